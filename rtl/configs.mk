@@ -1,0 +1,18 @@
+# The RTL sources and the named SoC configurations, as parameters of rtl/soc/soc.sv.
+
+CONFIG ?= default
+
+PARAMETERS_default :=
+PARAMETERS_base := Xmask=0
+PARAMETERS_no-field := XmaskField=0
+PARAMETERS_no-blinding := Blinding=0
+
+CONFIGS := $(sort $(patsubst PARAMETERS_%,%,$(filter PARAMETERS_%,$(.VARIABLES))))
+ifeq ($(filter $(CONFIG),$(CONFIGS)),)
+$(error unknown SoC configuration '$(CONFIG)'; choose one of: $(CONFIGS))
+endif
+PARAMETERS := $(PARAMETERS_$(CONFIG))
+
+# Packages come first, and core_pkg uses mask_pkg.
+RTL_PACKAGES := $(TESSERA)/rtl/mask/mask_pkg.sv $(TESSERA)/rtl/core/core_pkg.sv
+RTL := $(RTL_PACKAGES) $(filter-out $(RTL_PACKAGES),$(sort $(wildcard $(TESSERA)/rtl/*/*.sv)))

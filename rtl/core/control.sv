@@ -1,0 +1,216 @@
+// Moves instructions through the five stages: stalls, redirects and traps. It holds no operand.
+//
+// Everything that can go wrong with an instruction is known by the end of its execute stage, so an
+// instruction retires there, and the memory and writeback stages never stall.
+module control
+  import core_pkg::*;
+  import mask_pkg::*;
+#(
+    parameter word_t BootAddress = '0,
+    parameter bit Xmask = 1,
+    parameter bit XmaskField = 1,
+    parameter bit Eval = 0
+) (
+    input logic clk_i,
+    input logic rst_i,
+
+    // Instruction port
+    output word_t fetch_address_o,
+    input  word_t instruction_i,
+    input  logic  fetch_fault_i,
+
+    // Lane, decode stage
+    output read_t  read_a_o,
+    output read_t  read_b_o,
+    output route_t route_o,
+    output word_t  operand_immediate_o,
+    output logic   issue_o,
+
+    // Lane, execute stage
+    output lane_op_t       op_o,
+    output mask_op_t       mask_op_o,
+    output word_t          immediate_o,
+    output logic     [1:0] execute_banks_o,
+    input  logic           busy_i,
+    input  logic           equal_i,
+    input  logic           less_i,
+    input  word_t          address_i,
+    input  logic           misaligned_i,
+    input  logic           access_fault_i,
+    input  word_t          csr_operand_i,
+    output word_t          csr_value_o,
+
+    // Lane, memory and writeback stages
+    output logic [1:0] memory_banks_o,
+    output reg_ref_t   writeback_o,
+
+    // Random generator
+    input  logic       random_ready_i,
+    input  logic [1:0] random_words_i,
+    output logic       masks_off_o
+);
+  logic advance, redirect, flush, trap, trap_q, retire;
+  word_t target;
+
+  // Fetch
+  logic fetch_valid, predicted;
+  word_t fetch_pc, fetch_immediate;
+  decoded_t fetched;
+
+  fetch #(
+      .BootAddress(BootAddress)
+  ) u_fetch (
+      .clk_i,
+      .rst_i,
+      .address_o  (fetch_address_o),
+      .instruction_i,
+      .advance_i  (advance),
+      .redirect_i (redirect),
+      .target_i   (target),
+      .valid_o    (fetch_valid),
+      .pc_o       (fetch_pc),
+      .predicted_o(predicted)
+  );
+
+  decoder #(
+      .Xmask(Xmask),
+      .XmaskField(XmaskField)
+  ) u_decoder (
+      .instruction_i,
+      .fault_i    (fetch_fault_i),
+      .predicted_i(predicted),
+      .decoded_o  (fetched),
+      .immediate_o(fetch_immediate)
+  );
+
+  // Decode
+  decoded_t decode_q;
+  word_t decode_pc_q, decode_immediate_q, relative;
+  flow_t flow_q;
+  reg_ref_t execute_rd_q, memory_rd_q, writeback_rd_q;
+  logic needs_execute, needs_seed;
+
+  always_ff @(posedge clk_i) begin
+    if (rst_i || flush || !fetch_valid) decode_q <= '0;
+    else if (advance) decode_q <= fetched;
+    if (advance) begin
+      decode_pc_q <= fetch_pc;
+      decode_immediate_q <= fetch_immediate;
+    end
+  end
+
+  hazard u_hazard_a (
+      .source_i   (decode_q.rs1),
+      .execute_i  (execute_rd_q),
+      .memory_i   (memory_rd_q),
+      .writeback_i(writeback_rd_q),
+      .read_o     (read_a_o)
+  );
+
+  hazard u_hazard_b (
+      .source_i   (decode_q.rs2),
+      .execute_i  (execute_rd_q),
+      .memory_i   (memory_rd_q),
+      .writeback_i(writeback_rd_q),
+      .read_o     (read_b_o)
+  );
+
+  assign needs_execute = read_a_o.bank[0].execute || read_a_o.bank[1].execute
+      || read_b_o.bank[0].execute || read_b_o.bank[1].execute;
+  // SEC: nothing is masked with the output of an unseeded generator.
+  assign needs_seed = (decode_q.route.x || decode_q.op.random) && !random_ready_i;
+  assign advance = !busy_i && !(needs_execute && flow_q.late) && !needs_seed;
+
+  // SEC: a redirect or a trap stops the next instruction in this same cycle, so a squashed
+  // instruction never reaches an operand register.
+  assign issue_o = advance && !flush && !rst_i;
+  assign route_o = decode_q.route;
+
+  // jalr needs two constants: its link goes to the operand, its offset to the execute stage.
+  assign relative = decode_pc_q + (decode_q.op.jump_register ? 32'd4 : decode_immediate_q);
+  assign operand_immediate_o =
+      decode_q.pc_relative || decode_q.op.jump_register ? relative : decode_immediate_q;
+
+  // Execute
+  lane_op_t op_q;
+  mask_op_t mask_op_q;
+  word_t execute_pc_q, immediate_q;
+
+  always_ff @(posedge clk_i) begin
+    if (rst_i || !busy_i) begin
+      op_q <= issue_o ? decode_q.op : '0;
+      mask_op_q <= issue_o ? decode_q.mask : '0;
+      flow_q <= issue_o ? decode_q.flow : '0;
+      execute_rd_q <= issue_o ? decode_q.rd : '0;
+      execute_pc_q <= decode_pc_q;
+      immediate_q <= decode_q.pc_relative ? relative : decode_immediate_q;
+    end
+    memory_rd_q <= retire && !rst_i ? execute_rd_q : '0;
+    writeback_rd_q <= memory_rd_q;
+    trap_q <= trap && !rst_i;
+  end
+
+  logic taken, leaves, csr_illegal, memory_trap, target_misaligned;
+  word_t destination, trap_vector, trap_pc, trap_value;
+  cause_e cause;
+
+  assign taken = (op_q.funct3[2] ? less_i : equal_i) != op_q.funct3[0];
+  assign leaves = (flow_q.branch && taken != flow_q.predicted) || flow_q.restart
+      || op_q.jump_register;
+  assign destination = op_q.jump_register ? address_i & ~32'd1 : immediate_q;
+  assign target_misaligned = leaves && destination[1];
+  assign memory_trap = misaligned_i || access_fault_i;
+
+  // The handler is fetched a cycle after the trap, which keeps the address decoder off the path
+  // to the instruction port.
+  assign trap = flow_q.trap || csr_illegal || target_misaligned || memory_trap;
+  assign redirect = leaves || flow_q.trap_return || trap_q;
+  assign target = trap_q ? trap_vector : flow_q.trap_return ? trap_pc : destination;
+  assign flush = redirect || flow_q.trap || csr_illegal || memory_trap;
+  assign retire = flow_q.valid && !busy_i && !trap;
+
+  always_comb begin
+    trap_value = op_q.load || op_q.store ? address_i : op_q.csr ? '0 : destination;
+    if (flow_q.trap) cause = flow_q.cause;
+    else if (op_q.csr) cause = Illegal;
+    else if (op_q.load) cause = misaligned_i ? LoadMisaligned : LoadFault;
+    else if (op_q.store) cause = misaligned_i ? StoreMisaligned : StoreFault;
+    else cause = FetchMisaligned;
+  end
+
+  csr #(
+      .Xmask(Xmask),
+      .XmaskField(XmaskField),
+      .Eval(Eval)
+  ) u_csr (
+      .clk_i,
+      .rst_i,
+      .access_i     (op_q.csr),
+      .write_i      (flow_q.csr_write),
+      .kind_i       (op_q.funct3[1:0]),
+      .number_i     (immediate_q[11:0]),
+      .operand_i    (op_q.funct3[2] ? 32'(immediate_q[16:12]) : csr_operand_i),
+      .value_o      (csr_value_o),
+      .illegal_o    (csr_illegal),
+      .retire_i     (retire),
+      .trap_i       (trap),
+      .cause_i      (cause),
+      .pc_i         (execute_pc_q[31:2]),
+      .trap_value_i (trap_value),
+      .trap_return_i(flow_q.trap_return),
+      .trap_vector_o(trap_vector),
+      .trap_pc_o    (trap_pc),
+      .random_words_i,
+      .masks_off_o
+  );
+
+  logic unused_pc;
+  assign unused_pc = ^execute_pc_q[1:0];
+
+  assign op_o = op_q;
+  assign mask_op_o = mask_op_q;
+  assign immediate_o = immediate_q;
+  assign execute_banks_o = execute_rd_q.banks;
+  assign memory_banks_o = memory_rd_q.banks;
+  assign writeback_o = writeback_rd_q;
+endmodule

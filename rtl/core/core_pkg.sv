@@ -1,0 +1,125 @@
+// Types that the core's control and its lane share.
+package core_pkg;
+  typedef logic [31:0] word_t;
+
+  // The register file has an even and an odd bank. A reference names a pair and the banks of it
+  // that take part: one for a base register, both for a masked value, none for x0 or no operand.
+  typedef struct packed {
+    logic [3:0] pair;
+    logic [1:0] banks;
+  } reg_ref_t;
+
+  // Where one bank of one operand comes from. At most one is set.
+  typedef struct packed {
+    logic execute;
+    logic memory;
+    logic writeback;
+    logic registers;
+  } source_t;
+
+  typedef struct packed {
+    logic [3:0]    pair;
+    source_t [1:0] bank;
+  } read_t;
+
+  // Bits 4 and 3 name the unit of the ALU; see alu.sv.
+  typedef enum logic [4:0] {
+    AluIdle  = 5'b00_000,
+    AluAdd   = 5'b00_100,
+    AluSub   = 5'b00_101,
+    AluSlt   = 5'b00_110,
+    AluSltu  = 5'b00_111,
+    AluAnd   = 5'b01_000,
+    AluOr    = 5'b01_001,
+    AluXor   = 5'b01_010,
+    AluCopy  = 5'b01_011,
+    AluAndn  = 5'b01_100,
+    AluOrn   = 5'b01_101,
+    AluXnor  = 5'b01_110,
+    AluSll   = 5'b10_000,
+    AluRol   = 5'b10_001,
+    AluSrl   = 5'b10_100,
+    AluRor   = 5'b10_101,
+    AluSra   = 5'b10_110,
+    AluPack  = 5'b11_000,
+    AluPackh = 5'b11_001,
+    AluRev8  = 5'b11_010,
+    AluBrev8 = 5'b11_011,
+    AluZip   = 5'b11_100,
+    AluUnzip = 5'b11_101
+  } alu_op_e;
+
+  typedef enum logic [3:0] {
+    FetchMisaligned = 4'd0,
+    FetchFault      = 4'd1,
+    Illegal         = 4'd2,
+    Breakpoint      = 4'd3,
+    LoadMisaligned  = 4'd4,
+    LoadFault       = 4'd5,
+    StoreMisaligned = 4'd6,
+    StoreFault      = 4'd7,
+    MachineCall     = 4'd11
+  } cause_e;
+
+  // What the lane does in the execute stage. All zero for a bubble.
+  typedef struct packed {
+    alu_op_e    alu;
+    logic       multiply;
+    logic       divide;
+    logic       load;
+    logic       store;
+    logic       jump_register;
+    logic       csr;
+    logic       random;
+    logic [2:0] funct3;
+  } lane_op_t;
+
+  // What control does in the execute stage. All zero for a bubble.
+  typedef struct packed {
+    logic   valid;
+    logic   late;       // the result appears in the memory stage
+    logic   branch;
+    logic   predicted;  // fetch followed the branch
+    logic   restart;    // fetch again, from the immediate
+    logic   csr_write;
+    logic   trap_return;
+    logic   trap;
+    cause_e cause;
+  } flow_t;
+
+  // Which operand registers an instruction fills when it issues. The others are cleared.
+  typedef struct packed {
+    logic [1:0] a_banks;
+    logic [1:0] b_banks;
+    logic       b_immediate;
+    logic       x;
+    logic       y;
+    logic       matrix;
+    logic       square_matrix;
+  } route_t;
+
+  typedef struct packed {
+    reg_ref_t           rs1;
+    reg_ref_t           rs2;
+    reg_ref_t           rd;
+    route_t             route;
+    logic               pc_relative;  // the decode stage adds the PC to the immediate
+    lane_op_t           op;
+    mask_pkg::mask_op_t mask;
+    flow_t              flow;
+  } decoded_t;
+
+  // A request is answered in its own cycle by `grant` or `fault`; read data follows in the next.
+  typedef struct packed {
+    logic       read;
+    logic [3:0] write;
+  } access_t;
+
+  function automatic reg_ref_t single(logic [4:0] number);
+    return '{pair: number[4:1], banks: {number[0], !number[0] && number != 0}};
+  endfunction
+
+  function automatic reg_ref_t paired(logic [3:0] pair);
+    return '{pair: pair, banks: {1'b1, pair != 0}};
+  endfunction
+endpackage

@@ -1,0 +1,193 @@
+// The datapath: registers, execution units and the data port. Control tells it what to do.
+//
+// SEC: every operand register, unit input and result is zero unless the instruction in its stage
+// uses it. A value can thus follow another on a wire only if their instructions are adjacent.
+module lane
+  import core_pkg::*;
+  import mask_pkg::*;
+#(
+    parameter bit Xmask = 1,
+    parameter bit XmaskField = 1,
+    parameter bit Blinding = 1
+) (
+    input logic clk_i,
+    input logic rst_i,
+
+    // Control, decode stage
+    input read_t  read_a_i,
+    input read_t  read_b_i,
+    input route_t route_i,
+    input word_t  operand_immediate_i,
+    input logic   issue_i,
+
+    // Control, execute stage
+    input  lane_op_t       op_i,
+    input  mask_op_t       mask_op_i,
+    input  word_t          immediate_i,
+    input  logic     [1:0] execute_banks_i,
+    output logic           busy_o,
+    output logic           equal_o,
+    output logic           less_o,
+    output logic           misaligned_o,
+    output word_t          csr_operand_o,
+    input  word_t          csr_value_i,
+
+    // Control, memory and writeback stages
+    input logic [1:0] memory_banks_i,
+    input reg_ref_t   writeback_i,
+
+    // Data port
+    output access_t access_o,
+    output word_t   address_o,
+    output word_t   write_data_o,
+    input  logic    grant_i,
+    input  word_t   read_data_i,
+
+    // Random generator
+    input  word_t      random_i      [RandomWords],
+    output logic [1:0] random_words_o
+);
+  logic hold, divide_busy, memory_busy, mask_busy;
+  route_t route;
+
+  assign busy_o = divide_busy || memory_busy || mask_busy;
+  assign hold = busy_o && !rst_i;
+  assign route = issue_i ? route_i : '0;
+
+  // Registers. Index 0 is the even bank; index 1 is the odd bank, whose words are bit-reversed.
+  word_t port_a[2], port_b[2], masked_result[2], masked_late_result[2];
+  word_t base_result, base_late_result;
+
+  for (genvar side = 0; side < 2; side++) begin : g_bank
+    logic [3:0] pair[2];
+    source_t source[2];
+    word_t operand[2], result, late_result;
+
+    assign pair = '{read_a_i.pair, read_b_i.pair};
+    assign source = '{read_a_i.bank[side], read_b_i.bank[side]};
+    assign result = masked_result[side] | (base_result & {32{execute_banks_i[side]}});
+    assign late_result = masked_late_result[side] | (base_late_result & {32{memory_banks_i[side]}});
+
+    bank #(
+        .Odd(side == 1)
+    ) u_bank (
+        .clk_i,
+        .pair_i          (pair),
+        .source_i        (source),
+        .operand_o       (operand),
+        .execute_result_i(side == 1 ? reversed(result) : result),
+        .late_result_i   (side == 1 ? reversed(late_result) : late_result),
+        .write_i         (writeback_i.banks[side]),
+        .write_pair_i    (writeback_i.pair)
+    );
+
+    assign port_a[side] = operand[0];
+    assign port_b[side] = operand[1];
+  end
+
+  // Base units
+  word_t a, b, alu_result, product, quotient, loaded, sampled;
+
+  base_operand u_a (
+      .clk_i,
+      .hold_i    (hold),
+      .banks_i   (route.a_banks),
+      .even_i    (port_a[0]),
+      .odd_i     (port_a[1]),
+      .constant_i('0),
+      .value_o   (a)
+  );
+
+  base_operand u_b (
+      .clk_i,
+      .hold_i    (hold),
+      .banks_i   (route.b_banks),
+      .even_i    (port_b[0]),
+      .odd_i     (port_b[1]),
+      .constant_i(operand_immediate_i & {32{route.b_immediate}}),
+      .value_o   (b)
+  );
+
+  alu u_alu (
+      .op_i    (op_i.alu),
+      .a_i     (a),
+      .b_i     (b),
+      .result_o(alu_result),
+      .equal_o,
+      .less_o
+  );
+
+  multiplier u_multiplier (
+      .clk_i,
+      .kind_i       (op_i.funct3[1:0]),
+      .a_i          (a & {32{op_i.multiply}}),
+      .b_i          (b & {32{op_i.multiply}}),
+      .late_result_o(product)
+  );
+
+  divider u_divider (
+      .clk_i,
+      .enable_i(op_i.divide),
+      .kind_i  (op_i.funct3[1:0]),
+      .a_i     (a & {32{op_i.divide}}),
+      .b_i     (b & {32{op_i.divide}}),
+      .busy_o  (divide_busy),
+      .result_o(quotient)
+  );
+
+  load_store u_load_store (
+      .clk_i,
+      .load_i       (op_i.load),
+      .store_i      (op_i.store),
+      .funct3_i     (op_i.funct3),
+      .base_i       (a & {32{op_i.load || op_i.store || op_i.jump_register}}),
+      .offset_i     (immediate_i),
+      .data_i       (b & {32{op_i.store}}),
+      .busy_o       (memory_busy),
+      .misaligned_o,
+      .late_result_o(loaded),
+      .access_o,
+      .address_o,
+      .write_data_o,
+      .grant_i,
+      .read_data_i
+  );
+
+  assign csr_operand_o = a & {32{op_i.csr}};
+  assign sampled = random_i[2] & {32{op_i.random}};
+  assign base_result = alu_result | quotient | csr_value_i | sampled;
+  assign base_late_result = product | loaded;
+
+  // Masked unit
+  logic [1:0] mask_words;
+  assign random_words_o = mask_words | 2'(op_i.random);
+
+  if (Xmask) begin : g_mask
+    mask_alu #(
+        .Field(XmaskField),
+        .Blinding(Blinding)
+    ) u_mask_alu (
+        .clk_i,
+        .hold_i        (hold),
+        .take_x_i      (route.x),
+        .take_y_i      (route.y),
+        .take_matrix_i (route.matrix),
+        .take_square_i (route.square_matrix),
+        .x_i           (port_a),
+        .y_i           (port_b),
+        .op_i          (mask_op_i),
+        .distance_i    (immediate_i[4:0]),
+        .busy_o        (mask_busy),
+        .result_o      (masked_result),
+        .late_result_o (masked_late_result),
+        .random_i,
+        .random_words_o(mask_words)
+    );
+  end else begin : g_no_mask
+    logic unused_mask;
+    assign unused_mask = ^{mask_op_i, route, random_i[0], random_i[1]};
+    assign {mask_busy, mask_words} = '0;
+    assign masked_result = '{default: '0};
+    assign masked_late_result = '{default: '0};
+  end
+endmodule

@@ -1,0 +1,120 @@
+// The masked ALU and its operand registers. Array index d is the domain of share d.
+//
+// SEC: a value passes from one domain to the other only through a register, after a fresh random
+// word has blinded it. The units' modules keep their hierarchy, since synthesis would otherwise be
+// free to cancel the masks.
+module mask_alu
+  import mask_pkg::*;
+#(
+    parameter bit Field = 1,
+    parameter bit Blinding = 1
+) (
+    input logic clk_i,
+
+    // Decode stage; share 1 arrives bit-reversed.
+    input logic   hold_i,
+    input logic   take_x_i,
+    input logic   take_y_i,
+    input logic   take_matrix_i,
+    input logic   take_square_i,
+    input share_t x_i          [2],
+    input share_t y_i          [2],
+
+    // Execute stage; the late result belongs to the instruction in the memory stage.
+    input  mask_op_t   op_i,
+    input  logic [4:0] distance_i,
+    output logic       busy_o,
+    output share_t     result_o     [2],
+    output share_t     late_result_o[2],
+
+    // Random generator
+    input  share_t     random_i      [RandomWords],
+    output logic [1:0] random_words_o
+);
+  share_t x[2], y[2], matrix[2], sum[2], product[2];
+  share_t refresh;
+  logic linear_random;
+  logic [1:0] adder_words;
+
+  assign linear_random = op_i.bool_xor || op_i.shift || op_i.affine || op_i.arith_remask;
+  assign refresh = random_i[2] & {32{linear_random}};
+  assign random_words_o = adder_words | {op_i.field_mul, linear_random};
+
+  for (genvar d = 0; d < 2; d++) begin : g_domain
+    share_t x_q, y_q, matrix_q, square;
+
+    assign square = d == 0 ? SquareMatrix[31:0] : reversed(SquareMatrix[63:32]);
+
+    // SEC: both domains need the whole matrix, so it has a register that never holds a share.
+    always_ff @(posedge clk_i) begin
+      if (!hold_i) begin
+        x_q <= x_i[d] & {32{take_x_i}};
+        y_q <= y_i[d] & {32{take_y_i}};
+      end
+      matrix_q <= (y_i[d] & {32{take_matrix_i}}) | (square & {32{take_square_i}});
+    end
+
+    assign x[d] = d == 0 ? x_q : reversed(x_q);
+    assign y[d] = d == 0 ? y_q : reversed(y_q);
+    assign matrix[d] = d == 0 ? matrix_q : reversed(matrix_q);
+
+    mask_linear #(
+        .Field(Field)
+    ) u_linear (
+        .xor_i       (op_i.bool_xor),
+        .invert_i    (d == 0 && op_i.invert_result),
+        .shift_i     (op_i.shift),
+        .shift_kind_i(op_i.shift_kind),
+        .distance_i,
+        .affine_i    (op_i.affine),
+        .matrix_i    ({matrix[1], matrix[0]}),
+        .arith_i     (op_i.arith),
+        .remask_i    (op_i.arith_remask),
+        .subtract_i  (op_i.subtract),
+        .x_i         (x[d]),
+        .y_i         (y[d]),
+        .random_i    (refresh),
+        .result_o    (result_o[d])
+    );
+
+    assign late_result_o[d] = sum[d] | product[d];
+  end
+
+  mask_adder u_adder (
+      .clk_i,
+      .and_i          (op_i.bool_and),
+      .add_i          (op_i.bool_add),
+      .to_arith_i     (op_i.to_arith),
+      .invert_x_i     (op_i.invert_x),
+      .invert_y_i     (op_i.invert_y),
+      .invert_result_i(op_i.invert_result),
+      .x_i            (x),
+      .y_i            (y),
+      .busy_o,
+      .late_result_o  (sum),
+      .random_i,
+      .random_words_o (adder_words)
+  );
+
+  if (Field) begin : g_field
+    share_t blinded[2], blind, fresh;
+
+    assign blind = random_i[0] & {32{Blinding && op_i.field_mul}};
+    assign fresh = random_i[1] & {32{op_i.field_mul}};
+
+    for (genvar d = 0; d < 2; d++) begin : g_domain
+      mask_field_mul u_mul (
+          .clk_i,
+          .x_i          (x[d] & {32{op_i.field_mul}}),
+          .y_i          (y[d] & {32{op_i.field_mul}}),
+          .blind_i      (blind),
+          .fresh_i      (fresh),
+          .blinded_o    (blinded[d]),
+          .blinded_i    (blinded[1-d]),
+          .late_result_o(product[d])
+      );
+    end
+  end else begin : g_no_field
+    assign product = '{default: '0};
+  end
+endmodule
