@@ -1,0 +1,44 @@
+// The C interface that tools/tessera/simulator.py loads.
+#include <algorithm>
+
+#include "simulator.h"
+
+TESSERA_API Simulator *sim_new() { return new Simulator; }
+TESSERA_API void sim_delete(Simulator *sim) { delete sim; }
+TESSERA_API void *sim_ram(Simulator *sim) { return sim->ram; }
+TESSERA_API void sim_reset(Simulator *sim, const uint8_t *seed) { sim->reset(seed); }
+TESSERA_API uint64_t sim_cycle(Simulator *sim) { return sim->cycle; }
+TESSERA_API uint32_t sim_pc(Simulator *sim) { return sim->tracer.pc(); }
+TESSERA_API int sim_exit_code(Simulator *sim) { return sim->soc.exit_code_o; }
+TESSERA_API bool sim_trigger(Simulator *sim) { return sim->soc.trigger_o; }
+TESSERA_API bool sim_waves(Simulator *sim, const char *path) { return sim->write_waves(path); }
+TESSERA_API void sim_start_trace(Simulator *sim) { sim->tracing = true; }
+
+TESSERA_API Stop sim_run(Simulator *sim, uint64_t limit, bool until_frame) {
+  return sim->run(limit, until_frame);
+}
+
+TESSERA_API void sim_send(Simulator *sim, const uint8_t *data, size_t size) {
+  sim->uart.to_send.insert(sim->uart.to_send.end(), data, data + size);
+}
+
+// Moves up to `room` items from the front of a queue, and returns how many.
+template <typename Queue>
+static size_t take(Queue &queue, typename Queue::value_type *out, size_t room) {
+  const size_t count = std::min(room, queue.size());
+  std::copy_n(queue.begin(), count, out);
+  queue.erase(queue.begin(), queue.begin() + count);
+  return count;
+}
+
+TESSERA_API size_t sim_receive(Simulator *sim, uint8_t *out, size_t room) {
+  return take(sim->uart.received, out, room);
+}
+
+TESSERA_API size_t sim_take_trace(Simulator *sim, TraceRecord *out, size_t room) {
+  return take(sim->tracer.records, out, room);
+}
+
+TESSERA_API bool sim_uart_has_room(Simulator *sim) {
+  return sim->uart.to_send.empty() && !*find_signal<uint8_t>(sim->context, "u_uart", "full_q");
+}

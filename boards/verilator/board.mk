@@ -1,0 +1,54 @@
+# Builds the simulator as a shared library, in the current directory.
+#
+#   TESSERA  the source tree
+#   CONFIG   a SoC configuration of rtl/configs.mk
+#   FLAVOUR  fast, or waves to write waveforms
+
+FLAVOUR ?= fast
+CLOCKS_PER_BIT := 4
+
+include $(TESSERA)/rtl/configs.mk
+HERE := $(TESSERA)/boards/verilator
+VERILATOR_INCLUDE := $(shell verilator --getenv VERILATOR_ROOT)/include
+
+VERILATOR_FLAGS := -Wall --top-module board -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT) \
+	$(addprefix -G,$(subst =,=1\'b,$(PARAMETERS)))
+DESIGN := $(HERE)/hooks.vlt $(RTL) $(HERE)/board.sv
+HARNESS := $(wildcard $(HERE)/*.cpp)
+RUNTIME := verilated verilated_threads
+
+ifeq ($(FLAVOUR),waves)
+VERILATOR_FLAGS += --trace --trace-structs
+RUNTIME += verilated_vcd_c
+DEFINES := -DTESSERA_WAVES
+endif
+
+CXXFLAGS := -std=c++17 -fPIC -fvisibility=hidden -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT) $(DEFINES) \
+	-isystem model -isystem $(VERILATOR_INCLUDE) -isystem $(VERILATOR_INCLUDE)/vltstd
+RULES := $(MAKEFILE_LIST)
+OBJECTS := model.o runtime.o $(notdir $(HARNESS:.cpp=.o))
+
+.DELETE_ON_ERROR:
+.PHONY: lint
+
+simulator.so: $(OBJECTS)
+	$(CXX) -shared -pthread -o $@.new $^ && mv $@.new $@
+
+# One translation unit lets the compiler inline the whole clock cycle.
+model.cpp: $(DESIGN) $(RULES)
+	rm -rf model
+	verilator --cc -O3 --x-assign fast --x-initial fast --inline-mult 0 --Mdir model \
+		$(VERILATOR_FLAGS) $(DESIGN)
+	printf '#include "%s"\n' model/*.cpp > $@
+
+model.o: model.cpp
+	$(CXX) $(CXXFLAGS) -O3 -w -c $<
+
+runtime.o: $(RULES)
+	printf '#include "%s.cpp"\n' $(RUNTIME) | $(CXX) $(CXXFLAGS) -O1 -w -x c++ -c -o $@ -
+
+%.o: $(HERE)/%.cpp $(wildcard $(HERE)/*.h) model.cpp
+	$(CXX) $(CXXFLAGS) -O3 -Wall -Wextra -Werror -c $<
+
+lint:
+	verilator --lint-only $(VERILATOR_FLAGS) $(DESIGN)

@@ -1,0 +1,42 @@
+// The simulated board. Its inputs are registered, as a real board's would be. That also spares the
+// simulator from evaluating the core again whenever an input might have changed.
+module board #(
+    parameter bit Xmask = 1,
+    parameter bit XmaskField = 1,
+    parameter bit Blinding = 1
+) (
+    input logic clk_i,
+    input logic rst_i,
+
+    input logic        seed_valid_i,
+    input logic [79:0] seed_i,
+
+    input  logic       uart_rx_i,
+    output logic       uart_tx_o,
+    output logic       trigger_o,
+    output logic       exited_o,
+    output logic [7:0] exit_code_o
+);
+  logic rst_q, seed_valid_q;
+  logic [79:0] seed_q;
+
+  always_ff @(posedge clk_i) {rst_q, seed_valid_q, seed_q} <= {rst_i, seed_valid_i, seed_i};
+
+  soc #(
+      .ClocksPerBit(`CLOCKS_PER_BIT),
+      .Xmask(Xmask),
+      .XmaskField(XmaskField),
+      .Eval(1),
+      .Blinding(Blinding)
+  ) u_soc (
+      .clk_i,
+      .rst_i       (rst_q),
+      .seed_valid_i(seed_valid_q),
+      .seed_i      (seed_q),
+      .uart_rx_i,
+      .uart_tx_o,
+      .trigger_o,
+      .exited_o,
+      .exit_code_o
+  );
+endmodule

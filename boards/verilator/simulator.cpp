@@ -1,0 +1,67 @@
+#include "simulator.h"
+
+#include <cstring>
+
+namespace {
+
+// A context starts a worker thread for each core unless it is told otherwise.
+VerilatedContext *single_threaded(VerilatedContext &context) {
+  context.threads(1);
+#ifdef TESSERA_WAVES
+  context.traceEverOn(true);
+#endif
+  return &context;
+}
+
+}  // namespace
+
+Simulator::Simulator()
+    : soc(single_threaded(context)),
+      tracer(context),
+      ram(find_signal<uint32_t>(context, "u_ram", "words_q")) {}
+
+Simulator::~Simulator() {
+  // The model unregisters its scopes from the thread's current context, which must be its own.
+  Verilated::threadContextp(&context);
+  soc.final();
+}
+
+void Simulator::reset(const uint8_t *seed) {
+  soc.uart_rx_i = 1;
+  soc.rst_i = 1;
+  for (int i = 0; i < 8; ++i) tick();
+  soc.rst_i = 0;
+  reseed(seed);
+  cycle = 0;
+}
+
+void Simulator::reseed(const uint8_t *seed) {
+  std::memcpy(soc.seed_i.data(), seed, kSeedBytes);
+  soc.seed_valid_i = 1;
+  tick();
+  soc.seed_valid_i = 0;
+}
+
+Stop Simulator::run(uint64_t limit, bool until_frame) {
+  for (; limit && !soc.exited_o; --limit) {
+    soc.uart_rx_i = uart.drive();
+    tick();
+    if (tracing) {
+      const uint32_t offset = tracer.pc() - kRamBase;
+      tracer.observe(cycle, offset < kRamBytes ? ram[offset / 4] : 0);
+    }
+    if (uart.sample(soc.uart_tx_o) && until_frame && uart.received.back() == 0) return Stop::kFrame;
+  }
+  return soc.exited_o ? Stop::kExited : Stop::kLimit;
+}
+
+bool Simulator::write_waves([[maybe_unused]] const char *path) {
+#ifdef TESSERA_WAVES
+  waves_ = std::make_unique<VerilatedVcdC>();
+  soc.trace(waves_.get(), 99);
+  waves_->open(path);
+  return waves_->isOpen();
+#else
+  return false;
+#endif
+}

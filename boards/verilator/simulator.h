@@ -1,0 +1,62 @@
+// The simulated board: the Verilated SoC with its clock, reset, seed and serial line.
+#pragma once
+
+#include <Vboard.h>
+
+#include <memory>
+
+#include "tracer.h"
+#include "uart_line.h"
+
+#ifdef TESSERA_WAVES
+#include <verilated_vcd_c.h>
+#endif
+
+#define TESSERA_API extern "C" __attribute__((visibility("default")))
+
+// Why run() returned. tools/tessera/simulator.py has the same values.
+enum class Stop : int { kLimit, kExited, kFrame };
+
+class Simulator {
+ public:
+  static constexpr uint32_t kRamBase = 0x80000000, kRamBytes = 128 * 1024;
+  static constexpr size_t kSeedBytes = 10;
+
+  Simulator();
+  ~Simulator();
+
+  // Resets the SoC, with RAM as it is, and seeds its generator.
+  void reset(const uint8_t *seed);
+  void reseed(const uint8_t *seed);
+  Stop run(uint64_t limit, bool until_frame);
+  bool write_waves(const char *path);
+
+  void tick() {
+    soc.clk_i = 0;
+    evaluate();
+    soc.clk_i = 1;
+    evaluate();
+    ++cycle;
+  }
+
+  VerilatedContext context;
+  Vboard soc;
+  UartLine uart;
+  Tracer tracer;
+  uint32_t *const ram;
+  uint64_t cycle = 0;
+  bool tracing = false;
+
+ private:
+  void evaluate() {
+    soc.eval_step();
+#ifdef TESSERA_WAVES
+    if (waves_) waves_->dump(half_cycles_++);
+#endif
+  }
+
+#ifdef TESSERA_WAVES
+  std::unique_ptr<VerilatedVcdC> waves_;
+  uint64_t half_cycles_ = 0;
+#endif
+};

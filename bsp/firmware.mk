@@ -1,0 +1,63 @@
+# Builds one firmware image. Set these, then include this file:
+#
+#   SOURCES          your .c, .S and .s files
+#   IMPLEMENTATIONS  ciphers to link, each as aes/plain or as the path of a variant's folder
+#   IMAGE            the ELF file to write (firmware.elf)
+#   OBJECT_DIR       where objects go (objects)
+#   CFLAGS, LDFLAGS, LDLIBS  added to ours
+
+TESSERA := $(patsubst %/bsp/firmware.mk,%,$(lastword $(MAKEFILE_LIST)))
+FIRMWARE_RULES := $(MAKEFILE_LIST)
+IMAGE ?= firmware.elf
+OBJECT_DIR ?= objects
+TARGET_CC := riscv64-unknown-elf-gcc --specs=picolibc.specs -mabi=ilp32
+
+# A _z... suffix would select the 64-bit libraries, so only the compiler hears of the extensions.
+TARGET_CFLAGS := -march=rv32im_zicsr_zifencei_zbkb -O2 -g -ffunction-sections -fdata-sections \
+	-Wall -Wextra $(addprefix -I$(TESSERA)/,bsp drivers gadgets)
+TARGET_LDFLAGS := -march=rv32im -nostartfiles -T$(TESSERA)/linker/ram.ld -Wl,--gc-sections
+
+ALL_SOURCES := $(SOURCES) $(wildcard $(addprefix $(TESSERA)/,bsp/*.S bsp/*.c drivers/*.c))
+
+# A variant is its own folder's sources and those of the cipher's folder above it. It has two
+# shares unless it is named plain or its variant.mk sets SHARES. The cipher's header learns the
+# number from a macro such as AES_SHARES.
+define add_implementation
+SHARES := $(if $(filter plain,$(notdir $(1))),1,2)
+-include $(1)/variant.mk
+ALL_SOURCES += $(wildcard $(foreach folder,$(1)/ $(dir $(1)),$(folder)*.c $(folder)*.S))
+TARGET_CFLAGS += -I$(1) -I$(dir $(1)) \
+	-D$(shell echo $(notdir $(patsubst %/,%,$(dir $(1)))) | tr a-z.- A-Z__)_SHARES=$$(SHARES)
+endef
+find_implementation = $(or $(wildcard $(TESSERA)/ciphers/$(1)),$(wildcard $(1)),\
+	$(error no implementation $(1): `tessera list` names them))
+$(foreach name,$(IMPLEMENTATIONS),$(eval $(call add_implementation,$(call find_implementation,$(name)))))
+
+object_of = $(OBJECT_DIR)/$(subst /,-,$(subst ..,up,$(patsubst $(TESSERA)/%,%,$(1)))).o
+OBJECTS := $(foreach source,$(ALL_SOURCES),$(call object_of,$(source)))
+
+.DELETE_ON_ERROR:
+
+$(IMAGE): $(OBJECTS) $(TESSERA)/linker/ram.ld
+	$(TARGET_CC) $(TARGET_LDFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) $(LDLIBS)
+
+# The preprocessor cannot see what the assembler includes, so the macro files are listed here.
+define compile
+$(call object_of,$(1)): $(1) $(OBJECT_DIR)/flags $(FIRMWARE_RULES) $(wildcard $(TESSERA)/gadgets/*.inc)
+	$$(TARGET_CC) $$(TARGET_CFLAGS) $$(CFLAGS) -MMD -MP -c -o $$@ $$<
+endef
+$(foreach source,$(ALL_SOURCES),$(eval $(call compile,$(source))))
+
+# Rewritten only when it changes, so that other flags or another variant rebuild everything.
+define FLAGS
+$(TARGET_CFLAGS) $(CFLAGS)
+$(LDFLAGS) $(LDLIBS)
+$(OBJECTS)
+endef
+$(OBJECT_DIR)/flags: export RECORD = $(FLAGS)
+$(OBJECT_DIR)/flags: FORCE
+	@mkdir -p $(@D)
+	@printf '%s\n' "$$RECORD" | cmp -s - $@ || printf '%s\n' "$$RECORD" > $@
+
+.PHONY: FORCE
+-include $(OBJECTS:.o=.d)

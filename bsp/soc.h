@@ -1,0 +1,34 @@
+// Addresses and CSR numbers of the SoC, for C and for assembly.
+#ifndef TESSERA_SOC_H
+#define TESSERA_SOC_H
+
+#define SOC_RAM 0x80000000
+#define SOC_UART_DATA 0x10000000
+#define SOC_UART_STATUS 0x10000004
+#define SOC_TRIGGER 0x10000008
+#define SOC_EXIT 0x1000000c
+
+#define CSR_MASKS_OFF 0x7c2     // bit 0 makes every random word zero; evaluation builds only
+#define CSR_EXTENSIONS 0xfc0    // the EXTENSION_ bits
+#define CSR_RANDOM_WORDS 0xfc1  // random words that instructions have used since reset
+
+#define EXTENSION_XMASK 0x1
+#define EXTENSION_XMASK_FIELD 0x2
+#define EXTENSION_MASKS_OFF 0x4
+
+#ifndef __ASSEMBLER__
+#include <stdint.h>
+
+#define SOC_REGISTER(address) (*(volatile uint32_t *)(address))
+
+#define CSR_TEXT(csr) #csr
+#define csr_read(csr)                                                     \
+  __extension__({                                                         \
+    uint32_t value_;                                                      \
+    __asm__ volatile("csrr %0, " CSR_TEXT(csr) : "=r"(value_)::"memory"); \
+    value_;                                                               \
+  })
+#define csr_write(csr, value) __asm__ volatile("csrw " CSR_TEXT(csr) ", %0" ::"r"(value) : "memory")
+#endif
+
+#endif

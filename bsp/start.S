@@ -1,0 +1,38 @@
+/* Start-up and the trap vector. The image runs where it was loaded, so .data needs no copy.
+ * Nothing is addressed through gp, which leaves it to assembly that saves it. */
+
+        .section .text.start, "ax"
+        .global _start
+_start:
+        la      t0, trap_vector
+        csrw    mtvec, t0
+        la      sp, __stack
+        la      tp, __tls_base
+
+        la      t0, __bss_start
+        la      t1, __bss_end
+1:      andi    t2, t0, 3
+        beqz    t2, 3f
+        sb      zero, 0(t0)
+        addi    t0, t0, 1
+        j       1b
+2:      sw      zero, 0(t0)
+        addi    t0, t0, 4
+3:      bltu    t0, t1, 2b
+
+        call    __libc_init_array
+        li      a0, 0
+        la      a1, no_arguments
+        call    main
+        tail    exit
+
+/* The stack pointer may be what went wrong, and the program will not continue. */
+trap_vector:
+        la      sp, __stack
+        csrr    a0, mcause
+        csrr    a1, mepc
+        csrr    a2, mtval
+        tail    trap_handler
+
+no_arguments:
+        .word   0

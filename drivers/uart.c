@@ -1,0 +1,11 @@
+#include "uart.h"
+
+void uart_flush(void) {
+  while (uart_status() & UART_SENDING) {
+  }
+}
+
+void uart_put(uint8_t byte) {
+  uart_flush();
+  SOC_REGISTER(SOC_UART_DATA) = byte;
+}

@@ -1,0 +1,69 @@
+/* One image in 128 KiB of RAM: code, constants, data, heap, and the stack at the top. */
+OUTPUT_ARCH(riscv)
+ENTRY(_start)
+
+MEMORY { RAM (rwx) : ORIGIN = 0x80000000, LENGTH = 128K }
+
+/* The least room for the stack; change it with -Wl,--defsym=__stack_size=N. */
+PROVIDE(__stack_size = 4K);
+
+PHDRS {
+  code PT_LOAD FLAGS(5);
+  data PT_LOAD FLAGS(6);
+  tls PT_TLS;
+}
+
+SECTIONS {
+  .text : {
+    KEEP(*(.text.start))
+    *(.text .text.*)
+    __text_end = .;
+  } >RAM :code
+
+  .rodata : {
+    *(.rodata .rodata.* .srodata .srodata.*)
+  } >RAM :code
+
+  .init_array : ALIGN(4) {
+    __preinit_array_start = .;
+    KEEP(*(.preinit_array))
+    __preinit_array_end = .;
+    __init_array_start = .;
+    KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array))
+    __init_array_end = .;
+    __fini_array_start = .;
+    KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) .fini_array))
+    __fini_array_end = .;
+  } >RAM :code
+
+  .data : ALIGN(8) {
+    *(.data .data.* .sdata .sdata.*)
+  } >RAM :data
+
+  /* picolibc keeps errno in thread-local storage. The only thread uses the template in place. */
+  .tdata : ALIGN(8) {
+    *(.tdata .tdata.*)
+  } >RAM :data :tls
+  .tbss (NOLOAD) : {
+    *(.tbss .tbss.* .tcommon)
+  } >RAM :data :tls
+  __tls_base = SIZEOF(.tdata) ? ADDR(.tdata) : ADDR(.tbss);
+
+  .bss (NOLOAD) : ALIGN(4) {
+    /* The linker gives .tbss no room of its own. */
+    . = MAX(ABSOLUTE(.), ADDR(.tbss) + SIZEOF(.tbss));
+    *(.sbss .sbss.* .bss .bss.* COMMON)
+    . = ALIGN(16);
+    __bss_end = .;
+  } >RAM :data
+  __bss_start = MIN(ADDR(.tbss), ADDR(.bss));
+
+  /* Reserved here, so that an image without room for its stack fails to link. */
+  .stack (NOLOAD) : { . += __stack_size; } >RAM :NONE
+
+  __stack = ORIGIN(RAM) + LENGTH(RAM);
+  __heap_start = __bss_end;
+  __heap_end = __stack - __stack_size;
+
+  /DISCARD/ : { *(.eh_frame .eh_frame_hdr) }
+}
