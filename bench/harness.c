@@ -1,0 +1,104 @@
+// The on-target harness. It knows no cipher: the host puts arguments in an arena, has functions
+// called on them, and reads the results. docs/firmware.md lists the commands.
+#include <stdbool.h>
+#include <string.h>
+
+#include "simpleserial.h"
+#include "soc.h"
+
+#define ARENA_BYTES (16 * 1024)
+#define MEASURE_STACK 0x1
+#define STACK_PAINT 0x5ac3a53cu
+
+// timed_call.S and tools/tessera/harness.py have the same layouts.
+typedef struct {
+  uint32_t function, arguments[8];
+} call_t;
+
+typedef struct {
+  uint32_t result, cycles, instructions, random_words, clobbered, stack_bytes;
+} measurement_t;
+
+#define MAX_CALLS (SS_MAX_DATA / sizeof(call_t))
+
+// Returns the stack pointer that the function was called with.
+uint32_t *timed_call(const call_t *call, measurement_t *measurement);
+
+extern uint32_t __heap_start[], __text_end[];
+__attribute__((aligned(16))) uint8_t harness_arena[ARENA_BYTES];
+
+// The data of 'W' and 'R' begins with an offset in the arena.
+static uint8_t *arena_span(const uint8_t *data, size_t size) {
+  const size_t offset = data[0] | data[1] << 8;
+  return offset + size <= ARENA_BYTES ? harness_arena + offset : NULL;
+}
+
+static ss_status write_arena(uint8_t subcommand, const uint8_t *data, size_t length) {
+  (void)subcommand;
+  if (length < 2) return SS_BAD_LENGTH;
+  uint8_t *span = arena_span(data, length - 2);
+  if (!span) return SS_BAD_ADDRESS;
+  memcpy(span, data + 2, length - 2);
+  return SS_OK;
+}
+
+static ss_status read_arena(uint8_t size, const uint8_t *data, size_t length) {
+  if (length != 2 || size > SS_MAX_DATA) return SS_BAD_LENGTH;
+  const uint8_t *span = arena_span(data, size);
+  if (!span) return SS_BAD_ADDRESS;
+  ss_reply('r', span, size);
+  return SS_OK;
+}
+
+// The harness has no heap, so all that lies between its data and its stack is painted.
+static void call_on_painted_stack(const call_t *call, measurement_t *measurement) {
+  uint32_t *top;
+  __asm__ volatile("mv %0, sp" : "=r"(top));
+  for (volatile uint32_t *word = __heap_start; word < top; word++) *word = STACK_PAINT;
+  top = timed_call(call, measurement);
+  const volatile uint32_t *lowest = __heap_start;
+  while (lowest < top && *lowest == STACK_PAINT) lowest++;
+  measurement->stack_bytes = (top - lowest) * sizeof *top;
+}
+
+static bool is_code(uint32_t address) {
+  return address % 4 == 0 && address >= SOC_RAM && address < (uint32_t)__text_end;
+}
+
+static ss_status run_calls(uint8_t flags, const uint8_t *data, size_t length) {
+  call_t calls[MAX_CALLS];
+  measurement_t measurements[MAX_CALLS] = {0};
+  const size_t count = length / sizeof(call_t);
+  if (count == 0 || length % sizeof(call_t)) return SS_BAD_LENGTH;
+  memcpy(calls, data, length);
+  for (size_t i = 0; i < count; i++) {
+    if (!is_code(calls[i].function)) return SS_BAD_ADDRESS;
+  }
+  for (size_t i = 0; i < count; i++) {
+    if (flags & MEASURE_STACK) {
+      call_on_painted_stack(&calls[i], &measurements[i]);
+    } else {
+      timed_call(&calls[i], &measurements[i]);
+    }
+  }
+  ss_reply('r', measurements, count * sizeof *measurements);
+  return SS_OK;
+}
+
+static ss_status switch_masks(uint8_t on, const uint8_t *data, size_t length) {
+  (void)data;
+  if (length != 0) return SS_BAD_LENGTH;
+  if (!(csr_read(CSR_EXTENSIONS) & EXTENSION_MASKS_OFF)) return on ? SS_OK : SS_UNSUPPORTED;
+  csr_write(CSR_MASKS_OFF, !on);
+  return SS_OK;
+}
+
+int main(void) {
+  static const ss_command commands[] = {
+      {'W', write_arena},
+      {'R', read_arena},
+      {'C', run_calls},
+      {'M', switch_masks},
+  };
+  for (;;) ss_serve(commands, sizeof commands / sizeof *commands);
+}

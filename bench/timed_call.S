@@ -1,0 +1,82 @@
+/* uint32_t *timed_call(const call_t *call, measurement_t *measurement)
+ *
+ * Calls a function with the trigger high and counts from the call to the return, both included.
+ * The function starts with nothing but constants and its arguments in the registers, so no value
+ * of an earlier call is there to be overwritten. Afterwards, `clobbered` has a bit for each
+ * register that the calling convention told it to keep and it did not. */
+#include "soc.h"
+.include "function.inc"
+.include "registers.inc"
+
+#define KEPT gp, tp, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
+#define MEASUREMENT 60(sp)
+#define CANARY 0x600
+
+function timed_call
+        enter   64, ra, KEPT
+        sw      a1, MEASUREMENT
+        sw      sp, harness_sp, t0
+        csrr    t0, CSR_RANDOM_WORDS
+        sw      t0, 12(a1)
+
+        /* tp stays, since C code reaches errno through it. */
+        .irp register, gp, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
+        li      \register, CANARY + .Lnumber_\register
+        .endr
+        .irp register, t3, t4, t5, t6
+        li      \register, 0
+        .endr
+        mv      t0, a0
+        .set .Loffset, 4
+        .irp register, a0, a1, a2, a3, a4, a5, a6, a7
+        lw      \register, .Loffset(t0)
+        .set .Loffset, .Loffset + 4
+        .endr
+        lw      t0, 0(t0)
+
+        li      t1, SOC_TRIGGER
+        li      t2, 1
+        sw      t2, 0(t1)
+        csrw    mcycle, zero
+        csrw    minstret, zero
+        jalr    t0
+        csrr    t1, mcycle
+        csrr    t2, minstret
+        li      t0, SOC_TRIGGER
+        sw      zero, 0(t0)
+
+        li      t4, 0
+        lw      t0, harness_sp
+        beq     t0, sp, 1f
+        ori     t4, t4, 1 << .Lnumber_sp
+        mv      sp, t0
+1:      lw      t0, 8(sp)
+        beq     t0, tp, 2f
+        ori     t4, t4, 1 << .Lnumber_tp
+2:      .irp register, gp, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
+        xori    t0, \register, CANARY + .Lnumber_\register
+        snez    t0, t0
+        slli    t0, t0, .Lnumber_\register
+        or      t4, t4, t0
+        .endr
+
+        /* Each counter has also seen one of the other counter's instructions. */
+        lw      t0, MEASUREMENT
+        addi    t1, t1, -1
+        addi    t2, t2, -1
+        csrr    t3, CSR_RANDOM_WORDS
+        lw      t5, 12(t0)
+        sub     t3, t3, t5
+        sw      a0, 0(t0)
+        sw      t1, 4(t0)
+        sw      t2, 8(t0)
+        sw      t3, 12(t0)
+        sw      t4, 16(t0)
+        mv      a0, sp
+        leave   64, ra, KEPT
+end_function timed_call
+
+        .bss
+        .balign 4
+harness_sp:
+        .zero   4

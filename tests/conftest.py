@@ -1,0 +1,27 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tessera.boards import Board
+from tessera.tree import ROOT
+
+BUILD = Path(os.environ.get("BUILD", ROOT / "build")).absolute()
+os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(BUILD / "cache" / "hypothesis"))
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def board():
+    """The simulator, with a build directory that all tests share and users' results are not in."""
+    return Board(build_root=BUILD / "tests")
+
+
+@pytest.fixture(scope="session")
+def vectors():
+    folder = ROOT.parent / "shared" / "vectors"
+    if not folder.is_dir():
+        pytest.skip("the known-answer files are not beside the checkout")
+    return folder

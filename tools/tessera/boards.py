@@ -1,0 +1,73 @@
+"""The boards under boards/, and the serial link to a running image."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tessera import endings, programs
+from tessera.elf import Image
+from tessera.errors import TesseraError
+from tessera.simulator import Simulator, Stop, build_simulator
+from tessera.tree import ROOT
+
+DEFAULT_CYCLE_LIMIT = 20_000_000
+_BOOT_CYCLES = 40_000
+
+
+class SimulatorLink:
+    """The simulator as a `harness.Link`. Waiting for a frame is what lets its time pass."""
+
+    def __init__(self, simulator: Simulator, cycle_limit: int = DEFAULT_CYCLE_LIMIT) -> None:
+        self.simulator = simulator
+        self.image = simulator.image
+        self._cycle_limit = cycle_limit
+        # The UART holds one byte, so nothing is sent until start-up has had time to clear RAM.
+        simulator.run(_BOOT_CYCLES + self.image.address("__bss_end") % 2**20)
+
+    def send(self, data: bytes) -> None:
+        """Send bytes."""
+        self.simulator.send(data)
+
+    def receive_frame(self) -> bytes:
+        """Return the bytes up to the next zero, or explain why none came."""
+        stop = self.simulator.run(self._cycle_limit, until_frame=True)
+        data = self.simulator.receive()
+        if stop is Stop.EXITED:
+            raise TesseraError(f"the firmware {endings.explain_exit(self.simulator, data)}")
+        if stop is Stop.LIMIT:
+            hang = endings.explain_hang(self.simulator, self._cycle_limit)
+            raise TesseraError(f"the firmware {hang}")
+        return data
+
+
+@dataclass(frozen=True)
+class Board:
+    """A board, with the options that every job shares."""
+
+    name: str = "verilator"
+    build_root: Path = Path("build")
+    seed: int = 0
+    config: str | None = None
+    cycle_limit: int = DEFAULT_CYCLE_LIMIT
+
+    def __post_init__(self) -> None:
+        known = sorted(path.parent.name for path in ROOT.glob("boards/*/board.mk"))
+        if self.name not in known:
+            raise TesseraError(f"unknown board {self.name!r}; choose from: {', '.join(known)}")
+
+    @property
+    def build(self) -> Path:
+        """Where its builds and results go."""
+        return self.build_root / self.name
+
+    def start(self, image: Image, config: str = "default", waves: Path | None = None) -> Simulator:
+        """Reset the board with an image, in the user's SoC configuration or else the given one."""
+        library = build_simulator(self.build, self.config or config, "waves" if waves else "fast")
+        return Simulator(library, image, self.seed, waves)
+
+    def connect(self, image: Image, config: str = "default") -> SimulatorLink:
+        """Start an image that speaks SimpleSerial."""
+        return SimulatorLink(self.start(image, config), self.cycle_limit)
+
+    def tool_versions(self) -> dict[str, str]:
+        """Name the tools that its results depend on."""
+        return {"gcc": programs.version(programs.GCC), "verilator": programs.version("verilator")}

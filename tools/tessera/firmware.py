@@ -1,0 +1,106 @@
+"""Builds firmware images with bsp/firmware.mk, and measures the size of their functions."""
+
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tessera import console, programs
+from tessera.catalog import Implementation
+from tessera.elf import RAM_BYTES, Image
+from tessera.errors import TesseraError
+from tessera.make import PLAIN_NAME, Make
+from tessera.tree import ROOT
+
+_OBJECTS = "objects"
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """The bytes that a function needs, with all that it calls or refers to."""
+
+    code: int
+    data: int
+
+
+def build_harness(build: Path, implementation: Implementation) -> Image:
+    """Link the harness with one implementation."""
+    sources = " ".join(f"tessera/bench/{path.name}" for path in sorted(ROOT.glob("bench/*.[cS]")))
+    functions = {call.function for op in implementation.cipher.operations for call in op.calls}
+    for function in functions:
+        if not re.fullmatch(r"[A-Za-z_]\w*", function, re.ASCII):
+            raise TesseraError(f"{implementation.name}: {function!r} is not the name of a function")
+    variables = {
+        "SOURCES": sources,
+        "LDFLAGS": " ".join(f"-Wl,--require-defined={name}" for name in sorted(functions)),
+        "CFLAGS": "-Werror" if implementation.built_in else "",
+    }
+    directory = build / "firmware" / implementation.name
+    return _build(implementation.name, directory, variables, {}, [implementation])
+
+
+def build_program(build: Path, source: Path, libraries: Sequence[Implementation] = ()) -> Image:
+    """Build a user's C or assembly file, which defines `main`."""
+    if source.suffix not in (".c", ".S", ".s"):
+        raise TesseraError(f"{source}: expected a .c, .S or .s source, or an ELF file")
+    links = {"source": source.absolute().parent}
+    name = f"source/{source.name}"
+    if not PLAIN_NAME.fullmatch(source.name):
+        name = f"program{source.suffix}"
+        links[name] = source
+    digest = hashlib.sha256(bytes(source.resolve())).hexdigest()[:8]
+    directory = build / "programs" / f"{Path(name).stem}-{digest}"
+    return _build(str(source), directory, {"SOURCES": name, "CFLAGS": "-Isource"}, links, libraries)
+
+
+def _build(
+    what: str,
+    directory: Path,
+    variables: Mapping[str, str],
+    links: Mapping[str, Path],
+    implementations: Sequence[Implementation],
+) -> Image:
+    programs.require_firmware_tools()
+    # firmware.mk takes a cipher's name from its folder, so the link has to be named the same.
+    ciphers = {f"with/{each.folder.parent.name}": each.folder.parent for each in implementations}
+    if len(ciphers) < len(implementations):
+        raise TesseraError("variants of a cipher share their function names, so link only one")
+    linked = " ".join(f"with/{each.name}" for each in implementations)
+    make = Make(
+        "bsp/firmware.mk",
+        directory,
+        {**variables, "IMPLEMENTATIONS": linked, "OBJECT_DIR": _OBJECTS},
+        {**links, **ciphers},
+    )
+    try:
+        warnings = make.run(f"Building {what}")
+    except TesseraError as error:
+        if overflow := re.search(r"overflowed by (\d+) bytes", str(error)):
+            raise TesseraError(
+                f"{what} does not fit: with its stack, it is {int(overflow[1]):,} bytes larger "
+                f"than the {RAM_BYTES // 1024} KiB of RAM"
+            ) from error
+        raise
+    if warnings:
+        console.err.print(warnings)
+    return Image.read(directory / "firmware.elf")
+
+
+def compiler_flags(image: Image) -> str:
+    """Return the options that an image was compiled with, less the include paths."""
+    recorded = (image.path.parent / _OBJECTS / "flags").read_text().splitlines()[0]
+    return " ".join(flag for flag in recorded.split() if not flag.startswith("-I"))
+
+
+def footprint(image: Image, function: str) -> Footprint:
+    """Link one function by itself and measure what the linker keeps."""
+    directory = image.path.parent
+    objects = (directory / _OBJECTS / "flags").read_text().splitlines()[-1].split()
+    alone = f"{_OBJECTS}/{function}.elf"
+    link = ["--specs=picolibc.specs", "-march=rv32im", "-mabi=ilp32", "-nostartfiles"]
+    script = [f"-T{ROOT}/linker/footprint.ld", f"-Wl,--gc-sections,--entry={function}"]
+    programs.output(programs.GCC, *link, *script, "-o", alone, *objects, cwd=directory)
+    table = programs.output(programs.TARGET + "size", "-A", alone, cwd=directory)
+    sizes = {name: int(size) for name, size in re.findall(r"^(\.\w+)\s+(\d+)", table, re.MULTILINE)}
+    return Footprint(sizes.get(".text", 0), sizes.get(".data", 0))

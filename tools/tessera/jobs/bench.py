@@ -1,0 +1,95 @@
+"""Measures the cycles and sizes of implementations."""
+
+from collections.abc import Iterator, Sequence
+
+from tessera import console, firmware, results
+from tessera.boards import Board
+from tessera.catalog import Implementation
+from tessera.errors import TesseraError
+from tessera.results import Result, ResultFile
+from tessera.session import Session, draw_inputs
+from tessera.spec import Operation
+
+_RUNS = 3
+_COLUMNS = {
+    "name": "implementation",
+    "op": "operation",
+    "cycles": "cycles",
+    "instructions": "instr.",
+    "code_bytes": "code",
+    "data_bytes": "data",
+    "stack_bytes": "stack",
+    "random_bits": "random bits",
+}
+
+
+def result_file(board: Board) -> ResultFile:
+    """Return where a board's benchmarks are kept."""
+    return ResultFile(board.build / "bench.json", ("name", "op", "config"), with_csv=True)
+
+
+def bench(board: Board, implementations: Sequence[Implementation]) -> list[Result]:
+    """Measure, store and print every operation. One that fails does not stop the others."""
+    store = result_file(board)
+    store.read()
+    measured: list[Result] = []
+    failures = []
+    for implementation in implementations:
+        try:
+            for result in measure(board, implementation):
+                store.update([result])
+                measured.append(result)
+        except TesseraError as error:
+            failures.append(str(error))
+    if measured:
+        console.print_table(list(_COLUMNS.values()), ([r[c] for c in _COLUMNS] for r in measured))
+        console.out.print(f"\nSizes are in bytes. Every output matched its model. See {store.path}")
+    if failures:
+        raise TesseraError("\n".join(dict.fromkeys(failures)))
+    return measured
+
+
+def measure(board: Board, implementation: Implementation) -> Iterator[Result]:
+    """Yield a result for each operation, once its outputs have matched the host model."""
+    session = Session(board, implementation)
+    origin = results.provenance(
+        board.name,
+        board.config or implementation.config,
+        board.tool_versions(),
+        firmware.compiler_flags(session.image),
+        board.seed,
+    )
+    for operation in implementation.cipher.operations:
+        with console.working(f"Measuring {implementation.name} {operation.name}"):
+            result = _measure_operation(session, operation)
+        yield result | origin
+
+
+def _measure_operation(session: Session, operation: Operation) -> Result:
+    implementation = session.implementation
+    runs = [
+        session.check(
+            operation, draw_inputs(implementation, operation, session.rng), stack=run == 0
+        )
+        for run in range(_RUNS)
+    ]
+    slowest = max(runs, key=lambda run: run.cycles)
+    fastest = min(run.cycles for run in runs)
+    if fastest != slowest.cycles:
+        console.err.print(
+            f"warning: {implementation.name} {operation.name} took from {fastest:,} to "
+            f"{slowest.cycles:,} cycles, depending on its inputs; the longest is reported"
+        )
+    size = firmware.footprint(session.image, operation.call.function)
+    return {
+        "name": implementation.name,
+        "op": operation.name,
+        "cycles": slowest.cycles,
+        "instructions": slowest.instructions,
+        "bytes": operation.bytes,
+        "code_bytes": size.code,
+        "data_bytes": size.data,
+        "stack_bytes": runs[0].stack_bytes,
+        "random_bits": 32 * slowest.random_words,
+        "verified": True,
+    }

@@ -1,0 +1,62 @@
+"""Runs a known-answer file on the target."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from tessera import catalog, console
+from tessera.boards import Board
+from tessera.catalog import Implementation
+from tessera.errors import TesseraError
+from tessera.kat_file import Record, read_records
+from tessera.session import Session, WrongAnswerError
+from tessera.spec import Answer
+
+_FAILURES_SHOWN = 5
+_Tests = list[tuple[Record, list[Answer]]]
+
+
+def kat(board: Board, implementations: Sequence[Implementation], path: Path) -> None:
+    """Check every record on every implementation. The whole file is validated first."""
+    records = read_records(path)
+    tests = {each: _tests(each, records) for each in implementations}
+    failed = []
+    for implementation in implementations:
+        failures = _run(Session(board, implementation), tests[implementation])
+        for failure in failures[:_FAILURES_SHOWN]:
+            console.out.print(failure)
+        passed = len(records) - len(failures)
+        console.out.print(f"{implementation.name}: {passed} of {len(records)} records passed")
+        if failures:
+            failed.append(implementation.name)
+    if failed:
+        raise TesseraError(f"wrong answers for {path} from {', '.join(failed)}")
+
+
+def _tests(implementation: Implementation, records: Sequence[Record]) -> _Tests:
+    answers = implementation.cipher.known_answers
+    if answers is None:
+        raise TesseraError(f"{implementation.name} does not read known-answer files")
+    try:
+        tests = [(record, list(answers(record))) for record in records]
+    except TesseraError:
+        raise
+    except Exception as error:
+        raise catalog.describe_failure(implementation.folder.parent, error) from error
+    for record, found in tests:
+        if not found:
+            raise record.error(f"{implementation.name} finds nothing to check in this record")
+    return tests
+
+
+def _run(session: Session, tests: _Tests) -> list[str]:
+    cipher, failures = session.implementation.cipher, []
+    with console.progress_bar() as progress:
+        for record, answers in progress.track(tests, description=session.implementation.name):
+            try:
+                for answer in answers:
+                    session.check(cipher.operation(answer.operation), answer.inputs, answer.outputs)
+            except WrongAnswerError as error:
+                failures.append(str(record.error(str(error))))
+            except TesseraError as error:
+                raise record.error(str(error)) from error
+    return failures

@@ -1,0 +1,109 @@
+"""Runs an implementation's operations on a board and checks what they return."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from tessera import catalog, firmware
+from tessera.boards import Board
+from tessera.catalog import Implementation
+from tessera.disassembly import REGISTERS
+from tessera.errors import TesseraError
+from tessera.harness import Harness, Measurement
+from tessera.layout import Layout
+from tessera.spec import Operation, Values, Word
+
+
+class WrongAnswerError(TesseraError):
+    """The target ran to the end, and its output is not the expected one."""
+
+
+def compare(expected: Values, actual: Values) -> None:
+    """Check every output, and the returned value if one is expected."""
+    for name in sorted({*expected, *actual} - ({"result"} - set(expected))):
+        if name not in expected or name not in actual:
+            raise TesseraError(
+                f"the model and the operation disagree on whether {name} is an output"
+            )
+        if actual[name] != expected[name]:
+            got, wanted = (
+                v.hex() or "empty" if isinstance(v, bytes) else v
+                for v in (actual[name], expected[name])
+            )
+            raise WrongAnswerError(f"{name} is {got} but should be {wanted}")
+
+
+def host_call(
+    implementation: Implementation, code: Callable[..., Values], inputs: Values
+) -> Values:
+    """Run a function of the cipher's description, which may be a user's."""
+    try:
+        return dict(code(**inputs))
+    except Exception as error:
+        raise catalog.describe_failure(implementation.folder.parent, error) from error
+
+
+def draw_inputs(
+    implementation: Implementation, operation: Operation, rng: np.random.Generator, **given: object
+) -> Values:
+    """Choose at random whatever inputs are not given."""
+    values: Values = {
+        **{each.name: rng.bytes(each.size) for each in operation.inputs},
+        **{each.name: each.default for each in operation.arguments if isinstance(each, Word)},
+        **given,
+    }
+    if operation.prepare:
+        return {**values, **host_call(implementation, operation.prepare, values)}
+    return values
+
+
+class Session:
+    """An implementation that is running in the harness on a board."""
+
+    def __init__(self, board: Board, implementation: Implementation) -> None:
+        self.implementation = implementation
+        self.image = firmware.build_harness(board.build, implementation)
+        self.harness = Harness(board.connect(self.image, implementation.config))
+        self.rng = np.random.default_rng(board.seed)
+
+    def check(
+        self,
+        operation: Operation,
+        inputs: Values,
+        expected: Values | None = None,
+        *,
+        stack: bool = False,
+        skew: int = 0,
+    ) -> Measurement:
+        """Run an operation on fresh shares, compare it with `expected` or else the host model,
+        and only then return the measurement of its own call."""
+        with self._naming(operation):
+            if expected is None:
+                expected = host_call(self.implementation, operation.model, inputs)
+            layout = Layout(operation, self.implementation.shares, inputs, skew)
+            # The outputs start as noise, so an earlier answer cannot pass for this one.
+            before = self.rng.integers(0, 256, layout.size, np.uint8)
+            arrays = {i.name: np.frombuffer(inputs[i.name], np.uint8) for i in operation.inputs}
+            layout.fill(before, arrays, self.rng)
+
+            for part in layout.visible():
+                self.harness.write(part.start, before[part].tobytes())
+            measurements = self.harness.call(layout.calls(self.image), stack=stack)
+            after = before.copy()
+            for part in layout.visible():
+                after[part] = list(self.harness.read(part.start, part.stop - part.start))
+
+            for call, measurement in zip(operation.calls, measurements, strict=True):
+                if lost := [r for n, r in enumerate(REGISTERS) if measurement.clobbered >> n & 1]:
+                    raise TesseraError(f"{call.function} did not preserve {', '.join(lost)}")
+            measured = measurements[len(operation.before)]
+            compare(expected, {**layout.outputs(before, after), "result": measured.result})
+            return measured
+
+    @contextmanager
+    def _naming(self, operation: Operation) -> Iterator[None]:
+        try:
+            yield
+        except TesseraError as error:
+            raise type(error)(f"{self.implementation.name} {operation.name}: {error}") from error

@@ -1,0 +1,155 @@
+"""What a cipher's `cipher.py` tells the tools: its operations, their arguments and their model.
+
+A buffer is its shares one after the other, each as long as the plain value. docs/ciphers.md
+describes the folder format.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from tessera.errors import TesseraError
+from tessera.kat_file import Record
+
+# Buffers are bytes and words are integers. "result" is what the function returns.
+Values = Mapping[str, Any]
+
+# Arithmetic shares are little-endian words that mean x0 - x1; "none" is one plain copy.
+Sharing = Literal["boolean", "arithmetic", "none"]
+
+
+@dataclass(frozen=True)
+class Input:
+    """A buffer that the function reads. A leakage test varies the secret ones.
+
+    One with a `Length` argument may have any size and alignment, and `size` is what benchmarks use.
+    """
+
+    name: str
+    size: int
+    sharing: Sharing = "boolean"
+    secret: bool = True
+
+
+@dataclass(frozen=True)
+class Output:
+    """A buffer that the function fills: `size` bytes, plus the length of the input `like`."""
+
+    name: str
+    size: int = 0
+    sharing: Sharing = "boolean"
+    like: str | None = None
+
+
+@dataclass(frozen=True)
+class State:
+    """`size` bytes that one call fills for the next, such as a key schedule."""
+
+    name: str
+    size: int
+
+
+@dataclass(frozen=True)
+class Length:
+    """The length of an input, less `minus`, passed by value."""
+
+    of: str
+    minus: int = 0
+
+
+@dataclass(frozen=True)
+class Word:
+    """A public 32-bit value, passed by value."""
+
+    name: str
+    default: int = 0
+
+
+Buffer = Input | Output | State
+Argument = Buffer | Length | Word
+MAX_ARGUMENTS = 8
+MAX_CALLS = 6
+
+
+@dataclass(frozen=True)
+class Call:
+    """A C function and its arguments, in order."""
+
+    function: str
+    arguments: Sequence[Argument]
+
+    def __post_init__(self) -> None:
+        if len(self.arguments) > MAX_ARGUMENTS:
+            raise TesseraError(f"{self.function} has more than {MAX_ARGUMENTS} arguments")
+
+
+@dataclass(frozen=True)
+class Operation:
+    """One measured call, with the calls that set it up and those that show its state was right.
+
+    `model` takes the inputs and words by name and returns every output by name. `bytes` is what one
+    call processes. `prepare` turns random inputs into meaningful ones, such as a valid tag.
+    """
+
+    name: str
+    call: Call
+    model: Callable[..., Values]
+    bytes: int
+    before: Sequence[Call] = ()
+    after: Sequence[Call] = ()
+    prepare: Callable[..., Values] | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.calls) > MAX_CALLS:
+            raise TesseraError(f"operation {self.name} has more than {MAX_CALLS} calls")
+        if not self.outputs:
+            raise TesseraError(f"operation {self.name} has no output to verify")
+        names = [a.name for a in self.arguments if not isinstance(a, Length)]
+        if len(names) != len(set(names)):
+            raise TesseraError(f"operation {self.name} gives one name to different arguments")
+
+    @property
+    def calls(self) -> list[Call]:
+        """All the calls, in the order in which they run."""
+        return [*self.before, self.call, *self.after]
+
+    @property
+    def arguments(self) -> list[Argument]:
+        """The arguments of all the calls, each once."""
+        return list(dict.fromkeys(argument for call in self.calls for argument in call.arguments))
+
+    @property
+    def inputs(self) -> list[Input]:
+        """The buffers that the host fills."""
+        return [argument for argument in self.arguments if isinstance(argument, Input)]
+
+    @property
+    def outputs(self) -> list[Output]:
+        """The buffers that the host checks."""
+        return [argument for argument in self.arguments if isinstance(argument, Output)]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One run of an operation that a known-answer record asks for."""
+
+    operation: str
+    inputs: Values
+    outputs: Values
+
+
+@dataclass(frozen=True)
+class Cipher:
+    """The value of `CIPHER` in a `cipher.py`. A plain `make bench` runs the headline ones."""
+
+    operations: Sequence[Operation]
+    known_answers: Callable[[Record], Iterable[Answer]] | None = None
+    headline: bool = True
+
+    def operation(self, name: str) -> Operation:
+        """Find an operation by name."""
+        for operation in self.operations:
+            if operation.name == name:
+                return operation
+        names = ", ".join(operation.name for operation in self.operations)
+        raise TesseraError(f"there is no operation {name!r}; choose from: {names}")
