@@ -36,13 +36,13 @@ class Image:
     symbols: dict[str, int]
 
     @classmethod
-    def read(cls, path: Path) -> "Image":
+    def read(cls, path: Path, ram_bytes: int = RAM_BYTES) -> "Image":
         """Read an executable, and refuse one that the SoC cannot run."""
         try:
             with path.open("rb") as stream:
                 elf = ELFFile(stream)
                 _check_header(path, elf)
-                return cls(path, _memory(path, elf), _symbols(elf))
+                return cls(path, _memory(path, elf, ram_bytes), _symbols(elf))
         except ELFError as error:
             raise TesseraError(f"{path} is not a valid ELF file: {error}") from error
 
@@ -91,16 +91,16 @@ def _check_header(path: Path, elf: ELFFile) -> None:
         )
 
 
-def _memory(path: Path, elf: ELFFile) -> bytes:
+def _memory(path: Path, elf: ELFFile, ram_bytes: int) -> bytes:
     memory = bytearray()
     for segment in elf.iter_segments("PT_LOAD"):
         start, size = segment["p_paddr"] - RAM_BASE, segment["p_memsz"]
         if size == 0:
             continue
-        if start < 0 or start + size > RAM_BYTES:
+        if start < 0 or start + size > ram_bytes:
             raise TesseraError(
                 f"{path} does not fit: {size:,} bytes at {segment['p_paddr']:#x} are not inside "
-                f"the {RAM_BYTES // 1024} KiB of RAM at {RAM_BASE:#x}"
+                f"the {ram_bytes // 1024} KiB of RAM at {RAM_BASE:#x}"
             )
         data = segment.data()
         if len(data) != segment["p_filesz"]:

@@ -20,7 +20,9 @@ class Layout:
     `skew` moves the buffers that may have any length off their word boundary.
     """
 
-    def __init__(self, operation: Operation, share_count: int, values: Values, skew: int = 0):
+    def __init__(
+        self, operation: Operation, share_count: int, values: Values, skew: int = 0
+    ) -> None:
         self.operation = operation
         self._shares = share_count
         self._values = values

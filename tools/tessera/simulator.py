@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tessera import programs
-from tessera.elf import RAM_BASE, RAM_BYTES, Image
+from tessera.elf import RAM_BASE, Image
 from tessera.errors import TesseraError
 from tessera.make import PLAIN_NAME, Make
 
@@ -47,6 +47,7 @@ class TraceRecord(ctypes.Structure):
 _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "sim_delete": (None,),
     "sim_ram": (c_void_p,),
+    "sim_ram_bytes": (c_size_t,),
     "sim_reset": (None, c_char_p),
     "sim_cycle": (c_uint64,),
     "sim_pc": (c_uint32,),
@@ -96,8 +97,11 @@ class Simulator:
         self.library = _load(library)
         self.handle = self.library.sim_new()
         self.close = weakref.finalize(self, self.library.sim_delete, self.handle)
-        self._ram = (ctypes.c_char * RAM_BYTES).from_address(self.library.sim_ram(self.handle))
-        self._ram.raw = image.memory.ljust(RAM_BYTES, b"\0")
+        size = self.library.sim_ram_bytes(self.handle)
+        if len(image.memory) > size:
+            raise TesseraError(f"{image.path} does not fit in this SoC's {size // 1024} KiB of RAM")
+        self._ram = (ctypes.c_char * size).from_address(self.library.sim_ram(self.handle))
+        self._ram.raw = image.memory.ljust(size, b"\0")
         if waves and not self.library.sim_waves(self.handle, bytes(waves)):
             raise TesseraError(f"cannot write waveforms in {waves.parent}")
         self.library.sim_reset(self.handle, generator_seed(seed))

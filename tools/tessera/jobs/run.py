@@ -45,7 +45,7 @@ def run(
 ) -> None:
     """Build a source file, or take an ELF file, and run it to its exit.
 
-    The waveforms and the trace are written however the program ends: a bad end is what they are for.
+    The waveforms and the trace are written however it ends: a bad end is what they are for.
     """
     for output in (waves, trace):
         if output and output.resolve() == source.resolve():

@@ -1,0 +1,70 @@
+# The front door. `make help` lists the targets; most of them call the `tessera` command.
+
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+
+VENV := .venv/bin
+BUILD ?= build
+export PYTHONDONTWRITEBYTECODE := 1
+
+# A user's values reach the command through the environment, where neither make nor the shell
+# interprets them: $(call options,ONLY SEED) gives --only="$ONLY" --seed="$SEED" if both are set.
+OPTIONS := BOARD BUILD CONFIG CYCLES FILE INPUT ONLY SEED SRC TRACE WAVES WITH
+$(foreach name,$(OPTIONS),$(eval override export $(name) := $$(value $(name))))
+options = $(foreach name,$(1),$(if $($(name)),--$(shell echo $(name) | tr A-Z a-z)="$$$(name)"))
+ON_TARGET := BOARD BUILD CONFIG CYCLES ONLY SEED WITH
+
+.PHONY: help setup installed bench kat run list area fit baseline test lint format
+
+help: ## Show this list
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
+	@echo
+	@echo 'ONLY= takes names or globs, separated by commas. Most targets also take'
+	@echo 'BOARD=verilator SEED=0 WITH=your/cipher CONFIG=default CYCLES=limit BUILD=build'
+
+setup: ## Install the system and Python packages; safe to repeat
+	@tools/setup.sh
+
+installed:
+	@test -x $(VENV)/tessera || { echo 'error: not installed yet: run `make setup`' >&2; exit 1; }
+
+bench: installed ## Measure cycles and sizes [ONLY=]
+	@$(VENV)/tessera bench $(call options,$(ON_TARGET))
+
+kat: installed ## Run a known-answer file: ONLY= FILE=
+	@$(VENV)/tessera kat $(call options,$(ON_TARGET) FILE)
+
+run: installed ## Run your program: SRC= [ONLY=cipher/to-link INPUT= TRACE=file WAVES=file.vcd]
+	@$(VENV)/tessera run $(call options,$(ON_TARGET) SRC INPUT TRACE WAVES)
+
+list: installed ## List the implementations
+	@$(VENV)/tessera list $(call options,ONLY WITH)
+
+area: installed ## Synthesise the core and check its area [ONLY=]
+	@$(VENV)/tessera area $(call options,BUILD ONLY)
+
+fit: installed ## Place and route the SoC on an ECP5-85F and check its frequency
+	@$(VENV)/tessera fit $(call options,BUILD SEED)
+
+baseline: installed ## Record the present cycles as those that the tests expect
+	@$(VENV)/tessera bench --only='*' --write-baseline=bench/baseline.csv $(call options,BUILD)
+
+test: installed ## Run the tests
+	@$(VENV)/pytest --numprocesses=auto --dist=worksteal
+
+C_SOURCES = $(shell find bench boards bsp ciphers drivers examples gadgets tests \
+	-name '*.c' -o -name '*.h' -o -name '*.cpp')
+CONFIGS = $(shell sed -n 's/^PARAMETERS_\([a-z0-9-]*\) .*/\1/p' rtl/configs.mk)
+
+lint: installed ## Run the linters
+	$(VENV)/ruff check .
+	$(VENV)/ruff format --check .
+	$(VENV)/mypy tools ciphers
+	@echo clang-format; clang-format --dry-run --Werror $(C_SOURCES)
+	for config in $(CONFIGS); do \
+	  $(MAKE) --silent --file=boards/verilator/board.mk TESSERA=. CONFIG=$$config lint || exit; \
+	done
+
+format: installed ## Format the Python, C and C++ sources
+	$(VENV)/ruff format .
+	@clang-format -i $(C_SOURCES)
