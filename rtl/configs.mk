@@ -6,6 +6,8 @@ PARAMETERS_default :=
 PARAMETERS_base := Xmask=0
 PARAMETERS_no-field := XmaskField=0
 PARAMETERS_no-blinding := Blinding=0
+# For the architecture tests, whose jumps span up to 2 MiB.
+PARAMETERS_large-ram := RamBits=21
 
 CONFIGS := $(sort $(patsubst PARAMETERS_%,%,$(filter PARAMETERS_%,$(.VARIABLES))))
 ifeq ($(filter $(CONFIG),$(CONFIGS)),)

@@ -6,6 +6,7 @@
 TESSERA_API Simulator *sim_new() { return new Simulator; }
 TESSERA_API void sim_delete(Simulator *sim) { delete sim; }
 TESSERA_API void *sim_ram(Simulator *sim) { return sim->ram; }
+TESSERA_API size_t sim_ram_bytes(Simulator *sim) { return sim->ram_bytes; }
 TESSERA_API void sim_reset(Simulator *sim, const uint8_t *seed) { sim->reset(seed); }
 TESSERA_API uint64_t sim_cycle(Simulator *sim) { return sim->cycle; }
 TESSERA_API uint32_t sim_pc(Simulator *sim) { return sim->tracer.pc(); }

@@ -12,7 +12,7 @@ HERE := $(TESSERA)/boards/verilator
 VERILATOR_INCLUDE := $(shell verilator --getenv VERILATOR_ROOT)/include
 
 VERILATOR_FLAGS := -Wall --top-module board -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT) \
-	$(addprefix -G,$(subst =,=1\'b,$(PARAMETERS)))
+	$(addprefix -G,$(patsubst %=0,%=1\'b0,$(patsubst %=1,%=1\'b1,$(PARAMETERS))))
 DESIGN := $(HERE)/hooks.vlt $(RTL) $(HERE)/board.sv
 HARNESS := $(wildcard $(HERE)/*.cpp)
 RUNTIME := verilated verilated_threads

@@ -1,6 +1,7 @@
 // The simulated board. Its inputs are registered, as a real board's would be. That also spares the
 // simulator from evaluating the core again whenever an input might have changed.
 module board #(
+    parameter int RamBits = 17,
     parameter bit Xmask = 1,
     parameter bit XmaskField = 1,
     parameter bit Blinding = 1
@@ -24,6 +25,7 @@ module board #(
 
   soc #(
       .ClocksPerBit(`CLOCKS_PER_BIT),
+      .RamBits(RamBits),
       .Xmask(Xmask),
       .XmaskField(XmaskField),
       .Eval(1),

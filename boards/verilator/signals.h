@@ -7,13 +7,18 @@
 #include <cstdlib>
 #include <string>
 
-template <typename T>
-T *find_signal(const VerilatedContext &context, const std::string &scope, const char *name) {
+inline const VerilatedVar &find_variable(const VerilatedContext &context, const std::string &scope,
+                                         const char *name) {
   const VerilatedScope *found = context.scopeFind(("TOP.board.u_soc." + scope).c_str());
   const VerilatedVar *signal = found ? found->varFind(name) : nullptr;
   if (!signal) {
     std::fprintf(stderr, "the RTL has no public signal %s.%s\n", scope.c_str(), name);
     std::abort();
   }
-  return static_cast<T *>(signal->datap());
+  return *signal;
+}
+
+template <typename T>
+T *find_signal(const VerilatedContext &context, const std::string &scope, const char *name) {
+  return static_cast<T *>(find_variable(context, scope, name).datap());
 }

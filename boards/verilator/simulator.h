@@ -19,7 +19,7 @@ enum class Stop : int { kLimit, kExited, kFrame };
 
 class Simulator {
  public:
-  static constexpr uint32_t kRamBase = 0x80000000, kRamBytes = 128 * 1024;
+  static constexpr uint32_t kRamBase = 0x80000000;
   static constexpr size_t kSeedBytes = 10;
 
   Simulator();
@@ -44,6 +44,7 @@ class Simulator {
   UartLine uart;
   Tracer tracer;
   uint32_t *const ram;
+  const size_t ram_bytes;
   uint64_t cycle = 0;
   bool tracing = false;
 

@@ -5,6 +5,7 @@ module soc
   import core_pkg::*;
 #(
     parameter int ClocksPerBit = 4,
+    parameter int RamBits = 17,  // of a byte address
     parameter bit Xmask = 1,
     parameter bit XmaskField = 1,
     parameter bit Eval = 0,
@@ -22,7 +23,6 @@ module soc
     output logic       exited_o,
     output logic [7:0] exit_code_o
 );
-  localparam int RamBits = 17;
   localparam word_t RamBase = 32'h8000_0000;
   localparam word_t UartBase = 32'h1000_0000;
   localparam word_t TriggerAddress = 32'h1000_0008;
