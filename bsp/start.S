@@ -1,5 +1,8 @@
 /* Start-up and the trap vector. The image runs where it was loaded, so .data needs no copy.
  * Nothing is addressed through gp, which leaves it to assembly that saves it. */
+#include "soc.h"
+
+#define SECOND_TRAP_STATUS 254
 
         .section .text.start, "ax"
         .global _start
@@ -28,11 +31,20 @@ _start:
 
 /* The stack pointer may be what went wrong, and the program will not continue. */
 trap_vector:
+        la      t0, second_trap
+        csrw    mtvec, t0
         la      sp, __stack
         csrr    a0, mcause
         csrr    a1, mepc
         csrr    a2, mtval
         tail    trap_handler
+
+/* The handler trapped too, so its code is damaged: end the run without calling anything. */
+second_trap:
+        li      t0, SOC_EXIT
+        li      t1, SECOND_TRAP_STATUS
+        sw      t1, 0(t0)
+1:      j       1b
 
 no_arguments:
         .word   0

@@ -19,7 +19,7 @@ number_registers 16, x16, x17, x18, x19, x20, x21, x22, x23, x24, x25, x26, x27,
         .ifdef .Lnumber_\name
                 .set \symbol, .Lnumber_\name
         .else
-                .error "'\name' is not a register"
+                .error "\name is not a register"
                 .set \symbol, 0
         .endif
 .endm

@@ -4,8 +4,8 @@ import csv
 import json
 
 import pytest
-from helpers import assert_refused, private_build, tessera, write_files
 
+from helpers import assert_refused, private_build, tessera, write_files
 from tessera import catalog
 from tessera.errors import TesseraError
 from tessera.jobs import baseline, bench

@@ -9,8 +9,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import assert_refused, private_build, tessera
 
+from helpers import assert_refused, private_build, tessera
 from tessera.tree import ROOT
 
 

@@ -1,8 +1,8 @@
 """Known-answer files: reading them as people save them, and running them."""
 
 import pytest
-from helpers import assert_refused, tessera
 
+from helpers import assert_refused, tessera
 from tessera import catalog
 from tessera.errors import TesseraError
 from tessera.kat_file import read_records

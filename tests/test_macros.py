@@ -3,8 +3,8 @@
 import struct
 
 import pytest
-from helpers import tessera
 
+from helpers import tessera
 from tessera import programs
 from tessera.disassembly import CUSTOM, custom_instruction
 from tessera.errors import TesseraError
@@ -51,7 +51,7 @@ def test_an_odd_register_in_a_pair_is_an_error(tmp_path, name):
     [
         ("mask.b.slli a0, a0, 32", "not in 0..31"),
         ("mask.b.srli a0, a0, -1", "not in 0..31"),
-        ("mask.b.not a0, q7", "'q7' is not a register"),
+        ("mask.b.not a0, q7", "q7 is not a register"),
         ("mask.b.xor a0, a2", "Missing value"),
     ],
 )

@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from helpers import assert_refused, private_build, tessera
 
+from helpers import assert_refused, private_build, tessera
 from tessera import firmware, programs
 from tessera.tree import ROOT
 
@@ -89,12 +89,28 @@ def test_a_program_can_link_a_cipher(run):
         ('__asm__("li sp, 1; sw ra, 0(sp)");', ["misaligned store", "main.c:3"]),
         ("((void (*)(void))64)();", ["fetch from an unmapped address", "pc 0x00000040"]),
         ("static volatile char big[130000]; return big[1];", ["does not fit", "128 KiB"]),
+        ("extern int getchar(void); return getchar();", ["waiting for input", "INPUT="]),
         ("return nothing;", ["main.c:3", "undeclared"]),
     ],
 )
 def test_bad_ends_are_explained(run, body, phrases):
     done = run(f"#include <assert.h>\nint main(void) {{\n{body}\n}}\n", "--cycles=100000")
     assert_refused(done, *phrases)
+
+
+def test_a_stack_overflow_is_named_and_ends_the_run(run):
+    done = run("""
+        int f(int n) { volatile int a[50]; a[0] = n; return n ? f(n + 1) + a[0] : 0; }
+        int main(void) { return f(1); }""")
+    assert_refused(done, "overwritten its own code", "stack overflow")
+    assert "overwritten" not in run("int main(void) { return 3; }").stderr
+
+
+def test_a_trap_in_the_trap_handler_ends_the_run(run):
+    done = run("""
+        extern volatile int trap_handler;
+        int main(void) { trap_handler = 0; __asm__ volatile("fence.i; ebreak"); }""")
+    assert_refused(done, "exited with status 254", "overwritten its own code")
 
 
 def test_the_trap_handler_prints_cause_and_pc(run):
@@ -142,3 +158,11 @@ def test_elf_files_run_and_unsuitable_ones_are_refused(board, tmp_path):
 def test_an_output_never_replaces_the_program(run, tmp_path):
     assert_refused(run("int main(void) {}", "--trace", tmp_path / "main.c"), "overwrite")
     assert (tmp_path / "main.c").read_text() == "int main(void) {}"
+
+
+@pytest.mark.parametrize(("option", "role"), [("--input", "input"), ("--waves", "waveforms")])
+def test_a_trace_never_replaces_another_file_of_the_run(tmp_path, option, role):
+    path = tmp_path / "file"
+    path.write_text("kept")
+    assert_refused(tessera("run", HELLO, option, path, "--trace", path), f"overwrite the {role}")
+    assert path.read_text() == "kept"

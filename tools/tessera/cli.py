@@ -90,8 +90,7 @@ def run(
     if program is None:
         raise TesseraError("name the program with SRC= or as an argument")
     libraries = catalog.select(only, folders or []) if only or folders else []
-    data = uart_input.read_bytes() if uart_input else b""
-    run_job.run(target, program, libraries, waves=waves, trace=trace, uart_input=data)
+    run_job.run(target, program, libraries, waves=waves, trace=trace, uart_input=uart_input)
 
 
 @app.command("list")

@@ -127,7 +127,7 @@ class Simulator:
 
     def peek(self, address: int, size: int) -> bytes:
         """Read RAM directly, which takes no simulated time."""
-        return self._ram.raw[address - RAM_BASE :][:size]
+        return bytes(self._ram)[address - RAM_BASE :][:size]
 
     def start_trace(self) -> None:
         """Record every instruction from now on."""

@@ -41,15 +41,19 @@ def run(
     *,
     waves: Path | None = None,
     trace: Path | None = None,
-    uart_input: bytes = b"",
+    uart_input: Path | None = None,
 ) -> None:
     """Build a source file, or take an ELF file, and run it to its exit.
 
     The waveforms and the trace are written however it ends: a bad end is what they are for.
     """
-    for output in (waves, trace):
-        if output and output.resolve() == source.resolve():
-            raise TesseraError(f"writing {output} would overwrite the program")
+    taken = {"program": source, "input": uart_input}
+    for role, output in (("waveforms", waves), ("trace", trace)):
+        for other_role, other in taken.items():
+            if output and other and output.resolve() == other.resolve():
+                raise TesseraError(f"writing {output} would overwrite the {other_role}")
+        taken[role] = output
+    data = uart_input.read_bytes() if uart_input else b""
     with source.open("rb") as stream:
         is_elf = stream.read(4) == b"\x7fELF" or source.suffix == ".elf"
     image = Image.read(source) if is_elf else firmware.build_program(board.build, source, libraries)
@@ -62,7 +66,7 @@ def run(
         if trace:
             partial = stack.enter_context(files.replacing(trace))
             writer = _TraceWriter(simulator, stack.enter_context(partial.open("w")))
-        problem = _run_to_end(simulator, board.cycle_limit, uart_input, writer)
+        problem = _run_to_end(simulator, board.cycle_limit, data, writer)
         cycles = simulator.cycle
     if problem:
         raise TesseraError(f"{source} {problem}")
@@ -85,6 +89,8 @@ def _run_to_end(
         last_output = (last_output + output)[-200:]
         if writer:
             writer.flush()
+    if last_output and not last_output.endswith(b"\n"):
+        console.err.print()  # so that the closing message has a line of its own
     if stop is Stop.LIMIT:
-        return endings.explain_hang(simulator, limit) + ". CYCLES= or --cycles raises the limit"
+        return endings.explain_hang(simulator, limit, ". INPUT= or --input sends it a file")
     return endings.explain_exit(simulator, last_output) if simulator.exit_code else None
