@@ -71,7 +71,7 @@ module csr
         Minstreth, Instreth: value_o = instret_q[63:32];
         Extensions: value_o = 32'({HasSwitch, Xmask && XmaskField, Xmask});
         RandomCount: value_o = Xmask ? random_count_q : '0;
-        MasksOff: {exists, value_o[0]} = {HasSwitch, masks_off_o};
+        MasksOff: {exists, value_o[0]} = {HasSwitch, HasSwitch && masks_off_q};
         // The identification registers and the event counters
         Mie, Mip, Mstatush, [12'hf11 : 12'hf15]: ;
         [12'hb03 : 12'hb1f], [12'hb83 : 12'hb9f], [12'h323 : 12'h33f]: ;
@@ -95,6 +95,7 @@ module csr
     else if (retire_i) instret_q <= instret_q + 1;
 
     random_count_q <= random_count_q + 32'(random_words_i);
+    masks_off_q <= masks_off_o;
 
     if (write) begin
       case (number_i)
@@ -104,7 +105,6 @@ module csr
         Mepc: pc_q <= written[31:2];
         Mcause: cause_q <= written[3:0];
         Mtval: trap_value_q <= written;
-        MasksOff: masks_off_q <= written[0];
         default: ;
       endcase
     end
@@ -129,5 +129,7 @@ module csr
 
   assign trap_vector_o = {vector_q, 2'b00};
   assign trap_pc_o = {pc_q, 2'b00};
-  assign masks_off_o = HasSwitch && masks_off_q;
+
+  // The generator registers its words, so it hears of a write a cycle before the next instruction.
+  assign masks_off_o = HasSwitch && (write && number_i == MasksOff ? written[0] : masks_off_q);
 endmodule

@@ -129,8 +129,7 @@ def test_the_switch_turns_masks_off_and_on_again(board, tmp_path):
     body = [*map(instruction, PAIR_RESULTS), "rbgsamp s3", "csrr s2, 0x7c2"]
     lines = [*load((0x9E3779B9, 0, 0x7F4A7C15, 0)), *body]
     for off in (1, 0):
-        # The generator's output is registered, so the switch acts one cycle later.
-        lines += [f"csrwi 0x7c2, {off}", "nop", *body]
+        lines += [f"csrwi 0x7c2, {off}", *body]
     records = trace(board, assemble(tmp_path, lines))
     assert written(records, 18) == [0, 1, 0]
     assert [word == 0 for word in written(records, 19)] == [False, True, False]

@@ -11,8 +11,10 @@ from tessera import catalog, console
 from tessera import options as o
 from tessera.boards import DEFAULT_CYCLE_LIMIT, Board
 from tessera.errors import TesseraError
+from tessera.jobs import area as area_job
 from tessera.jobs import baseline as baseline_job
 from tessera.jobs import bench as bench_job
+from tessera.jobs import fit as fit_job
 from tessera.jobs import kat as kat_job
 from tessera.jobs import run as run_job
 from tessera.tree import ROOT
@@ -91,6 +93,24 @@ def run(
         raise TesseraError("name the program with SRC= or as an argument")
     libraries = catalog.select(only, folders or []) if only or folders else []
     run_job.run(target, program, libraries, waves=waves, trace=trace, uart_input=uart_input)
+
+
+@app.command()
+def area(
+    only: Annotated[str | None, Option(help="Designs, such as core+xmask.")] = None,
+    build: o.Build = o.BUILD,
+) -> None:
+    """Synthesise parts of the SoC and check their area."""
+    area_job.area(Board(build_root=build), area_job.select(only))
+
+
+@app.command()
+def fit(
+    build: o.Build = o.BUILD,
+    seed: Annotated[int, Option(min=0, max=2**31 - 2, help="Seeds the placer.")] = 0,
+) -> None:
+    """Place and route the SoC on an ECP5-85F and check its frequency."""
+    fit_job.fit(Board(build_root=build, seed=seed))
 
 
 @app.command("list")

@@ -1,0 +1,42 @@
+// The SoC on a few pins, for measuring its size and speed without a board.
+//
+// The seed is shifted in from a pin: a constant would let synthesis remove part of the generator.
+module fit_top #(
+    parameter int ClocksPerBit = 304  // 115,200 baud at 35 MHz
+) (
+    input logic clk_i,
+    input logic rst_i,
+
+    input logic seed_valid_i,
+    input logic seed_bit_i,
+
+    input  logic       uart_rx_i,
+    output logic       uart_tx_o,
+    output logic       trigger_o,
+    output logic       exited_o,
+    output logic [7:0] exit_code_o
+);
+  logic [79:0] seed_q;
+  logic rst_q, seed_valid_q;
+
+  // Paths from a pin are not timed, so those from the reset and the seed start at a register.
+  always_ff @(posedge clk_i) begin
+    rst_q <= rst_i;
+    seed_valid_q <= seed_valid_i;
+    seed_q <= {seed_q[78:0], seed_bit_i};
+  end
+
+  soc #(
+      .ClocksPerBit(ClocksPerBit)
+  ) u_soc (
+      .clk_i,
+      .rst_i       (rst_q),
+      .seed_valid_i(seed_valid_q),
+      .seed_i      (seed_q),
+      .uart_rx_i,
+      .uart_tx_o,
+      .trigger_o,
+      .exited_o,
+      .exit_code_o
+  );
+endmodule

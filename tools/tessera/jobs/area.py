@@ -1,0 +1,91 @@
+"""Measures the area of parts of the SoC, in sky130 cells and in ECP5 LUTs."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from tessera import console, files, results
+from tessera.boards import Board
+from tessera.errors import TesseraError
+from tessera.results import Result, ResultFile
+from tessera.synthesis import flow, liberty, netlist
+from tessera.synthesis.flow import BOOLEAN_GADGETS, XMASK_GADGETS, Design
+
+DESIGNS = (
+    Design("core", "core", {"Xmask": 0}),
+    Design("core+xmask-cba", "core", {"XmaskField": 0}, BOOLEAN_GADGETS),
+    Design("core+xmask", "core", {}, XMASK_GADGETS),
+)
+LIMITS_UM2 = {"core+xmask": 60_000 * liberty.GATE_UM2}
+
+_FOR_AREA = "+strash;dch;amap,-m,-F,20;strash;dch;amap,-m,-F,20"
+_COLUMNS = {
+    "name": "design",
+    "cells": "cells",
+    "area_um2": "µm²",
+    "gate_equivalents": "gate equivalents",
+    "luts": "LUT4",
+    "flip_flops": "flip-flops",
+}
+
+
+def select(only: str | None) -> list[Design]:
+    """Choose designs by names or globs, separated by commas."""
+    chosen = []
+    for pattern in (only or "*").split(","):
+        matches = [design for design in DESIGNS if fnmatchcase(design.name, pattern.strip())]
+        if not matches:
+            names = ", ".join(design.name for design in DESIGNS)
+            raise TesseraError(f"{pattern!r} matches no design; choose from: {names}")
+        chosen += [design for design in matches if design not in chosen]
+    return chosen
+
+
+def area(board: Board, designs: Sequence[Design]) -> None:
+    """Measure, store and print the designs, and fail if one is over its limit."""
+    store = ResultFile(board.build / "area.json", ("name",))
+    store.read()
+    measured = []
+    for design in designs:
+        measured.append(measure(design, board.build / "synthesis" / design.name))
+        store.update(measured[-1:])
+    console.print_table(list(_COLUMNS.values()), ([r[c] for c in _COLUMNS] for r in measured))
+    console.out.print(f"\nSee {store.path}")
+    check(measured)
+
+
+def measure(design: Design, directory: Path) -> Result:
+    """Synthesise a design for both technologies."""
+    cells = liberty.read_cells(liberty.folder())
+    with files.locked(directory):
+        (directory / "cells.lib").write_text(liberty.as_liberty(cells))
+        script = [
+            f"synth -flatten -noabc -top {design.top}",
+            "dfflibmap -liberty cells.lib",
+            f"abc -liberty cells.lib -script {_FOR_AREA}",
+            "opt_clean -purge",
+        ]
+        gates = netlist.build(design, script, directory)
+        fpga = netlist.build(design, [f"synth_ecp5 -top {design.top}"], directory)
+    if unmapped := sorted(set(gates.cells) - set(cells)):
+        raise TesseraError(f"{design.name} has cells of unknown area: {', '.join(unmapped)}")
+    total = sum(count * cells[kind].area_um2 for kind, count in gates.cells.items())
+    flags = " ".join(f"{name}={value}" for name, value in design.parameters.items())
+    return {
+        "name": design.name,
+        "cells": sum(gates.cells.values()),
+        "area_um2": round(total, 1),
+        "gate_equivalents": round(total / liberty.GATE_UM2),
+        "luts": fpga.luts,
+        "flip_flops": fpga.count("TRELLIS_FF"),
+    } | results.provenance("none", design.name, flow.versions(flow.YOSYS, "sky130"), flags, 0)
+
+
+def check(measured: Sequence[Result]) -> None:
+    """Fail if a design is larger than its limit."""
+    for result in measured:
+        limit = LIMITS_UM2.get(result["name"])
+        if limit and result["area_um2"] > limit:
+            raise TesseraError(
+                f"{result['name']} takes {result['area_um2']:,.0f} µm²; its limit is {limit:,.0f}"
+            )
