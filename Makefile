@@ -9,12 +9,13 @@ export PYTHONDONTWRITEBYTECODE := 1
 
 # A user's values reach the command through the environment, where neither make nor the shell
 # interprets them: $(call options,ONLY SEED) gives --only="$ONLY" --seed="$SEED" if both are set.
-OPTIONS := BOARD BUILD CONFIG CYCLES FILE INPUT ONLY SEED SRC TRACE WAVES WITH
+OPTIONS := BOARD BUILD CONFIG CYCLES FILE INPUT MASKS ONLY OP ORDER SCHEDULER SEED SRC TRACE \
+	TRACES WAVES WINDOW WITH WORKERS
 $(foreach name,$(OPTIONS),$(eval override export $(name) := $$(value $(name))))
 options = $(foreach name,$(1),$(if $($(name)),--$(shell echo $(name) | tr A-Z a-z)="$$$(name)"))
 ON_TARGET := BOARD BUILD CONFIG CYCLES ONLY SEED WITH
 
-.PHONY: help setup installed bench kat run list area fit baseline test lint format
+.PHONY: help setup installed bench kat run leakage list area fit baseline test lint format
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -36,6 +37,9 @@ kat: installed ## Run a known-answer file: ONLY= FILE=
 
 run: installed ## Run your program: SRC= [ONLY=cipher/to-link INPUT= TRACE=file WAVES=file.vcd]
 	@$(VENV)/tessera run $(call options,$(ON_TARGET) SRC INPUT TRACE WAVES)
+
+leakage: installed ## Find leaks: ONLY= [OP= TRACES= ORDER= MASKS=off WINDOW= SCHEDULER= WORKERS=]
+	@$(VENV)/tessera leakage $(call options,$(ON_TARGET) OP TRACES ORDER MASKS WINDOW SCHEDULER WORKERS)
 
 list: installed ## List the implementations
 	@$(VENV)/tessera list $(call options,ONLY WITH)

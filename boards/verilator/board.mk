@@ -2,7 +2,7 @@
 #
 #   TESSERA  the source tree
 #   CONFIG   a SoC configuration of rtl/configs.mk
-#   FLAVOUR  fast, or waves to write waveforms
+#   FLAVOUR  fast, waves to write waveforms, or lab to probe every signal
 
 FLAVOUR ?= fast
 CLOCKS_PER_BIT := 4
@@ -23,10 +23,16 @@ RUNTIME += verilated_vcd_c
 DEFINES := -DTESSERA_WAVES
 endif
 
+ifeq ($(FLAVOUR),lab)
+DESIGN := $(HERE)/lab/probes.vlt $(DESIGN)
+HARNESS += $(wildcard $(HERE)/lab/*.cpp)
+endif
+vpath %.cpp $(sort $(dir $(HARNESS)))
+
 CXXFLAGS := -std=c++17 -fPIC -fvisibility=hidden -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT) $(DEFINES) \
 	-isystem model -isystem $(VERILATOR_INCLUDE) -isystem $(VERILATOR_INCLUDE)/vltstd
 RULES := $(MAKEFILE_LIST)
-OBJECTS := model.o runtime.o $(notdir $(HARNESS:.cpp=.o))
+OBJECTS := model.o start.o runtime.o $(notdir $(HARNESS:.cpp=.o))
 
 .DELETE_ON_ERROR:
 .PHONY: lint
@@ -34,20 +40,26 @@ OBJECTS := model.o runtime.o $(notdir $(HARNESS:.cpp=.o))
 simulator.so: $(OBJECTS)
 	$(CXX) -shared -pthread -o $@.new $^ && mv $@.new $@
 
-# One translation unit lets the compiler inline the whole clock cycle.
-model.cpp: $(DESIGN) $(RULES)
+# One translation unit lets the compiler inline the whole clock cycle. The code that runs only
+# once is large and is kept apart, unoptimised.
+SLOW := Slow|Syms
+model.cpp start.cpp &: $(DESIGN) $(RULES)
 	rm -rf model
 	verilator --cc -O3 --x-assign fast --x-initial fast --inline-mult 0 --Mdir model \
 		$(VERILATOR_FLAGS) $(DESIGN)
-	printf '#include "%s"\n' model/*.cpp > $@
+	awk -f $(HERE)/lab/genvars.awk model/*root.h $$(ls model/*.cpp | grep -E '$(SLOW)') > start.cpp
+	printf '#include "%s"\n' model/*.cpp | grep -Ev '$(SLOW)' > model.cpp
 
 model.o: model.cpp
 	$(CXX) $(CXXFLAGS) -O3 -w -c $<
 
+start.o: start.cpp
+	$(CXX) $(CXXFLAGS) -O0 -w -c $<
+
 runtime.o: $(RULES)
 	printf '#include "%s.cpp"\n' $(RUNTIME) | $(CXX) $(CXXFLAGS) -O1 -w -x c++ -c -o $@ -
 
-%.o: $(HERE)/%.cpp $(wildcard $(HERE)/*.h) model.cpp
+%.o: %.cpp $(wildcard $(HERE)/*.h $(HERE)/*/*.h) model.cpp
 	$(CXX) $(CXXFLAGS) -O3 -Wall -Wextra -Werror -c $<
 
 lint:

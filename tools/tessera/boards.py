@@ -13,6 +13,11 @@ DEFAULT_CYCLE_LIMIT = 20_000_000
 _BOOT_CYCLES = 40_000
 
 
+def boot_cycles(image: Image) -> int:
+    """Return how long start-up may take to clear RAM. The UART holds one byte, so hosts wait."""
+    return _BOOT_CYCLES + image.address("__bss_end") % 2**20
+
+
 class SimulatorLink:
     """The simulator as a `harness.Link`. Waiting for a frame is what lets its time pass."""
 
@@ -20,8 +25,7 @@ class SimulatorLink:
         self.simulator = simulator
         self.image = simulator.image
         self._cycle_limit = cycle_limit
-        # The UART holds one byte, so nothing is sent until start-up has had time to clear RAM.
-        simulator.run(_BOOT_CYCLES + self.image.address("__bss_end") % 2**20)
+        simulator.run(boot_cycles(self.image))
 
     def send(self, data: bytes) -> None:
         """Send bytes."""

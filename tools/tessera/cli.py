@@ -17,6 +17,7 @@ from tessera.jobs import bench as bench_job
 from tessera.jobs import fit as fit_job
 from tessera.jobs import kat as kat_job
 from tessera.jobs import run as run_job
+from tessera.runner import Runner
 from tessera.tree import ROOT
 
 app = typer.Typer(
@@ -93,6 +94,34 @@ def run(
         raise TesseraError("name the program with SRC= or as an argument")
     libraries = catalog.select(only, folders or []) if only or folders else []
     run_job.run(target, program, libraries, waves=waves, trace=trace, uart_input=uart_input)
+
+
+@app.command()
+def leakage(
+    only: o.Only = None,
+    op: Annotated[str | None, Option(help="Operations: names or globs; all by default.")] = None,
+    traces: Annotated[int, Option(min=60, help="Traces of all classes together.")] = 10_000,
+    order: Annotated[int, Option(min=1, max=4, help="Test orders 1 to this.")] = 1,
+    masks: Annotated[o.Switch, Option(help="off is the positive control.")] = o.Switch.ON,
+    window: Annotated[str | None, Option(help="FIRST:END, in cycles from the trigger.")] = None,
+    folders: o.With = None,
+    scheduler: o.Scheduler = None,
+    workers: o.Workers = None,
+    board: o.BoardName = o.BOARD,
+    build: o.Build = o.BUILD,
+    seed: o.Seed = 0,
+    config: o.Config = None,
+    cycles: o.Cycles = DEFAULT_CYCLE_LIMIT,
+) -> None:
+    """Test every RTL signal for leakage, and name the instructions that leak."""
+    from tessera.jobs import leakage as job
+
+    target = Board(board, build, seed, config, cycles)
+    if not only and not folders:
+        raise TesseraError("name what to assess with ONLY= or --only, such as aes/ise-masked")
+    settings = job.Settings(traces, order, masks is o.Switch.ON, op, window)
+    with Runner(target.build / "checkpoints", scheduler, workers) as runner:
+        job.leakage(target, catalog.select(only, folders or []), settings, runner)
 
 
 @app.command()

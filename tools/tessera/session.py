@@ -53,6 +53,11 @@ def draw_inputs(
         **{each.name: each.default for each in operation.arguments if isinstance(each, Word)},
         **given,
     }
+    return prepared(implementation, operation, values)
+
+
+def prepared(implementation: Implementation, operation: Operation, values: Values) -> Values:
+    """Let the operation make its inputs meaningful."""
     if operation.prepare:
         return {**values, **host_call(implementation, operation.prepare, values)}
     return values

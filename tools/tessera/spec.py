@@ -88,7 +88,8 @@ class Operation:
     """One measured call, with the calls that set it up and those that show its state was right.
 
     `model` takes the inputs and words by name and returns every output by name. `bytes` is what one
-    call processes. `prepare` turns random inputs into meaningful ones, such as a valid tag.
+    call processes. `prepare` turns random inputs into meaningful ones, such as a valid tag. One that
+    `handles_plain` values must leak, so the leakage lab tests it only when asked by name.
     """
 
     name: str
@@ -98,6 +99,7 @@ class Operation:
     before: Sequence[Call] = ()
     after: Sequence[Call] = ()
     prepare: Callable[..., Values] | None = None
+    handles_plain: bool = False
 
     def __post_init__(self) -> None:
         if len(self.calls) > MAX_CALLS:

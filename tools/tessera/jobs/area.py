@@ -1,10 +1,9 @@
 """Measures the area of parts of the SoC, in sky130 cells and in ECP5 LUTs."""
 
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from pathlib import Path
 
-from tessera import console, files, results
+from tessera import console, files, patterns, results
 from tessera.boards import Board
 from tessera.errors import TesseraError
 from tessera.results import Result, ResultFile
@@ -31,14 +30,8 @@ _COLUMNS = {
 
 def select(only: str | None) -> list[Design]:
     """Choose designs by names or globs, separated by commas."""
-    chosen = []
-    for pattern in (only or "*").split(","):
-        matches = [design for design in DESIGNS if fnmatchcase(design.name, pattern.strip())]
-        if not matches:
-            names = ", ".join(design.name for design in DESIGNS)
-            raise TesseraError(f"{pattern!r} matches no design; choose from: {names}")
-        chosen += [design for design in matches if design not in chosen]
-    return chosen
+    designs = {design.name: design for design in DESIGNS}
+    return [designs[name] for name in patterns.choose("design", only or "*", designs)]
 
 
 def area(board: Board, designs: Sequence[Design]) -> None:

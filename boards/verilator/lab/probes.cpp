@@ -1,0 +1,87 @@
+#include "probes.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "vectors.h"
+
+namespace {
+
+void add_signal(std::vector<Probe> &probes, const std::string &name, const VerilatedVar &signal) {
+  const auto *data = static_cast<const uint8_t *>(signal.datap());
+  const unsigned size = signal.entSize(), piece = std::min(size, 4u);
+  for (size_t element = 0; element < signal.totalSize() / size; ++element) {
+    std::string label = name;
+    if (signal.udims()) {
+      const int first = signal.udims() == 1 ? signal.low(1) : 0;
+      label += "[" + std::to_string(first + element) + "]";
+    }
+    for (unsigned offset = 0; offset < size; offset += piece) {
+      const std::string bits = size > 4 ? "[" + std::to_string(8 * offset) + "+:32]" : "";
+      probes.push_back({label + bits, data + element * size + offset, piece});
+    }
+  }
+}
+
+template <typename T>
+inline void mix(uint32_t *__restrict hashes, const uint8_t *data, size_t count) {
+  const T *__restrict values = reinterpret_cast<const T *>(data);
+  for (size_t i = 0; i < count; ++i) {
+    const uint32_t product = (hashes[i] + values[i]) * 0x9e3779b1u;
+    hashes[i] = product ^ product >> 15;
+  }
+}
+
+VECTORISED void mix_span(uint32_t *hashes, const uint8_t *data, unsigned bytes, size_t count) {
+  if (bytes == 4) {
+    mix<uint32_t>(hashes, data, count);
+  } else if (bytes == 2) {
+    mix<uint16_t>(hashes, data, count);
+  } else {
+    mix<uint8_t>(hashes, data, count);
+  }
+}
+
+}  // namespace
+
+std::vector<Probe> find_probes(VerilatedContext &context, const void *ram) {
+  const std::string top = "TOP.board.u_soc";
+  std::vector<Probe> probes;
+  for (const auto &[path, scope] : *context.scopeNameMap()) {
+    const std::string prefix = std::string(path) + ".";
+    if (prefix.rfind(top + ".", 0) != 0 || !scope->varsp()) continue;
+    for (const auto &[name, signal] : *scope->varsp()) {
+      if (signal.isParam() || signal.datap() == ram) continue;
+      add_signal(probes, prefix.substr(top.size() + 1) + name, signal);
+    }
+  }
+  std::stable_sort(probes.begin(), probes.end(), [](const Probe &a, const Probe &b) {
+    return std::tie(a.bytes, a.data) < std::tie(b.bytes, b.data);
+  });
+  return probes;
+}
+
+Fingerprints::Fingerprints(const std::vector<Probe> &probes) {
+  constexpr size_t kLargestGap = 24;
+  for (const Probe &probe : probes) {
+    Span *span = spans_.empty() ? nullptr : &spans_.back();
+    size_t index = span ? (uintptr_t(probe.data) - uintptr_t(span->data)) / probe.bytes : 0;
+    if (!span || span->bytes != probe.bytes || index > span->count + kLargestGap) {
+      span = &spans_.emplace_back(Span{probe.data, probe.bytes, hashes_.size(), 0});
+      index = 0;
+    }
+    span->count = index + 1;
+    hashes_.resize(span->first + span->count);
+    slots_.push_back(span->first + index);
+  }
+}
+
+void Fingerprints::clear() { std::fill(hashes_.begin(), hashes_.end(), 1); }
+
+void Fingerprints::update() {
+  for (const Span &span : spans_) mix_span(&hashes_[span.first], span.data, span.bytes, span.count);
+}
+
+void Fingerprints::copy_to(uint32_t *out) const {
+  for (size_t slot : slots_) *out++ = hashes_[slot];
+}

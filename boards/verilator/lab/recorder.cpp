@@ -1,0 +1,185 @@
+// Records toggle traces. tools/tessera/lab/recorder.py is the other side of this interface.
+#include <algorithm>
+
+#include "../snapshot.h"
+#include "probes.h"
+#include "vectors.h"
+
+namespace {
+
+// One run from the snapshot. Cycles count from the rise of the trigger pulse that is recorded.
+struct Run {
+  const uint8_t *seed;
+  uint8_t *arena;  // copied to RAM before the run, and back after it
+  uint64_t arena_offset, arena_bytes;
+  uint64_t skipped_pulses;
+  uint64_t first, cycles;
+  uint64_t pulses_to_end;  // 0 stops after the last recorded cycle, 1 at the end of its pulse, ...
+  uint64_t limit;
+  int16_t *samples;        // [cycles][columns], or null
+  uint32_t *values;        // [cycles][chosen probes], or null
+  uint32_t *fingerprints;  // [all probes]
+};
+
+constexpr int64_t kHung = -1, kExited = -2;
+
+struct Tap {
+  const uint8_t *data;
+  uint32_t mask, last;
+
+  uint32_t read() const {
+    uint32_t word;
+    std::memcpy(&word, data, sizeof word);
+    return word & mask;
+  }
+};
+
+VECTORISED void count_toggles(Tap *__restrict taps, size_t count, int16_t *__restrict out) {
+  for (size_t i = 0; i < count; ++i) {
+    const uint32_t value = taps[i].read();
+    out[i] = __builtin_popcount(value ^ taps[i].last);
+    taps[i].last = value;
+  }
+}
+
+class Recorder {
+ public:
+  explicit Recorder(Simulator &sim)
+      : probes(all_probes(sim, &overwritten_)),
+        sim_(sim),
+        fingerprints_(probes),
+        ram_address_(find_variable(sim.context, "u_ram", "address_i")) {}
+
+  bool arm(uint32_t pc, uint64_t limit) {
+    while (limit-- && !(sim_.tracer.retiring() && sim_.tracer.pc() == pc)) sim_.run(1, false);
+    start_.take(sim_);
+    return sim_.tracer.pc() == pc;
+  }
+
+  void choose(const uint32_t *chosen, size_t count) {
+    taps_.clear();
+    sums_.clear();
+    for (size_t i = 0; i < count; ++i) {
+      const Probe &probe = probes.at(chosen[i]);
+      taps_.push_back({probe.data, ~0u >> (32 - 8 * probe.bytes), 0});
+    }
+  }
+
+  void add_sum(const uint32_t *columns, size_t count) {
+    sums_.emplace_back(columns, columns + count);
+  }
+
+  // Returns the length of the pulse, or 0 if the run stopped before its end was known.
+  int64_t record(const Run &run) {
+    start_.restore(sim_);
+    uint8_t *const arena = reinterpret_cast<uint8_t *>(sim_.ram) + run.arena_offset;
+    std::copy_n(run.arena, run.arena_bytes, arena);
+    sim_.reseed(run.seed);
+    deadline_ = sim_.cycle + run.limit;
+
+    for (uint64_t pulse = 0; pulse < run.skipped_pulses; ++pulse) {
+      if (!wait_for(true) || !wait_for(false)) return failure();
+    }
+    if (!wait_for(true)) return failure();
+    const uint64_t rise = sim_.cycle;
+    uint64_t fall = 0;
+    const auto step = [&] {
+      tick_watching_ram();
+      if (!fall && !sim_.soc.trigger_o) fall = sim_.cycle;
+    };
+
+    for (uint64_t cycle = 0; cycle < run.first; ++cycle) step();
+    overwritten_ = 0;
+    fingerprints_.clear();
+    fingerprints_.update();
+    for (Tap &tap : taps_) tap.last = tap.read();
+    for (uint64_t cycle = 0; cycle < run.cycles; ++cycle) {
+      step();
+      fingerprints_.update();
+      if (run.samples) sample(run.samples + cycle * (taps_.size() + sums_.size()));
+      for (size_t i = 0; run.values && i < taps_.size(); ++i) {
+        run.values[cycle * taps_.size() + i] = taps_[i].read();
+      }
+    }
+    fingerprints_.copy_to(run.fingerprints);
+
+    for (uint64_t pulse = 0; pulse < run.pulses_to_end; ++pulse) {
+      if ((pulse && !wait_for(true)) || !wait_for(false)) return failure();
+      if (!fall) fall = sim_.cycle;
+    }
+    std::copy_n(arena, run.arena_bytes, run.arena);
+    return fall ? fall - rise : 0;
+  }
+
+  const std::vector<Probe> probes;
+
+ private:
+  static std::vector<Probe> all_probes(Simulator &sim, const uint32_t *overwritten) {
+    std::vector<Probe> probes = find_probes(sim.context, sim.ram);
+    probes.push_back({"u_ram.words_q[stored]", reinterpret_cast<const uint8_t *>(overwritten), 4});
+    return probes;
+  }
+
+  bool wait_for(bool level) {
+    while (sim_.soc.trigger_o != level) {
+      if (sim_.cycle >= deadline_ || sim_.soc.exited_o) return false;
+      sim_.tick();
+    }
+    return true;
+  }
+
+  int64_t failure() const { return sim_.soc.exited_o ? kExited : kHung; }
+
+  // `overwritten_` toggles in the bits that a store changes.
+  void tick_watching_ram() {
+    uint32_t address = 0;
+    std::memcpy(&address, ram_address_.datap(), sizeof address);
+    const uint32_t &word = sim_.ram[address & (sim_.ram_bytes / 4 - 1)];
+    const uint32_t before = word;
+    sim_.tick();
+    overwritten_ ^= before ^ word;
+  }
+
+  void sample(int16_t *row) {
+    count_toggles(taps_.data(), taps_.size(), row);
+    int16_t *out = row + taps_.size();
+    for (const auto &columns : sums_) {
+      int sum = 0;
+      for (uint32_t column : columns) sum += row[column];
+      *out++ = sum;
+    }
+  }
+
+  Simulator &sim_;
+  Snapshot start_;
+  Fingerprints fingerprints_;
+  const VerilatedVar &ram_address_;
+  std::vector<Tap> taps_;
+  std::vector<std::vector<uint32_t>> sums_;
+  uint32_t overwritten_ = 0;
+  uint64_t deadline_ = 0;
+};
+
+}  // namespace
+
+#define RECORDER static_cast<Recorder *>(handle)
+
+TESSERA_API void *lab_new(Simulator *sim) { return new Recorder(*sim); }
+TESSERA_API void lab_delete(void *handle) { delete RECORDER; }
+TESSERA_API size_t lab_probes(void *handle) { return RECORDER->probes.size(); }
+TESSERA_API const char *lab_name(void *handle, size_t i) {
+  return RECORDER->probes[i].name.c_str();
+}
+TESSERA_API int64_t lab_record(void *handle, const Run *run) { return RECORDER->record(*run); }
+
+TESSERA_API bool lab_arm(void *handle, uint32_t pc, uint64_t limit) {
+  return RECORDER->arm(pc, limit);
+}
+
+TESSERA_API void lab_choose(void *handle, const uint32_t *probes, size_t count) {
+  RECORDER->choose(probes, count);
+}
+
+TESSERA_API void lab_add_sum(void *handle, const uint32_t *columns, size_t count) {
+  RECORDER->add_sum(columns, count);
+}

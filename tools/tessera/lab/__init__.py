@@ -1,0 +1,1 @@
+"""The leakage lab: toggle traces of the RTL, t-tests on them, and the blame for what they find."""

@@ -1,0 +1,153 @@
+"""Turns the probes and cycles that leak into instructions and source lines."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tessera.disassembly import Listing
+from tessera.lab.campaign import Findings
+from tessera.lab.experiment import Experiment
+from tessera.lab.recorder import Array, Columns
+from tessera.lab.stages import Stage, stage
+
+Leak = dict[str, Any]
+
+_CONTROL = "u_core.u_control."
+_SIGNALS_NAMED = 8
+
+
+class Timeline:
+    """The reference trace: which instruction was in which stage, cycle by cycle."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment = experiment
+        decode, execute, retire, busy = self._control(experiment, 0)
+        # A bubble stands for the last instruction before it.
+        occupied = np.where(retire | busy, np.arange(len(execute)), 0)
+        self._execute = execute[np.maximum.accumulate(occupied)]
+        self._decode = decode
+
+    def _control(self, experiment: Experiment, trace: int, stimulus: Any = None) -> Array:
+        signals = ("decode_pc_q", "execute_pc_q", "retire", "busy_i")
+        return self.values([experiment.names.index(_CONTROL + s) for s in signals], trace, stimulus)
+
+    def values(self, probes: Sequence[int], trace: int = 0, stimulus: Any = None) -> Array:
+        """Return the values of some probes, by probe and cycle."""
+        experiment = self.experiment
+        values = np.zeros((experiment.cycles, len(probes)), np.uint32)
+        experiment.recorder.choose(Columns(probes))
+        stimulus = stimulus or experiment.reference
+        experiment.recorder.run(stimulus, trace, range(experiment.cycles), values=values)
+        return values.T
+
+    def pc(self, where: Stage, cycles: Array) -> Array:
+        """Return the address of the instruction in a stage."""
+        if where is Stage.DECODE:
+            return np.asarray(self._decode[cycles])
+        return np.asarray(self._execute[np.maximum(cycles - where, 0)])
+
+    def functions(self, window: range) -> list[str]:
+        """Name the function that runs in each cycle."""
+        addresses = self._execute[window.start : window.stop].tolist()
+        places = self.experiment.image.locate(addresses)
+        return [places[pc].function for pc in addresses]
+
+    def divergence(self) -> int:
+        """Return the last cycle before traces with other inputs first take another path."""
+        experiment, first = self.experiment, self.experiment.cycles - 1
+        stimulus = experiment.draw(np.arange(24) % 2, experiment.generator("timing")).stimulus
+        usual = self._control(experiment, 0)[1:]
+        for trace in range(len(stimulus.seeds)):
+            differs = (self._control(experiment, trace, stimulus)[1:] != usual).any(axis=0)
+            first = min(first, int(differs.argmax()) - 1 if differs.any() else first)
+        return first
+
+    @cached_property
+    def _listing(self) -> Listing:
+        return Listing(self.experiment.image)
+
+    def describe(self, addresses: Sequence[int]) -> dict[int, dict[str, Any]]:
+        """Give the text and the source of instructions."""
+        image = self.experiment.image
+        return {
+            pc: {
+                "pc": f"{pc:#010x}",
+                "text": self._listing.text(pc, image.word(pc)),
+                "function": place.function,
+                "source": place.source,
+            }
+            for pc, place in image.locate(addresses).items()
+        }
+
+
+def timing_leak(timeline: Timeline, lengths: set[int]) -> Leak:
+    """Blame a running time that varies on the instruction at which traces part."""
+    cycle = timeline.divergence()
+    pc = int(timeline.pc(Stage.EXECUTE, np.array(cycle)))
+    instruction = timeline.describe([pc])[pc]
+    signal = f"timing: {min(lengths):,} to {max(lengths):,} cycles"
+    return _leak(signal, cycle, None, [instruction]) | {"repeats": 1, "signals": []}
+
+
+def _leak(signal: str, cycle: int, t: float | None, involved: Sequence[dict[str, Any]]) -> Leak:
+    blamed = involved[-1]
+    return {
+        "signal": signal,
+        "pc": blamed["pc"],
+        "source": blamed["source"],
+        "t": t,
+        "cycle": cycle,
+        "instructions": list(involved),
+    }
+
+
+def causes(timeline: Timeline, findings: Findings, order: int) -> list[Leak]:
+    """Return one entry for each instruction of the source that leaks, the worst first."""
+    tests = findings.leaks[findings.leaks["order"] == order]
+    tests = tests[np.argsort(-np.abs(tests["t"]), kind="stable")]
+    labels = findings.plan.labels()
+    blamed, earlier = _attribute(timeline, findings, tests)
+    described = timeline.describe(np.union1d(blamed, earlier[earlier > 0]).tolist())
+
+    # A loop repeats an address, and a macro a line.
+    groups: dict[tuple[str, str], list[int]] = {}
+    for pc in np.unique(blamed).tolist():
+        each = described[pc]
+        groups.setdefault((each["source"] or each["pc"], each["text"].split()[0]), []).append(pc)
+    members = sorted((np.flatnonzero(np.isin(blamed, pcs)) for pcs in groups.values()), key=min)
+
+    leaks = []
+    for indices in members:
+        worst, same = indices[0], tests[indices]
+        pcs = dict.fromkeys(int(pc) for pc in (earlier[worst], blamed[worst]) if pc)
+        involved = [described[pc] for pc in pcs]
+        signals = [labels[column] for column in dict.fromkeys(same["column"].tolist())]
+        leak = _leak(signals[0], int(same["cycle"][0]), round(float(same["t"][0]), 2), involved)
+        repeats = np.unique(same["cycle"].astype(int) * len(labels) + same["column"]).size
+        leaks.append(leak | {"repeats": repeats, "signals": signals[:_SIGNALS_NAMED]})
+    return leaks
+
+
+def _attribute(timeline: Timeline, findings: Findings, tests: Array) -> tuple[Array, Array]:
+    """Find the instruction that caused each toggle, and that whose value it replaced, or 0."""
+    labels, probes = findings.plan.labels(), findings.plan.probes
+    columns = np.unique(tests["column"]).tolist()
+    values = timeline.values([probes[column] for column in columns if column < len(probes)])
+    blamed, earlier = np.zeros((2, len(tests)), np.uint32)
+    for index, column in enumerate(columns):
+        mine = tests["column"] == column
+        cycles, where = tests["cycle"][mine], stage(labels[column])
+        blamed[mine] = timeline.pc(where, cycles)
+        if column >= len(probes) or "words_q" in labels[column]:
+            continue
+        value, before = values[index], np.maximum(cycles - 1, 0)
+        changes = np.flatnonzero(np.diff(value, prepend=~value[0]))
+        since = changes[np.searchsorted(changes, before, side="right") - 1]
+        writer = np.where((value[before] != 0) & (since > 0), timeline.pc(where, since), 0)
+        # A wire that falls back to zero shows only the value that it held.
+        idle = (value[cycles] == 0) & (writer != 0) & (where != Stage.WRITTEN)
+        blamed[mine] = np.where(idle, writer, blamed[mine])
+        earlier[mine] = writer
+    return blamed, earlier

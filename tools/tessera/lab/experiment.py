@@ -1,0 +1,134 @@
+"""One operation on the probed SoC: its inputs by class, and the check of its outputs."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tessera import harness, session, simpleserial
+from tessera.boards import Board, boot_cycles
+from tessera.catalog import Implementation
+from tessera.elf import RAM_BASE
+from tessera.errors import TesseraError
+from tessera.lab.recorder import Array, Recorder, Rig, Stimulus
+from tessera.layout import Layout
+from tessera.session import Session
+from tessera.simulator import SEED_BYTES, build_simulator
+from tessera.spec import Operation, Values
+
+# The classes of a campaign: all secrets random, all zero, and all fixed at seeded values.
+CLASSES = RANDOM, ZEROS, FIXED = range(3)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Traces to record. `inputs` has a row of plain bytes for each."""
+
+    classes: Array
+    inputs: Mapping[str, Array]
+    stimulus: Stimulus
+
+
+class Experiment:
+    """An operation whose answer has been checked once, with a reference trace of it."""
+
+    def __init__(
+        self,
+        board: Board,
+        implementation: Implementation,
+        operation: Operation,
+        *,
+        masks: bool = True,
+    ) -> None:
+        self.board, self.implementation, self.operation = board, implementation, operation
+        self.masks = masks
+        checked = Session(board, implementation)
+        self.image = checked.image
+        self._fixed = session.draw_inputs(implementation, operation, checked.rng)
+        checked.check(operation, self._fixed)
+        self.layout = Layout(operation, implementation.shares, self._fixed)
+        library = build_simulator(board.build, board.config or implementation.config, "lab")
+        self._library = library.read_bytes()
+        self._start()
+
+    def unmasked(self) -> "Experiment":
+        """Return the same experiment with the masks off."""
+        other = copy.copy(self)
+        other.masks = False
+        other._start()
+        return other
+
+    def _start(self) -> None:
+        calls = harness.pack_calls(self.layout.calls(self.image))
+        requests = [
+            simpleserial.encode_request(*r) for r in (("M", self.masks, b""), ("C", 0, calls))
+        ]
+        self.rig = Rig(
+            self._library,
+            self.image.memory,
+            boot_cycles(self.image),
+            requests,
+            self.image.address("timed_call"),
+            self.image.address("harness_arena") - RAM_BASE,
+            len(self.operation.calls),
+            len(self.operation.before),
+            self.board.cycle_limit,
+        )
+        self.recorder = Recorder(self.rig)
+        self.names = self.recorder.names()
+        self.reference = self.draw(np.array([FIXED]), self.generator("reference")).stimulus
+        self.cycles = self.recorder.run(self.reference, 0, range(0), pulses_to_end=1)
+
+    def generator(self, purpose: str, *numbers: int) -> np.random.Generator:
+        """Return random numbers that depend on the seed and the arguments alone."""
+        return np.random.default_rng([self.board.seed, *purpose.encode(), *numbers])
+
+    def draw(self, classes: Array, rng: np.random.Generator, held: Sequence[str] = ()) -> Batch:
+        """Choose inputs for traces of the given classes. Public and `held` inputs never vary."""
+        inputs = {}
+        for each in self.operation.inputs:
+            fixed = np.frombuffer(self._fixed[each.name], np.uint8)
+            inputs[each.name] = rows = np.tile(fixed, (len(classes), 1))
+            if each.secret and each.name not in held:
+                noise = rng.integers(0, 256, rows.shape, np.uint8)
+                rows[classes == RANDOM] = noise[classes == RANDOM]
+                rows[classes == ZEROS] = 0
+        if self.operation.prepare:
+            self._prepare(inputs, len(classes))
+        # Outputs start as zeros: a store over noise would hide what it stored.
+        arenas = np.zeros((len(classes), self.layout.size), np.uint8)
+        self.layout.fill(arenas, inputs, rng if self.masks else None)
+        seeds = rng.integers(0, 256, (len(classes), SEED_BYTES), np.uint8)
+        return Batch(classes, inputs, Stimulus(arenas, seeds))
+
+    def _prepare(self, inputs: Mapping[str, Array], count: int) -> None:
+        known: dict[tuple[object, ...], Values] = {}
+        for trace in range(count):
+            values = self._values(inputs, trace)
+            key = tuple(values.values())
+            if key not in known:
+                known[key] = session.prepared(self.implementation, self.operation, values)
+            for name, rows in inputs.items():
+                rows[trace] = np.frombuffer(known[key][name], np.uint8)
+
+    def _values(self, inputs: Mapping[str, Array], trace: int) -> Values:
+        return {**self._fixed, **{name: rows[trace].tobytes() for name, rows in inputs.items()}}
+
+    def verify(self, batch: Batch, trace: int, arena: Array) -> dict[str, bytes]:
+        """Return the outputs of a trace, after comparing them with the host model."""
+        values = self._values(batch.inputs, trace)
+        expected = session.host_call(self.implementation, self.operation.model, values)
+        outputs = self.layout.outputs(batch.stimulus.arenas[trace], arena)
+        session.compare({k: v for k, v in expected.items() if k != "result"}, outputs)
+        return outputs
+
+    def window(self, text: str | None) -> range:
+        """Read FIRST:END, in cycles from the rise of the trigger. Either may be left out."""
+        first, colon, end = (text or ":").partition(":")
+        if not colon or not all(part.isdecimal() for part in (first, end) if part):
+            raise TesseraError(f"a window is FIRST:END in cycles, such as 0:500, not {text!r}")
+        window = range(int(first or 0), min(int(end or self.cycles), self.cycles))
+        if not window:
+            raise TesseraError(f"the window {text} has none of the {self.cycles:,} cycles")
+        return window

@@ -1,0 +1,229 @@
+"""Drives boards/verilator/lab: runs one call again and again from a snapshot, and probes it.
+
+This module travels to Dask's workers with each batch, so it imports nothing of Tessera's.
+"""
+
+import ctypes
+import hashlib
+import sys
+import tempfile
+import weakref
+from collections.abc import Sequence
+from ctypes import c_bool, c_char_p, c_int, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+# Traces are summed in blocks of about this many samples.
+_BLOCK_SAMPLES = 2_000_000
+_COMMAND_CYCLES = 4_000
+_FAILURES = {-1: "did not finish", -2: "trapped or exited"}
+_FUNCTIONS: dict[str, tuple[Any, ...]] = {
+    "sim_new": (c_void_p,),
+    "sim_delete": (None, c_void_p),
+    "sim_ram": (c_void_p, c_void_p),
+    "sim_ram_bytes": (c_size_t, c_void_p),
+    "sim_reset": (None, c_void_p, c_char_p),
+    "sim_run": (c_int, c_void_p, c_uint64, c_bool),
+    "sim_send": (None, c_void_p, c_char_p, c_size_t),
+    "lab_new": (c_void_p, c_void_p),
+    "lab_delete": (None, c_void_p),
+    "lab_probes": (c_size_t, c_void_p),
+    "lab_name": (c_char_p, c_void_p, c_size_t),
+    "lab_arm": (c_bool, c_void_p, c_uint32, c_uint64),
+    "lab_choose": (None, c_void_p, c_void_p, c_size_t),
+    "lab_add_sum": (None, c_void_p, c_void_p, c_size_t),
+    "lab_record": (c_int64, c_void_p, c_void_p),
+    "lab_accumulate": (None, c_void_p, c_void_p, c_size_t, c_size_t, c_size_t, c_void_p),
+}
+
+
+@dataclass(frozen=True)
+class Rig:
+    """All that it takes to bring a SoC to the start of an operation, with no file."""
+
+    library: bytes
+    memory: bytes
+    boot_cycles: int
+    requests: Sequence[bytes]  # for the harness; the last one starts the calls
+    entry: int  # the snapshot is taken here
+    arena_offset: int
+    calls: int
+    measured_call: int
+    cycle_limit: int
+
+
+@dataclass(frozen=True)
+class Stimulus:
+    """For each trace, the contents of the arena and the seed of the SoC's generator."""
+
+    arenas: Array
+    seeds: Array
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What a row of samples holds: some probes, and then sums of those columns."""
+
+    probes: Sequence[int]
+    sums: Sequence[Sequence[int]] = ()
+
+    def __len__(self) -> int:
+        return len(self.probes) + len(self.sums)
+
+
+def _load(code: bytes) -> ctypes.CDLL:
+    # A worker gets a new copy of this module with each batch, so the cache lives outside it.
+    loaded: dict[bytes, ctypes.CDLL] = vars(sys).setdefault("_tessera_libraries", {})
+    key = hashlib.sha256(code).digest()
+    if key not in loaded:
+        with tempfile.NamedTemporaryFile(suffix=".so") as file:
+            file.write(code)
+            file.flush()
+            library = ctypes.CDLL(file.name)
+        for name, (result, *arguments) in _FUNCTIONS.items():
+            function = getattr(library, name)
+            function.restype, function.argtypes = result, arguments
+        loaded[key] = library
+    return loaded[key]
+
+
+def _address(array: Array | None) -> int:
+    return 0 if array is None else int(array.ctypes.data)
+
+
+class Recorder:
+    """A SoC that waits at the start of an operation. After a run, `arena` has its outputs."""
+
+    def __init__(self, rig: Rig) -> None:
+        self.rig = rig
+        self.library = library = _load(rig.library)
+        soc = library.sim_new()
+        weakref.finalize(self, library.sim_delete, soc)
+        memory = rig.memory.ljust(library.sim_ram_bytes(soc), b"\0")
+        ctypes.memmove(library.sim_ram(soc), memory, len(memory))
+        library.sim_reset(soc, bytes(16))
+        for index, request in enumerate(rig.requests):
+            library.sim_run(soc, _COMMAND_CYCLES if index else rig.boot_cycles, False)
+            library.sim_send(soc, request, len(request))
+        self._handle = library.lab_new(soc)
+        weakref.finalize(self, library.lab_delete, self._handle)
+        if not library.lab_arm(self._handle, rig.entry, rig.boot_cycles):
+            raise ChildProcessError("the harness did not start the operation")
+        self.columns = Columns([])
+        self.arena: Array = np.zeros(0, np.uint8)
+        self.fingerprints = np.zeros(library.lab_probes(self._handle), np.uint32)
+
+    def names(self) -> list[str]:
+        """Name all the probes."""
+        count = len(self.fingerprints)
+        return [self.library.lab_name(self._handle, i).decode() for i in range(count)]
+
+    def choose(self, columns: Columns) -> None:
+        """Set the columns of the traces to come."""
+        self.columns = columns
+        calls = [self.library.lab_choose, *[self.library.lab_add_sum] * len(columns.sums)]
+        for call, members in zip(calls, [columns.probes, *columns.sums], strict=True):
+            array = np.array(members, np.uint32)
+            call(self._handle, _address(array), len(array))
+
+    def run(
+        self,
+        stimulus: Stimulus,
+        trace: int,
+        window: range,
+        *,
+        pulses_to_end: int = 0,
+        samples: Array | None = None,
+        values: Array | None = None,
+    ) -> int:
+        """Record a window of one trace. Return the length of the operation, or 0 if not known."""
+        self.arena = stimulus.arenas[trace].copy()
+        seed = stimulus.seeds[trace].copy()
+        run = (c_uint64 * 12)(
+            *(_address(seed), _address(self.arena), self.rig.arena_offset, len(self.arena)),
+            *(self.rig.measured_call, window.start, len(window), pulses_to_end),
+            *(self.rig.cycle_limit, *map(_address, (samples, values, self.fingerprints))),
+        )
+        length = int(self.library.lab_record(self._handle, run))
+        if length < 0:
+            raise ChildProcessError(f"a trace {_FAILURES[length]}")
+        return length
+
+    def accumulate(self, samples: Array, centre: Array, sums: Array) -> None:
+        """Add the powers of each trace's difference from the centre to `sums[power - 1]`."""
+        self.library.lab_accumulate(
+            _address(samples),
+            _address(centre),
+            len(samples),
+            centre.size,
+            len(sums),
+            _address(sums),
+        )
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How to record the batches of a campaign.
+
+    `same_as[p]` says why probe p has no column: it is an alias of that probe, or, for -1, it is the
+    same in all traces. Both claims are checked in every trace.
+    """
+
+    rig: Rig
+    columns: Columns
+    same_as: Array
+    reference: Stimulus
+    window: range
+    timed: bool  # run each trace to the end of the operation
+    powers: int  # to sum; 0 returns the samples of the last column instead
+    classes: int
+    verified: int  # traces of each batch whose outputs go back
+
+    def __call__(self, batch: tuple[Stimulus, Array]) -> dict[str, Any]:
+        """Record a batch of traces with their classes."""
+        stimulus, classes = batch
+        recorder = Recorder(self.rig)
+        recorder.choose(self.columns)
+        centre = np.zeros((len(self.window), len(self.columns)), np.int16)
+        recorder.run(self.reference, 0, self.window, samples=centre)
+        usual = recorder.fingerprints.copy()
+
+        block = np.zeros((max(8, _BLOCK_SAMPLES // max(1, centre.size)), *centre.shape), np.int16)
+        sums = np.zeros((self.classes, self.powers, *centre.shape))
+        last_column = np.zeros((len(classes), 0 if self.powers else len(centre)), np.int16)
+        fingerprints = np.zeros((len(classes), len(usual)), np.uint32)
+        lengths, arenas = set(), {}
+        remaining = self.rig.calls - self.rig.measured_call
+        for kind in range(self.classes):
+            members = np.flatnonzero(classes == kind)
+            for start in range(0, len(members), len(block)):
+                traces = members[start : start + len(block)]
+                for samples, trace in zip(block, traces.tolist(), strict=False):
+                    pulses = remaining if trace < self.verified else int(self.timed)
+                    lengths.add(
+                        recorder.run(
+                            stimulus, trace, self.window, pulses_to_end=pulses, samples=samples
+                        )
+                    )
+                    fingerprints[trace] = recorder.fingerprints
+                    if trace < self.verified:
+                        arenas[trace] = recorder.arena
+                if self.powers:
+                    recorder.accumulate(block[: len(traces)], centre, sums[kind])
+                else:
+                    last_column[traces] = block[: len(traces), :, -1]
+
+        expected = np.where(self.same_as < 0, usual, fingerprints[:, self.same_as])
+        return {
+            "sums": sums,
+            "samples": last_column,
+            "counts": np.bincount(classes, minlength=self.classes),
+            "lengths": lengths - {0},
+            "arenas": arenas,
+            "misjudged": np.flatnonzero((fingerprints != expected).any(axis=0)),
+        }

@@ -1,0 +1,168 @@
+"""Runs the batches of a campaign through Dask, with a progress bar, and resumes after a stop.
+
+Results are merged in the order of their batches, so the number of workers cannot change them.
+"""
+
+import hashlib
+import logging
+import os
+import pickle
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import cloudpickle
+
+from tessera import console, files
+from tessera.errors import TesseraError
+
+Input = TypeVar("Input")
+Output = TypeVar("Output")
+State = TypeVar("State")
+
+_CONNECT_SECONDS = 10
+_WORKER_SECONDS = 60
+
+
+def fingerprint(*parts: object) -> str:
+    """Name a campaign by all that its result depends on: bytes, or values with a faithful repr."""
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(
+            hashlib.sha256(part if isinstance(part, bytes) else repr(part).encode()).digest()
+        )
+    return digest.hexdigest()[:32]
+
+
+class Runner:
+    """A cluster that starts when first needed. One worker means this process, without Dask."""
+
+    def __init__(
+        self, checkpoints: Path, scheduler: str | None = None, workers: int | None = None
+    ) -> None:
+        self._checkpoints = checkpoints
+        self._scheduler = scheduler
+        self._workers = workers or len(os.sched_getaffinity(0))
+        self._client: Any = None
+        self._stack = ExitStack()
+        self._used: set[Path] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def reduce(
+        self,
+        what: str,
+        key: str,
+        sizes: Sequence[int],
+        results: Callable[[range], Iterator[Output]],
+        merge: Callable[[State | None, Output], State],
+        finish: Callable[[State], Any] = lambda state: state,
+    ) -> Any:
+        """Merge the results of batches of the given sizes, and return what `finish` makes of them.
+
+        The state is saved under the key after each batch, and the outcome after the last.
+        """
+        path = self._checkpoints / f"{key}.pickle"
+        self._used.add(path)
+        done, state = _restore(path)
+        if 0 < done < len(sizes):
+            console.err.print(f"{what}: resuming after {sum(sizes[:done]):,} of {sum(sizes):,}")
+        with console.progress_bar() as progress:
+            task = progress.add_task(what, total=sum(sizes), completed=sum(sizes[:done]))
+            for result in results(range(done, len(sizes))):
+                state = merge(state, result)
+                progress.advance(task, sizes[done])
+                done += 1
+                if done == len(sizes):
+                    state = finish(state)
+                with files.replacing(path) as partial, partial.open("wb") as stream:
+                    pickle.dump((done, state), stream, pickle.HIGHEST_PROTOCOL)
+        return state
+
+    def forget(self) -> None:
+        """Delete the checkpoints so far, once their result is safely stored."""
+        while self._used:
+            self._used.pop().unlink(missing_ok=True)
+
+    def map(
+        self, job: Callable[[Input], Output], inputs: Iterator[Input], count: int
+    ) -> Iterator[Output]:
+        """Yield the job's results in order, with no more batches in hand than there are workers.
+
+        The job's module goes to the workers by value, so they need no Tessera and no file.
+        """
+        if not count or (not self._scheduler and min(self._workers, count) == 1):
+            yield from map(job, inputs)
+            return
+
+        def call(work: bytes) -> Any:
+            function, argument = pickle.loads(work)
+            return function(argument)
+
+        client = self._connect()
+        module = sys.modules[type(job).__module__]
+        pending: deque[Any] = deque()
+        for each in inputs:
+            cloudpickle.register_pickle_by_value(module)
+            work = cloudpickle.dumps((job, each))
+            cloudpickle.unregister_pickle_by_value(module)
+            pending.append(client.submit(call, work, pure=False))
+            while len(pending) > max(1, sum(client.nthreads().values())):
+                yield self._result(pending.popleft())
+        while pending:
+            yield self._result(pending.popleft())
+
+    def _result(self, future: Any) -> Any:
+        from distributed import KilledWorker
+
+        try:
+            return future.result()
+        except (KilledWorker, CancelledError) as error:
+            raise TesseraError(
+                f"the cluster lost a batch ({error}). Run the command again to resume"
+            ) from error
+
+    def _connect(self) -> Any:
+        if self._client is None:
+            import dask
+            import distributed
+
+            quiet = {"distributed.admin.large-graph-warning-threshold": "1GB"}
+            self._stack.enter_context(dask.config.set(quiet))
+            cluster = self._scheduler or self._stack.enter_context(
+                distributed.LocalCluster(
+                    n_workers=self._workers,
+                    threads_per_worker=1,
+                    host="127.0.0.1",
+                    dashboard_address=None,
+                    scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
+                    silence_logs=logging.CRITICAL,
+                )
+            )
+            try:
+                client = distributed.Client(cluster, timeout=_CONNECT_SECONDS)
+                self._client = self._stack.enter_context(client)
+                client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+            except (OSError, ValueError) as error:
+                raise TesseraError(f"cannot use the Dask scheduler {cluster}: {error}") from error
+        return self._client
+
+
+def _restore(path: Path) -> tuple[int, Any]:
+    try:
+        with path.open("rb") as stream:
+            done, state = pickle.load(stream)
+    except FileNotFoundError:
+        return 0, None
+    except (pickle.UnpicklingError, EOFError, AttributeError, ValueError):
+        console.err.print(f"warning: {path} is damaged, so its batches run again")
+        return 0, None
+    return done, state
