@@ -88,8 +88,8 @@ class Operation:
     """One measured call, with the calls that set it up and those that show its state was right.
 
     `model` takes the inputs and words by name and returns every output by name. `bytes` is what one
-    call processes. `prepare` turns random inputs into meaningful ones, such as a valid tag. One that
-    `handles_plain` values must leak, so the leakage lab tests it only when asked by name.
+    call processes. `prepare` turns random inputs into meaningful ones, such as a valid tag. One
+    that `handles_plain` values must leak, so the leakage lab tests it only when asked by name.
     """
 
     name: str
