@@ -9,13 +9,13 @@ export PYTHONDONTWRITEBYTECODE := 1
 
 # A user's values reach the command through the environment, where neither make nor the shell
 # interprets them: $(call options,ONLY SEED) gives --only="$ONLY" --seed="$SEED" if both are set.
-OPTIONS := BOARD BUILD CONFIG CYCLES FILE INPUT MASKS ONLY OP ORDER SCHEDULER SEED SRC TRACE \
-	TRACES WAVES WINDOW WITH WORKERS
+OPTIONS := BOARD BUILD CONFIG CYCLES FILE INPUT MASKS NOISE ONLY OP ORDER OUT SCHEDULER SEED \
+	SRC TRACE TRACES WAVES WINDOW WITH WORKERS
 $(foreach name,$(OPTIONS),$(eval override export $(name) := $$(value $(name))))
 options = $(foreach name,$(1),$(if $($(name)),--$(shell echo $(name) | tr A-Z a-z)="$$$(name)"))
 ON_TARGET := BOARD BUILD CONFIG CYCLES ONLY SEED WITH
 
-.PHONY: help setup installed bench kat run leakage list area fit baseline test lint format
+.PHONY: help setup installed bench kat run leakage capture cpa list area fit baseline test lint format
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -40,6 +40,12 @@ run: installed ## Run your program: SRC= [ONLY=cipher/to-link INPUT= TRACE=file 
 
 leakage: installed ## Find leaks: ONLY= [OP= TRACES= ORDER= MASKS=off WINDOW= SCHEDULER= WORKERS=]
 	@$(VENV)/tessera leakage $(call options,$(ON_TARGET) OP TRACES ORDER MASKS WINDOW SCHEDULER WORKERS)
+
+capture: installed ## Record power traces: ONLY= OUT=x.npz|x.cwp [TRACES= OP= NOISE= MASKS=off WINDOW=]
+	@$(VENV)/tessera capture $(call options,$(ON_TARGET) OUT OP TRACES NOISE MASKS WINDOW SCHEDULER WORKERS)
+
+cpa: installed ## Recover an AES key from power traces: FILE= [OUT=plot.png]
+	@$(VENV)/tessera cpa $(call options,FILE OUT)
 
 list: installed ## List the implementations
 	@$(VENV)/tessera list $(call options,ONLY WITH)

@@ -1,10 +1,15 @@
 """The command-line options that several commands share."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Concatenate
 
 from typer import Option
+
+from tessera.boards import DEFAULT_CYCLE_LIMIT, Board
 
 
 class Switch(StrEnum):
@@ -27,6 +32,8 @@ Config = Annotated[
     str | None, Option("--config", help="A SoC configuration other than the usual one.")
 ]
 Cycles = Annotated[int, Option("--cycles", min=1, help="Cycles after which a program has hung.")]
+Masks = Annotated[Switch, Option("--masks", help="off is the positive control.")]
+Window = Annotated[str | None, Option("--window", help="FIRST:END, in cycles from the trigger.")]
 Scheduler = Annotated[
     str | None, Option("--scheduler", help="The address of a Dask cluster to run on.")
 ]
@@ -34,5 +41,30 @@ Workers = Annotated[
     int | None, Option("--workers", min=1, help="Local processes; one for each core by default.")
 ]
 
-BOARD = "verilator"
 BUILD = Path("build")
+
+
+def _board(
+    *,
+    board: BoardName = "verilator",
+    build: Build = BUILD,
+    seed: Seed = 0,
+    config: Config = None,
+    cycles: Cycles = DEFAULT_CYCLE_LIMIT,
+) -> Board:
+    return Board(board, build, seed, config, cycles)
+
+
+def on_board(command: Callable[Concatenate[Board, ...], None]) -> Callable[..., None]:
+    """Give a command the options of `_board`, and pass it their board as its first argument."""
+    shared = inspect.signature(_board).parameters
+    _, *own = inspect.signature(command).parameters.values()
+
+    @functools.wraps(command, assigned=("__name__", "__doc__"))
+    def wrapper(**values: Any) -> None:
+        command(_board(**{name: values.pop(name) for name in shared}), **values)
+
+    parameters = [*own, *shared.values()]
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
+    return wrapper

@@ -1,0 +1,1 @@
+"""Power traces: their file formats, and attacks on them."""
