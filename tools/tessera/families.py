@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterator
 
 from tessera.kat_file import Record
-from tessera.spec import Answer, Call, Cipher, Input, Operation, Output, State, Values
+from tessera.spec import Answer, Call, Cipher, Input, Length, Operation, Output, State, Values
 
 BlockFunction = Callable[[bytes, bytes], bytes]
+AeadFunction = Callable[[bytes, bytes, bytes, bytes], tuple[bytes, bytes]]
+
+_AEAD_BYTES = 16
 
 
 def block_cipher(
@@ -61,3 +64,74 @@ def _block_answers(record: Record, block: int, key_size: int) -> Iterator[Answer
         plain, cipher = plaintext[start : start + block], ciphertext[start : start + block]
         yield Answer("encrypt", {"key": key, "plaintext": plain}, {"encrypted": cipher})
         yield Answer("decrypt", {"key": key, "ciphertext": cipher}, {"decrypted": plain})
+
+
+def aead(name: str, seal: AeadFunction, unseal: AeadFunction) -> Cipher:
+    """Describe an AEAD with a key, nonce and tag of 16 bytes. Its buffers are all shared.
+
+    The models take (key, nonce, associated data, text) and return the other text and the right tag.
+    The C functions are `name_seal(ciphertext, tag, message, length, data, data_length, nonce, key)`
+    and `name_open(message, tag, ciphertext, length, ...)`, which returns 0, or -1 and only zeros.
+    """
+    rest = [
+        Input("data", 16),
+        Length("data"),
+        Input("nonce", _AEAD_BYTES),
+        Input("key", _AEAD_BYTES),
+    ]
+    sealing = Call(
+        f"{name}_seal",
+        [
+            Output("ciphertext", like="message"),
+            Output("tag", _AEAD_BYTES),
+            Input("message", 32),
+            Length("message"),
+            *rest,
+        ],
+    )
+    opening = Call(
+        f"{name}_open",
+        [
+            Output("message", like="ciphertext"),
+            Input("tag", _AEAD_BYTES),
+            Input("ciphertext", 32),
+            Length("ciphertext"),
+            *rest,
+        ],
+    )
+
+    def sealed(key: bytes, nonce: bytes, data: bytes, message: bytes) -> Values:
+        return dict(zip(("ciphertext", "tag"), seal(key, nonce, data, message), strict=True))
+
+    def opened(key: bytes, nonce: bytes, data: bytes, ciphertext: bytes, tag: bytes) -> Values:
+        message, right = unseal(key, nonce, data, ciphertext)
+        if tag != right:
+            return {"message": bytes(len(message)), "result": -1}
+        return {"message": message, "result": 0}
+
+    def valid(key: bytes, nonce: bytes, data: bytes, ciphertext: bytes, **_: bytes) -> Values:
+        return {"tag": unseal(key, nonce, data, ciphertext)[1]}
+
+    return Cipher(
+        operations=[
+            Operation("seal", sealing, sealed, 32),
+            Operation("open", opening, opened, 32, prepare=valid),
+            Operation("open-forged", opening, opened, 32),
+        ],
+        known_answers=_aead_answers,
+    )
+
+
+def _aead_answers(record: Record) -> Iterator[Answer]:
+    """Seal and open a record of NIST's LWC format, whose CT ends in the tag."""
+    record.allow_only("key", "nonce", "pt", "ad", "ct", why="expected Key, Nonce, PT, AD and CT")
+    common = {
+        "key": record.bytes("key", size=_AEAD_BYTES),
+        "nonce": record.bytes("nonce", size=_AEAD_BYTES),
+        "data": record.bytes("ad"),
+    }
+    message = record.bytes("pt")
+    sealed = record.bytes("ct", size=len(message) + _AEAD_BYTES)
+    parts = {"ciphertext": sealed[:-_AEAD_BYTES], "tag": sealed[-_AEAD_BYTES:]}
+    yield Answer("seal", {**common, "message": message}, parts)
+    yield Answer("open", common | parts, {"message": message, "result": 0})
