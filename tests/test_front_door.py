@@ -52,8 +52,8 @@ def test_a_missing_tool_names_its_package(tmp_path, program, package):
     assert_refused(done, f"not installed: {program}", "make setup", f"apt-get install {package}")
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_package_works_anywhere(tmp_path, origin):
+def install(tmp_path, origin):
+    """Install the package by itself; return a folder to work in, and a way to run commands there."""
     if not (ROOT / ".git").exists():
         pytest.skip("this is not a git checkout")
     pip = [sys.executable, "-m", "pip", "--quiet"]
@@ -62,17 +62,44 @@ def test_an_installed_package_works_anywhere(tmp_path, origin):
     if origin == "wheel":
         subprocess.run([*pip, "wheel", *offline, "-w", tmp_path, ROOT], check=True)
         (source,) = tmp_path.glob("*.whl")
-    home = tmp_path / "site packages"
+    home = tmp_path / ("site" if origin == "wheel" else "site packages")
     subprocess.run([*pip, "install", *offline, "--target", home, source], check=True)
 
     # Without `site`, the checkout's editable install is out of reach but its dependencies are not.
+    script = home / "bin" / "tessera"
+    script.write_text(f"#!{sys.executable} -S\n" + script.read_text().partition("\n")[2])
+    environment = {
+        **os.environ,
+        "PATH": f"{script.parent}:{os.environ['PATH']}",
+        "PYTHONPATH": f"{home}:{site.getsitepackages()[0]}",
+    }
     work = tmp_path / "my work"
     work.mkdir()
-    environment = {**os.environ, "PYTHONPATH": f"{home}:{site.getsitepackages()[0]}"}
-    command = [sys.executable, "-S", home / "bin" / "tessera"]
-    options = {"cwd": work, "env": environment, "text": True}
-    assert subprocess.check_output([*command, "root"], **options).startswith(str(home))
-    table = subprocess.check_output([*command, "bench", "--only=aes/ise-masked"], **options)
+
+    def run(*command):
+        return subprocess.check_output(command, cwd=work, env=environment, text=True)
+
+    assert run("tessera", "root").startswith(str(home))
+    return work, run
+
+
+def test_a_package_from_git_works_anywhere(tmp_path):
+    work, run = install(tmp_path, "git")
+    table = run("tessera", "bench", "--only=aes/ise-masked")
     assert re.search(r"aes/ise-masked +encrypt +\d+", table)
     head = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=ROOT, text=True).strip()
     assert head in (work / "build" / "verilator" / "bench.json").read_text()
+
+
+def test_the_examples_work_outside_the_tree_with_a_wheel(tmp_path):
+    work, run = install(tmp_path, "wheel")
+    shutil.copytree(ROOT / "examples", work, dirs_exist_ok=True)
+    assert re.search(r"simon/ise-masked +decrypt +\d+", run("tessera", "bench", "--with=simon"))
+    answers = run("tessera", "kat", "--with=simon", "--file=simon/simon.rsp")
+    assert answers.count("1 of 1 records passed") == 2
+    verdicts = run("tessera", "leakage", "--with=simon", "--only=simon/ise*", "--traces=300")
+    assert verdicts.count(" clean") == 3
+
+    run("make", "--silent", "--directory=own-makefile")
+    ciphertext = run("tessera", "run", "own-makefile/firmware.elf")
+    assert ciphertext == "69c4e0d86a7b0430d8cdb78070b4c55a\n"
