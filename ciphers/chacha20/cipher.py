@@ -1,0 +1,65 @@
+"""ChaCha20 (RFC 8439), with OpenSSL's block function as the host model."""
+
+from collections.abc import Iterator
+
+from cryptography.hazmat.primitives import ciphers
+
+from tessera.kat_file import Record
+from tessera.spec import Answer, Call, Cipher, Input, Length, Operation, Output, Values, Word
+
+BLOCK = 64
+KEY = Input("key", 32)
+NONCE = Input("nonce", 12)
+POSITION = [Word("counter", default=1), NONCE, KEY]
+
+
+def xor(a: bytes, b: bytes) -> bytes:
+    """XOR as many bytes as the shorter argument has."""
+    return bytes(x ^ y for x, y in zip(a, b, strict=False))
+
+
+def block(key: bytes, nonce: bytes, counter: int) -> Values:
+    """Return one block of the key stream."""
+    chacha = ciphers.algorithms.ChaCha20(key, (counter % 2**32).to_bytes(4, "little") + nonce)
+    return {"keystream": ciphers.Cipher(chacha, None).encryptor().update(bytes(BLOCK))}
+
+
+def stream(key: bytes, nonce: bytes, counter: int, message: bytes) -> Values:
+    """Encrypt block by block, because OpenSSL's counter would carry into the nonce."""
+    counters = range(counter, counter + len(message) // BLOCK + 1)
+    keystream = b"".join(block(key, nonce, each)["keystream"] for each in counters)
+    return {"ciphertext": xor(message, keystream)}
+
+
+def stream_operation(size: int) -> Operation:
+    """Describe the stream function, to be measured on `size` bytes."""
+    buffers = [Output("ciphertext", like="message"), Input("message", size)]
+    call = Call("chacha20_stream", [*buffers, Length("message"), *POSITION])
+    return Operation(f"stream-{size}", call, stream, size)
+
+
+def known_answers(record: Record) -> Iterator[Answer]:
+    """Check the stream, and the block function if the record is long enough to show a block."""
+    fields = ("key", "nonce", "initial_block_counter", "plaintext", "ciphertext")
+    record.allow_only(*fields, why="expected " + ", ".join(fields).upper())
+    position = {
+        "key": record.bytes("key", size=KEY.size),
+        "nonce": record.bytes("nonce", size=NONCE.size),
+        "counter": record.word("initial_block_counter"),
+    }
+    message = record.bytes("plaintext")
+    ciphertext = record.bytes("ciphertext", size=len(message))
+    yield Answer("stream-64", {**position, "message": message}, {"ciphertext": ciphertext})
+    if len(message) >= BLOCK:
+        yield Answer("block", position, {"keystream": xor(message[:BLOCK], ciphertext)})
+
+
+CIPHER = Cipher(
+    operations=[
+        Operation(
+            "block", Call("chacha20_block", [Output("keystream", BLOCK), *POSITION]), block, BLOCK
+        ),
+        *map(stream_operation, (64, 256, 1024)),
+    ],
+    known_answers=known_answers,
+)

@@ -1,0 +1,72 @@
+/* Speck, unrolled, for variants in which ADD, SUB, XOR and RORI are one instruction each.
+ *
+ * layout.inc has the register map. Arithmetic stands between the accesses to the two shares of a
+ * round key, and no instruction needs the late result of the one before it. */
+#include "layout.inc"
+
+.macro expand_round l
+        .if .Lround < ROUNDS - 1
+        RORI    \l, \l, 8
+        sw      K, KEY_BYTES * .Lround(a0)
+        ADD     \l, \l, K
+        masked sw K_1, KEY_BYTES * .Lround + 4(a0)
+        RORI    K, K, 32 - 3
+        .if .Lround
+        xori    \l, \l, .Lround
+        .endif
+        XOR     K, K, \l
+        .endif
+        .set .Lround, .Lround + 1
+.endm
+
+function speck_expand
+        load_key
+        .set .Lround, 0
+        .rept ROUNDS / 3
+        expand_round L0
+        expand_round L1
+        expand_round L2
+        .endr
+        sw      K, KEY_BYTES * (ROUNDS - 1)(a0)
+        masked nop
+        masked sw K_1, KEY_BYTES * (ROUNDS - 1) + 4(a0)
+        ret
+end_function speck_expand
+
+function speck_encrypt
+        block   lw, a1
+        .set .Lkey, 0
+        .rept ROUNDS
+        RORI    X, X, 8
+        lw      K, .Lkey(a2)
+        ADD     X, X, Y
+        masked lw K_1, .Lkey + 4(a2)
+        RORI    Y, Y, 32 - 3
+        XOR     X, X, K
+        XOR     Y, Y, X
+        .set .Lkey, .Lkey + KEY_BYTES
+        .endr
+        block   sw, a0
+        ret
+end_function speck_encrypt
+
+/* A round leaves its rotation of X to the next, which fetches a key share in the meantime. */
+function speck_decrypt
+        block   lw, a1
+        .set .Lkey, KEY_BYTES * (ROUNDS - 1)
+        .rept ROUNDS
+        lw      K, .Lkey(a2)
+        .if .Lkey < KEY_BYTES * (ROUNDS - 1)
+        RORI    X, X, 32 - 8
+        .endif
+        XOR     Y, Y, X
+        masked lw K_1, .Lkey + 4(a2)
+        RORI    Y, Y, 3
+        XOR     X, X, K
+        SUB     X, X, Y
+        .set .Lkey, .Lkey - KEY_BYTES
+        .endr
+        RORI    X, X, 32 - 8
+        block   sw, a0
+        ret
+end_function speck_decrypt
