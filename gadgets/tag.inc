@@ -1,0 +1,114 @@
+/* The end of an AEAD's decryption: comparing tags, and wiping the text of a forgery.
+ *
+ * tag_compare_plain, tag_compare_isa (two shares, software) and tag_compare_ise (two shares, Xmask)
+ * take a0, which points to the right tag, and a1, which points to the received one. A tag is 16
+ * aligned bytes for each share, and the two tags need independent masks. They leave a0 = 0 if the
+ * tags are equal and -1 if not, take constant time, overwrite the right tag with zeros, and change
+ * a2..a7, t0 and t1.
+ *
+ * The masked ones fold the difference by rotations until each of its 32 bits is the verdict, so
+ * opening that word reveals nothing else. */
+.ifndef .Ltag_included
+.set .Ltag_included, 1
+.include "xmask.inc"
+
+.macro tag_compare_plain
+        .irp offset, 0, 4, 8, 12
+        lw      a4, \offset(a0)
+        lw      a6, \offset(a1)
+        sw      zero, \offset(a0)
+        .if \offset == 0
+        xor     a2, a4, a6
+        .else
+        xor     a4, a4, a6
+        or      a2, a2, a4
+        .endif
+        .endr
+        snez    a0, a2
+        neg     a0, a0
+.endm
+
+.macro tag_load_word offset
+        lw      a4, \offset(a0)
+        lw      a6, \offset(a1)
+        lw      a5, \offset + 16(a0)
+        lw      a7, \offset + 16(a1)
+        sw      zero, \offset(a0)
+.endm
+
+/* (even, odd) = the bits in which one word of the tags agrees */
+.macro tag_agreement even, odd, offset
+        tag_load_word \offset
+        xnor    \even, a4, a6
+        sw      zero, \offset + 16(a0)
+        xor     \odd, a5, a7
+.endm
+
+/* (a2, a3) &= (a4, a5), which is independently masked. Each product enters its XOR on the port of
+ * the factor that the next AND keeps, so it never meets the other share of a factor. */
+.macro tag_and
+        rbgsamp t0
+        and     a6, a2, a4
+        xor     a6, a6, t0
+        and     t1, a2, a5
+        xor     a2, a6, t1
+        and     a7, a3, a5
+        xor     a7, a7, t0
+        and     a3, a3, a4
+        xor     a3, a7, a3
+.endm
+
+.macro tag_compare_isa
+        tag_agreement a2, a3, 0
+        .irp offset, 4, 8, 12
+        tag_agreement a4, a5, \offset
+        tag_and
+        .endr
+        .irp distance, 16, 8, 4, 2, 1
+        rbgsamp t0
+        rori    a4, a2, \distance
+        xor     a4, t0, a4
+        rori    a5, a3, \distance
+        xor     a5, t0, a5
+        tag_and
+        .endr
+        xnor    a0, a2, a3
+.endm
+
+.macro tag_compare_ise
+        .irp offset, 0, 4, 8, 12
+        tag_load_word \offset
+        .if \offset == 0
+        mask.b.xor a2, a4, a6
+        .else
+        mask.b.xor a4, a4, a6
+        mask.b.ior a2, a2, a4
+        .endif
+        sw      zero, \offset + 16(a0)
+        .endr
+        .irp distance, 16, 8, 4, 2, 1
+        mask.b.rori a4, a2, \distance
+        mask.b.ior  a2, a2, a4
+        .endr
+        mask.b.unmask a0, a2
+.endm
+
+/* If `verdict`, which is public, is not zero: clears all `shares` (1 or 2) of the `length` bytes at
+ * `text`, whatever their alignment. Changes `text` and `length`. */
+.macro tag_wipe verdict, text, length, shares
+        beqz    \verdict, .Lwiped\@
+        beqz    \length, .Lwiped\@
+        .if \shares == 2
+        slli    \length, \length, 1
+        .elseif \shares != 1
+        .error "tag_wipe takes 1 or 2 shares"
+        .endif
+        add     \length, \text, \length
+.Lwipe\@:
+        sb      zero, 0(\text)
+        addi    \text, \text, 1
+        bne     \text, \length, .Lwipe\@
+.Lwiped\@:
+.endm
+
+.endif
