@@ -1,0 +1,20 @@
+"""SM4 (GB/T 32907-2016), with OpenSSL's implementation as the host model."""
+
+from cryptography.hazmat.primitives import ciphers
+
+from tessera.families import block_cipher
+
+
+def encrypt(key: bytes, plaintext: bytes) -> bytes:
+    """Return the ciphertext of one block."""
+    sm4 = ciphers.Cipher(ciphers.algorithms.SM4(key), ciphers.modes.ECB())
+    return sm4.encryptor().update(plaintext)
+
+
+def decrypt(key: bytes, ciphertext: bytes) -> bytes:
+    """Return the plaintext of one block."""
+    sm4 = ciphers.Cipher(ciphers.algorithms.SM4(key), ciphers.modes.ECB())
+    return sm4.decryptor().update(ciphertext)
+
+
+CIPHER = block_cipher("sm4", encrypt, decrypt, block=16, key=16, schedule=288)
