@@ -9,7 +9,7 @@ import numpy as np
 from tessera.disassembly import Listing
 from tessera.lab.campaign import Findings
 from tessera.lab.experiment import Experiment
-from tessera.lab.recorder import Array, Columns
+from tessera.lab.recorder import Array, Columns, Stimulus
 from tessera.lab.stages import Stage, stage
 
 Leak = dict[str, Any]
@@ -23,22 +23,22 @@ class Timeline:
 
     def __init__(self, experiment: Experiment) -> None:
         self.experiment = experiment
-        decode, execute, retire, busy = self._control(experiment, 0)
+        decode, execute, retire, busy = self._control(experiment.reference)
         # A bubble stands for the last instruction before it.
         occupied = np.where(retire | busy, np.arange(len(execute)), 0)
         self._execute = execute[np.maximum.accumulate(occupied)]
         self._decode = decode
 
-    def _control(self, experiment: Experiment, trace: int, stimulus: Any = None) -> Array:
+    def _control(self, stimulus: Stimulus, trace: int = 0) -> Array:
         signals = ("decode_pc_q", "execute_pc_q", "retire", "busy_i")
-        return self.values([experiment.names.index(_CONTROL + s) for s in signals], trace, stimulus)
+        probes = [self.experiment.names.index(_CONTROL + signal) for signal in signals]
+        return self.values(probes, stimulus, trace)
 
-    def values(self, probes: Sequence[int], trace: int = 0, stimulus: Any = None) -> Array:
+    def values(self, probes: Sequence[int], stimulus: Stimulus, trace: int = 0) -> Array:
         """Return the values of some probes, by probe and cycle."""
         experiment = self.experiment
         values = np.zeros((experiment.cycles, len(probes)), np.uint32)
         experiment.recorder.choose(Columns(probes))
-        stimulus = stimulus or experiment.reference
         experiment.recorder.run(stimulus, trace, range(experiment.cycles), values=values)
         return values.T
 
@@ -58,9 +58,9 @@ class Timeline:
         """Return the last cycle before traces with other inputs first take another path."""
         experiment, first = self.experiment, self.experiment.cycles - 1
         stimulus = experiment.draw(np.arange(24) % 2, experiment.generator("timing")).stimulus
-        usual = self._control(experiment, 0)[1:]
+        usual = self._control(experiment.reference)[1:]
         for trace in range(len(stimulus.seeds)):
-            differs = (self._control(experiment, trace, stimulus)[1:] != usual).any(axis=0)
+            differs = (self._control(stimulus, trace)[1:] != usual).any(axis=0)
             first = min(first, int(differs.argmax()) - 1 if differs.any() else first)
         return first
 
@@ -134,7 +134,8 @@ def _attribute(timeline: Timeline, findings: Findings, tests: Array) -> tuple[Ar
     """Find the instruction that caused each toggle, and that whose value it replaced, or 0."""
     labels, probes = findings.plan.labels(), findings.plan.probes
     columns = np.unique(tests["column"]).tolist()
-    values = timeline.values([probes[column] for column in columns if column < len(probes)])
+    chosen = [probes[column] for column in columns if column < len(probes)]
+    values = timeline.values(chosen, timeline.experiment.reference)
     blamed, earlier = np.zeros((2, len(tests)), np.uint32)
     for index, column in enumerate(columns):
         mine = tests["column"] == column
