@@ -13,20 +13,21 @@
 
 /* z ^= x & y, or with `or, andn` z ^= x | y, in 11 instructions and one random word.
  *
- * Any two of the four partial products leak together. So each one overwrites a masked sum and is
- * overwritten by one, and on an operand port it is next to a masked sum or its own factor. */
+ * Any two of the four partial products leak together. So each one overwrites a masked word and is
+ * overwritten by a masked sum, and on an operand port it is next to one or to its own factor. Share
+ * 1 is summed in RANDOM, because the next gate's first product, in SUM, may hold share 0 of z. */
 .macro add_product first, cross, z0, z1, x0, x1, y0, y1
         rbgsamp RANDOM
-        xor     \z0, \z0, RANDOM
+        xor     \z1, \z1, RANDOM
         \first  SUM, \x0, \y0
+        xor     \z0, \z0, RANDOM
         xor     SUM, \z0, SUM
         \cross  \z0, \y1, \x0
         xor     \z0, \z0, SUM
-        and     SUM, \y1, \x1
-        xor     \z1, \z1, RANDOM
-        xor     SUM, SUM, \z1
+        and     RANDOM, \y1, \x1
+        xor     RANDOM, RANDOM, \z1
         \cross  \z1, \x1, \y0
-        xor     \z1, \z1, SUM
+        xor     \z1, \z1, RANDOM
 .endm
 
 .macro add_and z0, z1, x0, x1, y0, y1, filler, arguments:vararg
@@ -56,10 +57,10 @@
 
 .macro unmix a0, a1, b0, b1, c0, c1, d0, d1
         add_and \a0, \a1, \d0, \d1, \c0, \c1
-        xor     \c1, \c1, \b1
-        xor     \b1, \b1, \a1
         xnor    \c0, \c0, \b0
         xnor    \b0, \b0, \a0
+        xor     \c1, \c1, \b1
+        xor     \b1, \b1, \a1
 .endm
 
 #include "rounds.inc"
