@@ -38,7 +38,8 @@ round_tables key_tables, KEY_LAYER
 table key_constants
         round_constants rotation=2
 
-.macro round x0, x1, x2, x3
+/* With `keep`, the new word is stored as a round key. */
+.macro round step, keep, x0, x1, x2, x3
         lw      t3, .Lkey(KEYS)
         .if .Lround % 2 == 0
         xor     PAIR, \x2, \x3
@@ -61,24 +62,22 @@ table key_constants
         .irp lookup, t0, t1, t2, t3
         xor     \x0, \x0, \lookup
         .endr
+        .if \keep
+        sw      \x0, .Lkey(a0)
+        .endif
+        .set .Lround, .Lround + 1
+        .set .Lkey, .Lkey + \step
 .endm
 
 .macro rounds first_key, step, keep, x0, x1, x2, x3
         .set .Lround, 0
+        .set .Lkey, \first_key
         .rept 8
-        .irp order, "\x0, \x1, \x2, \x3", "\x1, \x2, \x3, \x0", "\x2, \x3, \x0, \x1", "\x3, \x0, \x1, \x2"
-        .set .Lkey, \first_key + \step * .Lround
-        round   \order
-        .if \keep
-        keep_first \order
-        .endif
-        .set .Lround, .Lround + 1
+        round   \step, \keep, \x0, \x1, \x2, \x3
+        round   \step, \keep, \x1, \x2, \x3, \x0
+        round   \step, \keep, \x2, \x3, \x0, \x1
+        round   \step, \keep, \x3, \x0, \x1, \x2
         .endr
-        .endr
-.endm
-
-.macro keep_first word, others:vararg
-        sw      \word, .Lkey(a0)
 .endm
 
 .macro load_block
