@@ -73,7 +73,7 @@ def aead(name: str, seal: AeadFunction, unseal: AeadFunction) -> Cipher:
     The C functions are `name_seal(ciphertext, tag, message, length, data, data_length, nonce, key)`
     and `name_open(message, tag, ciphertext, length, ...)`, which returns 0, or -1 and only zeros.
     """
-    rest = [
+    rest: list[Input | Length] = [
         Input("data", 16),
         Length("data"),
         Input("nonce", _AEAD_BYTES),
