@@ -165,8 +165,8 @@ function aes_decrypt
         leave   64, SAVED
 end_function aes_decrypt
 
-/* Emits the four words of a state that has `byte` at the positions in `places`, and zero elsewhere
- * except for `corner`, which is added in row 0 and column 0. */
+/* Emits the four words of a state that has `byte` at the positions in `places`, and zero elsewhere.
+ * `corner` is added in row 0 and column 0. */
 .macro sliced_constant byte, places, corner=0
         .irp i, 0, 1, 2, 3
         .set .Lbits, ((\byte >> \i) & 1) | ((\byte >> (\i + 3)) & 2)

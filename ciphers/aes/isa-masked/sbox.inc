@@ -2,7 +2,7 @@
  *
  * A byte is h Y + l Y^16, with Y = 0x64 and with h and l in GF(16), whose generator w = 0x5d has
  * w^4 = w + 1. Up to a constant factor its inverse is (l Y + h Y^16) / n, where the norm n is
- * h l + (w^3 + 1)(h + l)^2. Of all such bases this one gave the shortest linear layers.
+ * h l + (w^3 + 1)(h + l)^2. This basis needs only 10 XORs to enter and 12 to leave.
  *
  * A wire is the low half of a register. The high half runs the same circuit on other slices, so it
  * is as well masked, and the two final products by 1 / n take one half each. Distinct wires have
