@@ -23,6 +23,9 @@ function timed_call
         .irp register, gp, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
         li      \register, CANARY + .Lnumber_\register
         .endr
+        /* Campaigns restart here, which leaves the generator time to take a new seed. */
+.global timed_call_restart
+.set timed_call_restart, .
         .irp register, t3, t4, t5, t6
         li      \register, 0
         .endr

@@ -69,7 +69,7 @@ class Experiment:
             self.image.memory,
             boot_cycles(self.image),
             requests,
-            self.image.address("timed_call"),
+            self.image.address("timed_call_restart"),
             self.image.address("harness_arena") - RAM_BASE,
             len(self.operation.calls),
             len(self.operation.before),
