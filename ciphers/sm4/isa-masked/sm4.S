@@ -64,7 +64,7 @@
 .endm
 
 /* z = a b^4, rotated right by `distance`, for independently shared a and b. With c = b^4,
- * coefficient 0 of a c is a0 c2 + a1 (c2 + c3) + a2 (c0 + c1) + a3 (c1 + c3). The masking is that of
+ * coefficient 0 of a c is a0 c2 + a1 (c2 + c3) + a2 (c0 + c1) + a3 (c1 + c3). The masking follows
  * Ishai, Sahai and Wagner, "Private Circuits", with one mask for the whole sum. */
 .macro multiply z0, z1, a0, a1, b0, b1, distance=0
         horner_step \z0, \z1, MASK, MASK, \a0, \a1, F3
