@@ -8,7 +8,7 @@ import numpy as np
 
 from tessera.disassembly import Listing
 from tessera.lab.campaign import Findings
-from tessera.lab.experiment import Experiment
+from tessera.lab.experiment import CLASSES, Experiment
 from tessera.lab.recorder import Array, Columns, Stimulus
 from tessera.lab.stages import Stage, stage
 
@@ -16,6 +16,7 @@ Leak = dict[str, Any]
 
 _CONTROL = "u_core.u_control."
 _SIGNALS_NAMED = 8
+_DIGEST_TRACES = 24
 
 
 class Timeline:
@@ -41,6 +42,16 @@ class Timeline:
         experiment.recorder.choose(Columns(probes))
         experiment.recorder.run(stimulus, trace, range(experiment.cycles), values=values)
         return values.T
+
+    def digests(self, probes: Sequence[int]) -> Array:
+        """Mix the values of several traces, in which a narrow signal is seldom zero by chance."""
+        experiment = self.experiment
+        classes = np.resize(CLASSES, _DIGEST_TRACES)
+        stimulus = experiment.draw(classes, experiment.generator("blame")).stimulus
+        digests = np.zeros((len(probes), experiment.cycles), np.uint32)
+        for trace in range(_DIGEST_TRACES):
+            digests = digests * 3 + self.values(probes, stimulus, trace)
+        return digests
 
     def pc(self, where: Stage, cycles: Array) -> Array:
         """Return the address of the instruction in a stage."""
@@ -135,7 +146,7 @@ def _attribute(timeline: Timeline, findings: Findings, tests: Array) -> tuple[Ar
     labels, probes = findings.plan.labels(), findings.plan.probes
     columns = np.unique(tests["column"]).tolist()
     chosen = [probes[column] for column in columns if column < len(probes)]
-    values = timeline.values(chosen, timeline.experiment.reference)
+    values = timeline.digests(chosen)
     blamed, earlier = np.zeros((2, len(tests)), np.uint32)
     for index, column in enumerate(columns):
         mine = tests["column"] == column
