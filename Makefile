@@ -15,7 +15,7 @@ $(foreach name,$(OPTIONS),$(eval override export $(name) := $$(value $(name))))
 options = $(foreach name,$(1),$(if $($(name)),--$(shell echo $(name) | tr A-Z a-z)="$$$(name)"))
 ON_TARGET := BOARD BUILD CONFIG CYCLES ONLY SEED WITH
 
-.PHONY: help setup installed bench kat run leakage capture cpa list area fit baseline test lint format
+.PHONY: help setup installed bench kat run leakage campaigns capture cpa list area fit baseline test lint format
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -40,6 +40,9 @@ run: installed ## Run your program: SRC= [ONLY=cipher/to-link INPUT= TRACE=file 
 
 leakage: installed ## Find leaks: ONLY= [OP= TRACES= ORDER= MASKS=off WINDOW= SCHEDULER= WORKERS=]
 	@$(VENV)/tessera leakage $(call options,$(ON_TARGET) OP TRACES ORDER MASKS WINDOW SCHEDULER WORKERS)
+
+campaigns: installed ## Repeat the long leakage campaigns of the manual [ONLY=group]
+	@tools/campaigns.sh "$$ONLY" $(call options,BUILD SEED SCHEDULER WORKERS)
 
 capture: installed ## Record power traces: ONLY= OUT=x.npz|x.cwp [TRACES= OP= NOISE= MASKS=off WINDOW=]
 	@$(VENV)/tessera capture $(call options,$(ON_TARGET) OUT OP TRACES NOISE MASKS WINDOW SCHEDULER WORKERS)
@@ -69,7 +72,7 @@ CONFIGS = $(shell sed -n 's/^PARAMETERS_\([a-z0-9-]*\) .*/\1/p' rtl/configs.mk)
 lint: installed ## Run the linters
 	$(VENV)/ruff check .
 	$(VENV)/ruff format --check .
-	$(VENV)/mypy tools ciphers
+	$(VENV)/mypy tools ciphers bench examples
 	@echo clang-format; clang-format --dry-run --Werror $(C_SOURCES)
 	for config in $(CONFIGS); do \
 	  $(MAKE) --silent --file=boards/verilator/board.mk TESSERA=. CONFIG=$$config lint || exit; \
