@@ -27,7 +27,8 @@ class Footprint:
 def build_harness(build: Path, implementation: Implementation) -> Image:
     """Link the harness with one implementation."""
     sources = " ".join(f"tessera/bench/{path.name}" for path in sorted(ROOT.glob("bench/*.[cS]")))
-    functions = {call.function for op in implementation.cipher.operations for call in op.calls}
+    operations = implementation.cipher.operations
+    functions = {call.function for op in operations for call in (*op.calls, op.overhead) if call}
     for function in functions:
         if not re.fullmatch(r"[A-Za-z_]\w*", function, re.ASCII):
             raise TesseraError(f"{implementation.name}: {function!r} is not the name of a function")

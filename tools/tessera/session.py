@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from tessera.disassembly import REGISTERS
 from tessera.errors import TesseraError
 from tessera.harness import Harness, Measurement
 from tessera.layout import Layout
-from tessera.spec import Operation, Values, Word
+from tessera.spec import Call, Operation, Values, Word
 
 
 class WrongAnswerError(TesseraError):
@@ -105,6 +106,13 @@ class Session:
             measured = measurements[len(operation.before)]
             compare(expected, {**layout.outputs(before, after), "result": measured.result})
             return measured
+
+    def time_in_place(self, operation: Operation, inputs: Values, call: Call) -> Measurement:
+        """Measure another call in the place of an operation's own, on the buffers that `check`
+        left. Nothing is verified."""
+        with self._naming(operation):
+            layout = Layout(replace(operation, call=call), self.implementation.shares, inputs, 0)
+            return self.harness.call(layout.calls(self.image), stack=False)[len(operation.before)]
 
     @contextmanager
     def _naming(self, operation: Operation) -> Iterator[None]:

@@ -90,6 +90,7 @@ class Operation:
     `model` takes the inputs and words by name and returns every output by name. `bytes` is what one
     call processes. `prepare` turns random inputs into meaningful ones, such as a valid tag. One
     that `handles_plain` values must leak, so the leakage lab tests it only when asked by name.
+    `overhead` is the call without the code of interest; benchmarks subtract its cost.
     """
 
     name: str
@@ -100,12 +101,15 @@ class Operation:
     after: Sequence[Call] = ()
     prepare: Callable[..., Values] | None = None
     handles_plain: bool = False
+    overhead: Call | None = None
 
     def __post_init__(self) -> None:
         if len(self.calls) > MAX_CALLS:
             raise TesseraError(f"operation {self.name} has more than {MAX_CALLS} calls")
         if not self.outputs:
             raise TesseraError(f"operation {self.name} has no output to verify")
+        if self.overhead and list(self.overhead.arguments) != list(self.call.arguments):
+            raise TesseraError(f"the overhead of {self.name} must take the arguments of its call")
         names = [a.name for a in self.arguments if not isinstance(a, Length)]
         if len(names) != len(set(names)):
             raise TesseraError(f"operation {self.name} gives one name to different arguments")

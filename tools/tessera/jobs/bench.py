@@ -67,12 +67,10 @@ def measure(board: Board, implementation: Implementation) -> Iterator[Result]:
 
 def _measure_operation(session: Session, operation: Operation) -> Result:
     implementation = session.implementation
-    runs = [
-        session.check(
-            operation, draw_inputs(implementation, operation, session.rng), stack=run == 0
-        )
-        for run in range(_RUNS)
-    ]
+    runs = []
+    for run in range(_RUNS):
+        inputs = draw_inputs(implementation, operation, session.rng)
+        runs.append(session.check(operation, inputs, stack=run == 0))
     slowest = max(runs, key=lambda run: run.cycles)
     fastest = min(run.cycles for run in runs)
     if fastest != slowest.cycles:
@@ -81,7 +79,7 @@ def _measure_operation(session: Session, operation: Operation) -> Result:
             f"{slowest.cycles:,} cycles, depending on its inputs; the longest is reported"
         )
     size = firmware.footprint(session.image, operation.call.function)
-    return {
+    result: Result = {
         "name": implementation.name,
         "op": operation.name,
         "cycles": slowest.cycles,
@@ -93,3 +91,14 @@ def _measure_operation(session: Session, operation: Operation) -> Result:
         "random_bits": 32 * slowest.random_words,
         "verified": True,
     }
+    if operation.overhead:
+        idle = session.time_in_place(operation, inputs, operation.overhead)
+        result["cycles"] -= idle.cycles
+        result["instructions"] -= idle.instructions
+        result["code_bytes"] -= firmware.footprint(session.image, operation.overhead.function).code
+        if min(result["cycles"], result["instructions"], result["code_bytes"]) < 0:
+            raise TesseraError(
+                f"{implementation.name} {operation.name}: its overhead, "
+                f"{operation.overhead.function}, costs more than the whole call"
+            )
+    return result
