@@ -7,11 +7,13 @@ import hashlib
 import logging
 import os
 import pickle
+import signal
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -26,6 +28,10 @@ State = TypeVar("State")
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
+
+
+class ClusterError(TesseraError):
+    """The cluster failed, so other campaigns would fail on it too."""
 
 
 def fingerprint(*parts: object) -> str:
@@ -95,7 +101,7 @@ class Runner:
     def map(
         self, job: Callable[[Input], Output], inputs: Iterator[Input], count: int
     ) -> Iterator[Output]:
-        """Yield the job's results in order, with no more batches in hand than there are workers.
+        """Yield the job's results in order, with a batch in hand for each worker, and one more.
 
         The job's module goes to the workers by value, so they need no Tessera and no file.
         """
@@ -110,25 +116,16 @@ class Runner:
         client = self._connect()
         module = sys.modules[type(job).__module__]
         pending: deque[Any] = deque()
-        for each in inputs:
-            cloudpickle.register_pickle_by_value(module)
-            work = cloudpickle.dumps((job, each))
-            cloudpickle.unregister_pickle_by_value(module)
-            pending.append(client.submit(call, work, pure=False))
-            while len(pending) > max(1, sum(client.nthreads().values())):
-                yield self._result(pending.popleft())
-        while pending:
-            yield self._result(pending.popleft())
-
-    def _result(self, future: Any) -> Any:
-        from distributed import KilledWorker
-
-        try:
-            return future.result()
-        except (KilledWorker, CancelledError) as error:
-            raise TesseraError(
-                f"the cluster lost a batch ({error}). Run the command again to resume"
-            ) from error
+        with _explaining_losses():
+            for each in inputs:
+                cloudpickle.register_pickle_by_value(module)
+                work = cloudpickle.dumps((job, each))
+                cloudpickle.unregister_pickle_by_value(module)
+                pending.append(client.submit(call, work, pure=False))
+                while len(pending) > max(1, sum(client.nthreads().values())):
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
 
     def _connect(self) -> Any:
         if self._client is None:
@@ -137,23 +134,50 @@ class Runner:
 
             quiet = {"distributed.admin.large-graph-warning-threshold": "1GB"}
             self._stack.enter_context(dask.config.set(quiet))
-            cluster = self._scheduler or self._stack.enter_context(
-                distributed.LocalCluster(
-                    n_workers=self._workers,
-                    threads_per_worker=1,
-                    host="127.0.0.1",
-                    dashboard_address=None,
-                    scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
-                    silence_logs=logging.CRITICAL,
-                )
-            )
+            cluster = self._scheduler or self._start_cluster()
             try:
                 client = distributed.Client(cluster, timeout=_CONNECT_SECONDS)
-                self._client = self._stack.enter_context(client)
+                self._stack.enter_context(client)
                 client.wait_for_workers(1, timeout=_WORKER_SECONDS)
             except (OSError, ValueError) as error:
-                raise TesseraError(f"cannot use the Dask scheduler {cluster}: {error}") from error
+                raise ClusterError(f"cannot use the Dask scheduler {cluster}: {error}") from error
+            self._client = client
         return self._client
+
+    def _start_cluster(self) -> Any:
+        import distributed
+
+        # Ctrl-C is for this process, which then stops the workers; they inherit the blocked signal.
+        # The resource tracker unblocks it when it starts, so it goes first.
+        resource_tracker.ensure_running()
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            cluster = distributed.LocalCluster(
+                n_workers=self._workers,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address=None,
+                scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
+                silence_logs=logging.CRITICAL,
+            )
+            return self._stack.enter_context(cluster)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
+def _explaining_losses() -> Iterator[None]:
+    from distributed import KilledWorker
+    from distributed.client import ClosedClientError
+
+    try:
+        yield
+    except ChildProcessError:  # the job's own failure
+        raise
+    except (KilledWorker, CancelledError, ClosedClientError, OSError) as error:
+        raise ClusterError(
+            f"the cluster lost a batch ({error}). Run the command again to resume"
+        ) from error
 
 
 def _restore(path: Path) -> tuple[int, Any]:
@@ -162,7 +186,7 @@ def _restore(path: Path) -> tuple[int, Any]:
             done, state = pickle.load(stream)
     except FileNotFoundError:
         return 0, None
-    except (pickle.UnpicklingError, EOFError, AttributeError, ValueError):
+    except (pickle.UnpicklingError, EOFError, AttributeError, ImportError, TypeError, ValueError):
         console.err.print(f"warning: {path} is damaged, so its batches run again")
         return 0, None
     return done, state

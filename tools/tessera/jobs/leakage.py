@@ -12,7 +12,7 @@ from tessera.lab import blame, campaign, plot
 from tessera.lab.blame import Leak, Timeline
 from tessera.lab.experiment import Experiment
 from tessera.results import Result, ResultFile
-from tessera.runner import Runner
+from tessera.runner import ClusterError, Runner
 from tessera.spec import Operation
 
 _CONTROL_TRACES, _CONTROL_CYCLES = 240, 1_000
@@ -53,6 +53,9 @@ def leakage(
     for implementation, operation in _chosen(implementations, settings.operations):
         try:
             found = assess(board, implementation, operation, settings, workers)
+        except ClusterError as error:
+            failures.append(str(error))
+            break
         except (TesseraError, ChildProcessError) as error:
             name = f"{implementation.name} {operation.name}"
             failures.append(f"{name}: {str(error).removeprefix(f'{name}: ')}")
@@ -103,6 +106,7 @@ def assess(
     stem += f"-{window.start}-{window.stop}" * bool(settings.window)
     picture = board.build / "leakage" / (re.sub(r"[^\w.+-]", "-", stem) + ".png")
     title = f"{implementation.name} {operation.name}, {settings.traces:,} traces"
+    title += ", masks off" * (not settings.masks)
     plot.plot_t(picture, title, findings, timeline.functions(window))
 
     leaks = [blame.causes(timeline, findings, order + 1) for order in range(settings.order)]

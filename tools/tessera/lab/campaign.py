@@ -67,7 +67,7 @@ def run(
 
     def attempt(plan: Plan) -> Findings:
         whole = Acquisition(experiment, plan, window, traces, "traces", 2 * order, roles)
-        count = -(-len(window) * len(plan.columns) * whole.powers // WINDOW_SUMS)
+        count = max(1, -(-len(window) * len(plan.columns) * whole.powers // WINDOW_SUMS))
         edges = [window.start + len(window) * index // count for index in range(count + 1)]
         parts = [replace(whole, window=range(*edges[i : i + 2])) for i in range(count)]
         return _analyse(workers, parts, plan, window)

@@ -11,20 +11,25 @@ from tessera.lab.campaign import Findings
 
 # A name is written where its function runs for this much of the window, or for the first time.
 _LABEL_ROOM = 0.03
+_LINEAR_T = 60
 
 
 def plot_t(path: Path, title: str, findings: Findings, functions: Sequence[str]) -> None:
     """Write one panel for each order."""
     window, orders = findings.window, len(findings.peaks)
-    figure = Figure(figsize=(11, 1.6 + 2 * orders))
-    figure.subplots_adjust(left=0.07, right=0.98, top=1 - 0.45 / (1.6 + 2 * orders), bottom=0.14)
+    figure = Figure(figsize=(11, 1.6 + 2 * orders), layout="constrained")
     panels = figure.subplots(orders, sharex=True, squeeze=False)[:, 0]
     for order, (panel, peaks) in enumerate(zip(panels, findings.peaks, strict=True), start=1):
         panel.plot(window, peaks, linewidth=0.7)
         label = f"threshold {findings.threshold:.1f}"
         panel.axhline(findings.threshold, color="tab:red", linestyle="--", label=label)
-        panel.set_yscale("symlog", linthresh=10)
-        panel.set(ylabel=f"order {order}: largest |t|", ylim=(0, 4 * max(10, peaks.max())))
+        top = 1.5 * max(findings.threshold, peaks.max())
+        if top > _LINEAR_T:
+            panel.set_yscale("symlog", linthresh=10)
+            panel.yaxis.set_major_formatter("{x:,.0f}")
+            top = 2 * max(top, 100)
+        panel.set(ylabel=f"order {order}: largest |t|", ylim=(0, top))
+        panel.grid(axis="y", color="0.9")
         panel.margins(x=0)
 
     start, free, named = window.start, float(window.start), set()
@@ -40,8 +45,8 @@ def plot_t(path: Path, title: str, findings: Findings, functions: Sequence[str])
             panels[0].annotate(function, (start, 0.98), fontsize=8, parse_math=False, **place)
         start += length
 
-    panels[0].set_title(title, parse_math=False)
-    panels[0].legend(loc="upper right")
+    panels[0].set_title(title, loc="left", parse_math=False)
+    panels[0].legend(loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0, frameon=False)
     panels[-1].set_xlabel("cycle after the trigger")
     with files.replacing(path) as partial:
         figure.savefig(partial, format="png", dpi=100)

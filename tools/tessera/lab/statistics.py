@@ -28,6 +28,8 @@ def threshold(tests: int, smallest_class: int) -> float:
 
 def central_moments(sums: Array, count: int, highest: int) -> list[Array]:
     """Return the central moments by order, except that item 1 is the mean."""
+    if count < 1 or not np.isfinite(sums[:highest]).all():
+        raise TesseraError("the sums of a t-test have no value, so there is no verdict")
     raw = [np.ones_like(sums[0]), *(sums[:highest] / count)]
     shifts = [raw[0]]
     for _ in range(highest):
@@ -73,4 +75,4 @@ def testable(pooled: Array, count: int, order: int) -> Array:
         return varies
     # Pearson's inequality, kurtosis >= skewness^2 + 1, is an equality for two values alone.
     gap = moments[4] * moments[2] - moments[3] ** 2 - moments[2] ** 3
-    return varies & np.asarray(gap > _ROUNDING * moments[4] * moments[2])
+    return np.asarray(varies & (gap > _ROUNDING * moments[4] * moments[2]))
