@@ -10,7 +10,7 @@ from tessera.spec import Answer, Call, Cipher, Input, Length, Operation, Output,
 BLOCK = 64
 KEY = Input("key", 32)
 NONCE = Input("nonce", 12)
-POSITION = [Word("counter", default=1), NONCE, KEY]
+POSITION = (Word("counter", default=1), NONCE, KEY)
 
 
 def xor(a: bytes, b: bytes) -> bytes:
@@ -33,7 +33,7 @@ def stream(key: bytes, nonce: bytes, counter: int, message: bytes) -> Values:
 
 def stream_operation(size: int) -> Operation:
     """Describe the stream function, to be measured on `size` bytes."""
-    buffers = [Output("ciphertext", like="message"), Input("message", size)]
+    buffers = (Output("ciphertext", like="message"), Input("message", size))
     call = Call("chacha20_stream", [*buffers, Length("message"), *POSITION])
     return Operation(f"stream-{size}", call, stream, size)
 
