@@ -53,6 +53,9 @@
         \block
 #else
         shares  spaced \block
+        .if SPARX_SHARES > 1
+        nop
+        .endif
 #endif
 .endm
 

@@ -89,7 +89,7 @@ class Experiment:
         inputs = {}
         for each in self.operation.inputs:
             fixed = np.frombuffer(self._fixed[each.name], np.uint8)
-            inputs[each.name] = rows = np.tile(fixed, (len(classes), 1))
+            inputs[each.name] = rows = np.tile(fixed, (len(classes), 1)).copy()
             if each.secret and each.name not in held:
                 noise = rng.integers(0, 256, rows.shape, np.uint8)
                 rows[classes == RANDOM] = noise[classes == RANDOM]
