@@ -10,7 +10,7 @@ status=0 found=
 ise=$(printf '%s/ise-masked,' sm4 speck sparx chacha20 ascon gift)
 isa=$(printf '%s/isa-masked,' aes sm4 speck sparx chacha20 ascon gift)
 main='encrypt,block,permute'
-others='expand,decrypt,seal,open*,stream*'
+others='expand,decrypt,seal,open*,stream-64'
 
 while read -r group only operations traces; do
     # shellcheck disable=SC2254
