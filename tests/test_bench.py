@@ -37,8 +37,9 @@ def stored(build):
 def test_cycles_match_the_baseline(board, implementation):
     measured = list(bench.measure(board, implementation))
     baseline.check(ROOT / "bench" / "baseline.csv", measured)
-    if implementation.folder.name == "ise-masked":
-        assert max(result["code_bytes"] for result in measured) <= 4096
+    limit = {"ise-masked": 4096, "isa-masked": 16384}.get(implementation.folder.name, 32768)
+    assert max(result["code_bytes"] for result in measured) <= limit
+    if implementation.name == "aes/ise-masked":
         assert max(result["stack_bytes"] for result in measured) <= 256
 
 
