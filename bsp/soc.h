@@ -15,6 +15,7 @@
 #define EXTENSION_XMASK 0x1
 #define EXTENSION_XMASK_FIELD 0x2
 #define EXTENSION_MASKS_OFF 0x4
+#define EXTENSION_XSKIVA 0x8
 
 #ifndef __ASSEMBLER__
 #include <stdint.h>

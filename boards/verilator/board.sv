@@ -4,6 +4,7 @@ module board #(
     parameter int RamBits = 17,
     parameter bit Xmask = 1,
     parameter bit XmaskField = 1,
+    parameter bit Xskiva = 1,
     parameter bit Blinding = 1
 ) (
     input logic clk_i,
@@ -28,6 +29,7 @@ module board #(
       .RamBits(RamBits),
       .Xmask(Xmask),
       .XmaskField(XmaskField),
+      .Xskiva(Xskiva),
       .Eval(1),
       .Blinding(Blinding)
   ) u_soc (

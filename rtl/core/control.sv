@@ -9,6 +9,7 @@ module control
     parameter word_t BootAddress = '0,
     parameter bit Xmask = 1,
     parameter bit XmaskField = 1,
+    parameter bit Xskiva = 1,
     parameter bit Eval = 0
 ) (
     input logic clk_i,
@@ -74,7 +75,8 @@ module control
 
   decoder #(
       .Xmask(Xmask),
-      .XmaskField(XmaskField)
+      .XmaskField(XmaskField),
+      .Xskiva(Xskiva)
   ) u_decoder (
       .instruction_i,
       .fault_i    (fetch_fault_i),
@@ -181,6 +183,7 @@ module control
   csr #(
       .Xmask(Xmask),
       .XmaskField(XmaskField),
+      .Xskiva(Xskiva),
       .Eval(Eval)
   ) u_csr (
       .clk_i,

@@ -6,6 +6,7 @@ module core
     parameter word_t BootAddress = 32'h8000_0000,
     parameter bit Xmask = 1,
     parameter bit XmaskField = 1,  // mask.f.mul, mask.f.sqr and mask.f.aff
+    parameter bit Xskiva = 1,
     parameter bit Eval = 0,  // the masks-off switch
     parameter bit Blinding = 1  // 0 removes a countermeasure, to show the leak that it stops
 ) (
@@ -42,6 +43,7 @@ module core
       .BootAddress(BootAddress),
       .Xmask(Xmask),
       .XmaskField(XmaskField),
+      .Xskiva(Xskiva),
       .Eval(Eval)
   ) u_control (
       .clk_i,
@@ -76,6 +78,7 @@ module core
   lane #(
       .Xmask(Xmask),
       .XmaskField(XmaskField),
+      .Xskiva(Xskiva),
       .Blinding(Blinding)
   ) u_lane (
       .clk_i,

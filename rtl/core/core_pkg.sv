@@ -72,6 +72,8 @@ package core_pkg;
     logic       csr;
     logic       random;
     logic [2:0] funct3;
+
+    skiva_pkg::skiva_op_t skiva;
   } lane_op_t;
 
   // What control does in the execute stage. All zero for a bubble.

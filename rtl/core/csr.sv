@@ -4,6 +4,7 @@ module csr
 #(
     parameter bit Xmask = 1,
     parameter bit XmaskField = 1,
+    parameter bit Xskiva = 1,
     parameter bit Eval = 0
 ) (
     input logic clk_i,
@@ -41,7 +42,7 @@ module csr
   localparam logic [11:0] MasksOff = 12'h7c2, Extensions = 12'hfc0, RandomCount = 12'hfc1;
 
   localparam bit HasSwitch = Xmask && Eval;
-  localparam word_t Isa = 32'h4000_1100 | (32'(Xmask) << 23);
+  localparam word_t Isa = 32'h4000_1100 | (32'(Xmask || Xskiva) << 23);
 
   logic enable_q, previous_enable_q, masks_off_q;
   logic [31:2] vector_q, pc_q;
@@ -69,7 +70,7 @@ module csr
         Mcycleh, Cycleh: value_o = cycle_q[63:32];
         Minstret, Instret: value_o = instret_q[31:0];
         Minstreth, Instreth: value_o = instret_q[63:32];
-        Extensions: value_o = 32'({HasSwitch, Xmask && XmaskField, Xmask});
+        Extensions: value_o = 32'({Xskiva, HasSwitch, Xmask && XmaskField, Xmask});
         RandomCount: value_o = Xmask ? random_count_q : '0;
         MasksOff: {exists, value_o[0]} = {HasSwitch, HasSwitch && masks_off_q};
         // The identification registers and the event counters

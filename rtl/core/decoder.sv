@@ -6,7 +6,8 @@ module decoder
   import core_pkg::*;
 #(
     parameter bit Xmask = 1,
-    parameter bit XmaskField = 1
+    parameter bit XmaskField = 1,
+    parameter bit Xskiva = 1
 ) (
     input  word_t    instruction_i,
     input  logic     fault_i,
@@ -46,6 +47,16 @@ module decoder
       .fields_i (word[31:7]),
       .decoded_o(masked),
       .legal_o  (masked_legal)
+  );
+
+  skiva_pkg::skiva_op_t skiva_op;
+  logic skiva_reads_rs2, skiva_legal;
+  skiva_decoder u_skiva (
+      .funct12_i  (word[31:20]),
+      .funct3_i   (funct3),
+      .op_o       (skiva_op),
+      .reads_rs2_o(skiva_reads_rs2),
+      .legal_o    (skiva_legal)
   );
 
   decoded_t d;
@@ -156,6 +167,13 @@ module decoder
       7'h5b: begin
         if (Xmask) d = masked;
         legal = Xmask && masked_legal;
+      end
+      7'h0b: begin
+        d.rs1 = rs1;
+        if (skiva_reads_rs2) d.rs2 = rs2;
+        d.rd = rd;
+        d.op.skiva = skiva_op;
+        legal = Xskiva && skiva_legal;
       end
       default: legal = 0;
     endcase

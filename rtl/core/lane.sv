@@ -8,6 +8,7 @@ module lane
 #(
     parameter bit Xmask = 1,
     parameter bit XmaskField = 1,
+    parameter bit Xskiva = 1,
     parameter bit Blinding = 1
 ) (
     input logic clk_i,
@@ -86,7 +87,7 @@ module lane
   end
 
   // Base units
-  word_t a, b, alu_result, product, quotient, loaded, sampled;
+  word_t a, b, alu_result, product, quotient, loaded, sampled, skiva_result;
 
   base_operand u_a (
       .clk_i,
@@ -153,9 +154,22 @@ module lane
       .read_data_i
   );
 
+  if (Xskiva) begin : g_skiva
+    skiva_alu u_skiva_alu (
+        .op_i    (op_i.skiva),
+        .a_i     (a),
+        .b_i     (b),
+        .result_o(skiva_result)
+    );
+  end else begin : g_no_skiva
+    logic unused_skiva;
+    assign unused_skiva = ^op_i.skiva;
+    assign skiva_result = '0;
+  end
+
   assign csr_operand_o = a & {32{op_i.csr}};
   assign sampled = random_i[2] & {32{op_i.random}};
-  assign base_result = alu_result | quotient | csr_value_i | sampled;
+  assign base_result = alu_result | quotient | csr_value_i | sampled | skiva_result;
   assign base_late_result = product | loaded;
 
   // Masked unit

@@ -8,6 +8,7 @@ module soc
     parameter int RamBits = 17,  // of a byte address
     parameter bit Xmask = 1,
     parameter bit XmaskField = 1,
+    parameter bit Xskiva = 1,
     parameter bit Eval = 0,
     parameter bit Blinding = 1
 ) (
@@ -36,6 +37,7 @@ module soc
       .BootAddress(RamBase),
       .Xmask(Xmask),
       .XmaskField(XmaskField),
+      .Xskiva(Xskiva),
       .Eval(Eval),
       .Blinding(Blinding)
   ) u_core (

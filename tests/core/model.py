@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache, partial, reduce
 
+import xskiva_model
+
 from tessera.elf import RAM_BASE, RAM_BYTES
 
 ONES = 0xFFFF_FFFF
-EXTENSION_BITS = {"xmask": 1, "field": 2, "masks-off": 4}
+EXTENSION_BITS = {"xmask": 1, "field": 2, "masks-off": 4, "xskiva": 8}
 
 MSTATUS, MISA, MIE, MTVEC = 0x300, 0x301, 0x304, 0x305
 MSCRATCH, MEPC, MCAUSE, MTVAL, MIP = range(0x340, 0x345)
@@ -409,4 +411,10 @@ def _xmask_forms():
     yield Form("rbgsamp", 0x00500073, "R--", _rbgsamp, "xmask", pure=True)
 
 
-FORMS = {form.name: form for form in (*_base_forms(), *_xmask_forms())}
+def _xskiva_forms():
+    for name, operation in xskiva_model.operations(32).items():
+        operands = "RRR" if operation.imm is None else "RR-"
+        yield computation(name, operation.match, operands, operation, "xskiva")
+
+
+FORMS = {form.name: form for form in (*_base_forms(), *_xmask_forms(), *_xskiva_forms())}

@@ -11,9 +11,10 @@ from tessera.synthesis import flow, liberty, netlist
 from tessera.synthesis.flow import BOOLEAN_GADGETS, XMASK_GADGETS, Design
 
 DESIGNS = (
-    Design("core", "core", {"Xmask": 0}),
-    Design("core+xmask-cba", "core", {"XmaskField": 0}, BOOLEAN_GADGETS),
-    Design("core+xmask", "core", {}, XMASK_GADGETS),
+    Design("core", "core", {"Xmask": 0, "Xskiva": 0}),
+    Design("core+xskiva", "core", {"Xmask": 0}),
+    Design("core+xmask-cba", "core", {"XmaskField": 0, "Xskiva": 0}, BOOLEAN_GADGETS),
+    Design("core+xmask", "core", {"Xskiva": 0}, XMASK_GADGETS),
 )
 LIMITS_UM2 = {"core+xmask": 60_000 * liberty.GATE_UM2}
 

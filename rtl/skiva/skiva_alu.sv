@@ -1,0 +1,126 @@
+// The Xskiva instructions on slice words of W = 32 or 64 bits, in one cycle.
+//
+// SEC: neighbouring bits of a slice word are the shares of one value. Each operation therefore has
+// its own gated operands and is zero while idle, and none is built from a part of another. Only
+// subrot and the transpositions move a bit to the place of another share.
+module skiva_alu
+  import skiva_pkg::*;
+#(
+    parameter int W = 32
+) (
+    input  skiva_op_t         op_i,
+    input  logic      [W-1:0] a_i,
+    input  logic      [W-1:0] b_i,
+    output logic      [W-1:0] result_o
+);
+  typedef logic [W-1:0] slice_t;
+  typedef logic [W/2-1:0] half_t;
+
+  localparam int Levels = $clog2(W);
+  localparam int Sizes = Levels - 3;
+
+  // Odd[k] has ones in the odd-numbered fields of 2^k bits.
+  function automatic logic [Levels-1:0][W-1:0] odd_fields();
+    for (int k = 0; k < Levels; k++) for (int i = 0; i < W; i++) odd_fields[k][i] = i[k];
+  endfunction
+  localparam logic [Levels-1:0][W-1:0] Odd = odd_fields();
+
+  // Bit i goes to bit 2i, and back. Both are only wires, written so that they simulate quickly.
+  function automatic slice_t spread(half_t half);
+    spread = W'(half);
+    for (int k = Levels - 2; k >= 0; k--) spread = (spread | spread << (1 << k)) & ~Odd[k];
+  endfunction
+
+  function automatic half_t gather(slice_t word);
+    word &= ~Odd[0];
+    for (int k = 1; k < Levels; k++) word = (word | word >> (1 << (k - 1))) & ~Odd[k];
+    return word[W/2-1:0];
+  endfunction
+
+  function automatic slice_t rotate_groups(slice_t word, int k);
+    slice_t lowest = '1;  // the lowest bit of each group of 2^k
+    for (int j = 0; j < Sizes; j++) if (j < k) lowest &= ~Odd[j];
+    return word << 1 & ~lowest | word >> ((1 << k) - 1) & lowest;
+  endfunction
+
+  slice_t rotate_a, rotated;
+
+  assign rotate_a = a_i & {W{op_i.rotate}};
+  always_comb begin
+    rotated = '0;
+    if (op_i.rotate) begin
+      for (int k = 1; k <= Sizes; k++) if (op_i.size[k]) rotated |= rotate_groups(rotate_a, k);
+    end
+  end
+
+  // Fills a word with the 2^k copies of its lowest field.
+  function automatic slice_t repeated(slice_t word, int k, logic invert);
+    repeated = word & ({W{1'b1}} >> (W - (W >> k)));
+    for (int j = Sizes; j >= 1; j--) if (j <= k) repeated |= repeated << (W >> j);
+    if (invert) repeated ^= Odd[Levels-k];
+  endfunction
+
+  slice_t replicate_a, replicated;
+
+  assign replicate_a = a_i & {W{op_i.replicate}};
+  always_comb begin
+    replicated = '0;
+    if (op_i.replicate) begin
+      for (int k = 1; k <= Sizes; k++) begin
+        if (op_i.size[k]) begin
+          replicated |= repeated(
+              replicate_a >> (W >> k) * (int'(op_i.field) % (1 << k)), k, op_i.invert_result);
+        end
+      end
+    end
+  end
+
+  // The lowest field shows where any of the 2^k copies differs from the first.
+  function automatic slice_t differences(slice_t word, int k, logic inverted);
+    differences = word ^ repeated(word, k, inverted);
+    for (int j = 1; j <= Sizes; j++) if (j <= k) differences |= differences >> (W >> j);
+  endfunction
+
+  slice_t check_a, checked;
+
+  assign check_a = a_i & {W{op_i.check}};
+  always_comb begin
+    checked = '0;
+    if (op_i.check) begin
+      for (int k = 1; k <= Sizes; k++) begin
+        if (op_i.size[k]) begin
+          checked |= repeated(differences(check_a, k, op_i.invert_input), k, op_i.invert_result);
+        end
+      end
+    end
+  end
+
+  slice_t logic_a, logic_b, complemented, logic_result;
+
+  assign logic_a = a_i & {W{op_i.conjoin || op_i.differ}};
+  assign logic_b = b_i & {W{op_i.conjoin || op_i.differ}};
+  always_comb begin
+    complemented = '0;
+    logic_result = '0;
+    if (op_i.conjoin || op_i.differ) begin
+      for (int k = 1; k <= Sizes; k++) if (op_i.size[k]) complemented |= Odd[k+2];
+      if (op_i.conjoin) logic_result = logic_a & logic_b | (logic_a | logic_b) & complemented;
+      else logic_result = logic_a ^ logic_b ^ complemented ^ {W{op_i.invert_result}};
+    end
+  end
+
+  slice_t transposed;
+
+  // SEC: the two forms of invtr2 read neighbouring bits, so each is gated before they are joined.
+  always_comb begin
+    transposed = '0;
+    if (op_i.interleave && !op_i.field[0])
+      transposed |= spread(a_i[0+:W/2]) << 1 | spread(b_i[0+:W/2]);
+    if (op_i.interleave && op_i.field[0])
+      transposed |= spread(a_i[W/2+:W/2]) << 1 | spread(b_i[W/2+:W/2]);
+    if (op_i.deinterleave && !op_i.field[0]) transposed |= {gather(a_i), gather(b_i)};
+    if (op_i.deinterleave && op_i.field[0]) transposed |= {gather(a_i >> 1), gather(b_i >> 1)};
+  end
+
+  assign result_o = rotated | replicated | checked | logic_result | transposed;
+endmodule
