@@ -15,7 +15,7 @@ $(foreach name,$(OPTIONS),$(eval override export $(name) := $$(value $(name))))
 options = $(foreach name,$(1),$(if $($(name)),--$(shell echo $(name) | tr A-Z a-z)="$$$(name)"))
 ON_TARGET := BOARD BUILD CONFIG CYCLES ONLY SEED WITH
 
-.PHONY: help setup installed bench kat run leakage campaigns capture cpa list area fit baseline test lint format
+.PHONY: help setup installed bench kat run leakage campaigns capture cpa list area fit savings baseline test lint format
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -58,6 +58,9 @@ area: installed ## Synthesise the core and check its area [ONLY=]
 
 fit: installed ## Place and route the SoC on an ECP5-85F and check its frequency
 	@$(VENV)/tessera fit $(call options,BUILD SEED)
+
+savings: installed ## Count the instructions and registers that Xskiva saves
+	@$(VENV)/tessera savings $(call options,BUILD)
 
 baseline: installed ## Record the present cycles as those that the tests expect
 	@$(VENV)/tessera bench --only='*' --write-baseline=bench/baseline.csv $(call options,BUILD)

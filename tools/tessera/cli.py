@@ -5,7 +5,7 @@ import sys
 import typer
 
 from tessera import console
-from tessera.commands import firmware, side_channels, sources, synthesis
+from tessera.commands import firmware, savings, side_channels, sources, synthesis
 from tessera.errors import TesseraError
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app.command()(side_channels.capture)
 app.command()(side_channels.cpa)
 app.command()(synthesis.area)
 app.command()(synthesis.fit)
+app.command()(savings.savings)
 app.command("list")(sources.list_implementations)
 app.command()(sources.root)
 
