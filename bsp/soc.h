@@ -3,6 +3,7 @@
 #define TESSERA_SOC_H
 
 #define SOC_RAM 0x80000000
+#define SOC_TDMA 0x03000000
 #define SOC_UART_DATA 0x10000000
 #define SOC_UART_STATUS 0x10000004
 #define SOC_TRIGGER 0x10000008
@@ -16,6 +17,7 @@
 #define EXTENSION_XMASK_FIELD 0x2
 #define EXTENSION_MASKS_OFF 0x4
 #define EXTENSION_XSKIVA 0x8
+#define EXTENSION_TDMA 0x10
 
 #ifndef __ASSEMBLER__
 #include <stdint.h>

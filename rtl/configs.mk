@@ -3,7 +3,7 @@
 CONFIG ?= default
 
 PARAMETERS_default :=
-PARAMETERS_base := Xmask=0 Xskiva=0
+PARAMETERS_base := Tdma=0 Xmask=0 Xskiva=0
 PARAMETERS_no-field := XmaskField=0
 PARAMETERS_no-blinding := Blinding=0
 # For the architecture tests, whose jumps span up to 2 MiB.
@@ -17,5 +17,6 @@ PARAMETERS := $(PARAMETERS_$(CONFIG))
 
 # Packages come first, and core_pkg uses those of the extensions.
 RTL_PACKAGES := $(TESSERA)/rtl/mask/mask_pkg.sv $(TESSERA)/rtl/skiva/skiva_pkg.sv \
-	$(TESSERA)/rtl/core/core_pkg.sv
+	$(TESSERA)/rtl/core/core_pkg.sv \
+	$(TESSERA)/rtl/tdma/tdma_pkg.sv
 RTL := $(RTL_PACKAGES) $(filter-out $(RTL_PACKAGES),$(sort $(wildcard $(TESSERA)/rtl/*/*.sv)))

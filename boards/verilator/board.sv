@@ -5,6 +5,7 @@ module board #(
     parameter bit Xmask = 1,
     parameter bit XmaskField = 1,
     parameter bit Xskiva = 1,
+    parameter bit Tdma = 1,
     parameter bit Blinding = 1
 ) (
     input logic clk_i,
@@ -30,6 +31,7 @@ module board #(
       .Xmask(Xmask),
       .XmaskField(XmaskField),
       .Xskiva(Xskiva),
+      .Tdma(Tdma),
       .Eval(1),
       .Blinding(Blinding)
   ) u_soc (

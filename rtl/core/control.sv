@@ -10,6 +10,7 @@ module control
     parameter bit Xmask = 1,
     parameter bit XmaskField = 1,
     parameter bit Xskiva = 1,
+    parameter bit Tdma = 1,
     parameter bit Eval = 0
 ) (
     input logic clk_i,
@@ -184,6 +185,7 @@ module control
       .Xmask(Xmask),
       .XmaskField(XmaskField),
       .Xskiva(Xskiva),
+      .Tdma(Tdma),
       .Eval(Eval)
   ) u_csr (
       .clk_i,

@@ -7,6 +7,7 @@ module core
     parameter bit Xmask = 1,
     parameter bit XmaskField = 1,  // mask.f.mul, mask.f.sqr and mask.f.aff
     parameter bit Xskiva = 1,
+    parameter bit Tdma = 1,  // only reported, in the extensions CSR
     parameter bit Eval = 0,  // the masks-off switch
     parameter bit Blinding = 1  // 0 removes a countermeasure, to show the leak that it stops
 ) (
@@ -27,8 +28,9 @@ module core
     input  word_t   read_data_i,
 
     // Entropy
-    input logic        seed_valid_i,
-    input logic [79:0] seed_i
+    input  logic        seed_valid_i,
+    input  logic [79:0] seed_i,
+    output logic        masks_off_o
 );
   read_t read_a, read_b;
   route_t route;
@@ -37,13 +39,14 @@ module core
   reg_ref_t writeback;
   word_t operand_immediate, immediate, csr_operand, csr_value, random[RandomWords];
   logic [1:0] execute_banks, memory_banks, random_words;
-  logic issue, busy, equal, less, misaligned, random_ready, masks_off;
+  logic issue, busy, equal, less, misaligned, random_ready;
 
   control #(
       .BootAddress(BootAddress),
       .Xmask(Xmask),
       .XmaskField(XmaskField),
       .Xskiva(Xskiva),
+      .Tdma(Tdma),
       .Eval(Eval)
   ) u_control (
       .clk_i,
@@ -72,7 +75,7 @@ module core
       .writeback_o        (writeback),
       .random_ready_i     (random_ready),
       .random_words_i     (random_words),
-      .masks_off_o        (masks_off)
+      .masks_off_o
   );
 
   lane #(
@@ -115,13 +118,16 @@ module core
         .rst_i,
         .seed_valid_i,
         .seed_i,
-        .masks_off_i(masks_off),
+        .mix_valid_i(1'b0),
+        .mix_i      ('0),
+        .step_i     (1'b1),
+        .masks_off_i(masks_off_o),
         .ready_o    (random_ready),
         .random_o   (random)
     );
   end else begin : g_no_rbg
     logic unused_seed;
-    assign unused_seed = ^{seed_valid_i, seed_i, masks_off};
+    assign unused_seed = ^{seed_valid_i, seed_i};
     assign random_ready = 1;
     assign random = '{default: '0};
   end

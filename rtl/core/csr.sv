@@ -5,6 +5,7 @@ module csr
     parameter bit Xmask = 1,
     parameter bit XmaskField = 1,
     parameter bit Xskiva = 1,
+    parameter bit Tdma = 1,
     parameter bit Eval = 0
 ) (
     input logic clk_i,
@@ -70,7 +71,7 @@ module csr
         Mcycleh, Cycleh: value_o = cycle_q[63:32];
         Minstret, Instret: value_o = instret_q[31:0];
         Minstreth, Instreth: value_o = instret_q[63:32];
-        Extensions: value_o = 32'({Xskiva, HasSwitch, Xmask && XmaskField, Xmask});
+        Extensions: value_o = 32'({Tdma, Xskiva, HasSwitch, Xmask && XmaskField, Xmask});
         RandomCount: value_o = Xmask ? random_count_q : '0;
         MasksOff: {exists, value_o[0]} = {HasSwitch, HasSwitch && masks_off_q};
         // The identification registers and the event counters

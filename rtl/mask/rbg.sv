@@ -1,10 +1,13 @@
-// The random bit generator: Trivium, unrolled to 96 bits a cycle, with the seed as key and IV zero.
+// The random bit generator: Trivium, unrolled to `Words` words a cycle, with the seed as key.
 //
-// SEC: it steps in every cycle, so no bit is offered twice, and its words come from flip-flops, so
-// they carry no glitches into a gadget.
+// SEC: it steps whenever its words may be used, so no bit is used twice, and they come from
+// flip-flops, so they carry no glitches into a gadget.
 module rbg
   import mask_pkg::*;
-(
+#(
+    parameter int Words = RandomWords,
+    parameter logic [79:0] Iv = '0
+) (
     input logic clk_i,
     input logic rst_i,
 
@@ -12,22 +15,30 @@ module rbg
     input logic        seed_valid_i,
     input logic [79:0] seed_i,
 
-    // Core; bit 0 of word 0 is the earliest keystream bit.
+    // A word to add to the state, after which it warms up again
+    input logic   mix_valid_i,
+    input share_t mix_i,
+
+    // User; bit 0 of word 0 is the earliest keystream bit.
+    input  logic   step_i,
     input  logic   masks_off_i,
     output logic   ready_o,
-    output share_t random_o   [RandomWords]
+    output share_t random_o   [Words]
 );
   // Trivium discards 1,152 bits, and one more cycle fills the output register.
-  localparam int WarmUp = 1152 / (32 * RandomWords) + 1;
+  localparam int WarmUp = 1152 / (32 * Words) + 1;
+  localparam int WarmUpBits = $clog2(WarmUp + 1);
 
   // The three shift registers, with their oldest bit at index 0
   logic [92:0] a_q;
   logic [83:0] b_q;
   logic [110:0] c_q;
-  logic [3:0] warm_up_q;
-  logic seeded_q;
+  logic [WarmUpBits-1:0] warm_up_q;
+  logic seeded_q, advance;
 
-  for (genvar step = 0; step < RandomWords; step++) begin : g_step
+  assign advance = step_i || mix_valid_i || warm_up_q != 0;
+
+  for (genvar step = 0; step < Words; step++) begin : g_step
     logic [92:0] a, a_next;
     logic [83:0] b, b_next;
     logic [110:0] c, c_next;
@@ -51,21 +62,22 @@ module rbg
     assign b_next = {t1 ^ (a[2+:32] & a[1+:32]) ^ b[177-171+:32], b[83:32]};
     assign c_next = {t2 ^ (b[2+:32] & b[1+:32]) ^ c[288-264+:32], c[110:32]};
 
-    always_ff @(posedge clk_i) random_q <= masks_off_i ? '0 : t1 ^ t2 ^ t3;
+    always_ff @(posedge clk_i) if (advance) random_q <= masks_off_i ? '0 : t1 ^ t2 ^ t3;
     assign random_o[step] = random_q;
   end
 
   always_ff @(posedge clk_i) begin
     if (seed_valid_i) begin
       a_q <= {seed_i, 13'b0};
-      b_q <= '0;
+      b_q <= {Iv, 4'b0};
       c_q <= 111'b111;
-      warm_up_q <= 4'(WarmUp);
-    end else begin
-      a_q <= g_step[RandomWords-1].a_next;
-      b_q <= g_step[RandomWords-1].b_next;
-      c_q <= g_step[RandomWords-1].c_next;
-      if (warm_up_q != 0) warm_up_q <= warm_up_q - 1;
+      warm_up_q <= WarmUpBits'(WarmUp);
+    end else if (advance) begin
+      a_q <= g_step[Words-1].a_next ^ {mix_i, 61'b0};
+      b_q <= g_step[Words-1].b_next;
+      c_q <= g_step[Words-1].c_next;
+      if (mix_valid_i) warm_up_q <= WarmUpBits'(WarmUp);
+      else if (warm_up_q != 0) warm_up_q <= warm_up_q - 1;
     end
     seeded_q <= !rst_i && (seeded_q || seed_valid_i);
   end

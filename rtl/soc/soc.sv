@@ -1,4 +1,4 @@
-// The system: one core, RAM, the UART, the trigger pin and the exit register.
+// The system: one core, RAM, the T-DMA, the UART, the trigger pin and the exit register.
 // docs/architecture.md has the memory map. The parameters of a named configuration are in
 // rtl/configs.mk.
 module soc
@@ -9,6 +9,7 @@ module soc
     parameter bit Xmask = 1,
     parameter bit XmaskField = 1,
     parameter bit Xskiva = 1,
+    parameter bit Tdma = 1,
     parameter bit Eval = 0,
     parameter bit Blinding = 1
 ) (
@@ -25,19 +26,24 @@ module soc
     output logic [7:0] exit_code_o
 );
   localparam word_t RamBase = 32'h8000_0000;
+  localparam word_t TdmaBase = 32'h0300_0000;
   localparam word_t UartBase = 32'h1000_0000;
   localparam word_t TriggerAddress = 32'h1000_0008;
   localparam word_t ExitAddress = 32'h1000_000c;
 
-  access_t access;
-  word_t fetch_address, instruction, address, write_data, ram_data, uart_data;
-  logic fetch_fault_q, to_ram, to_uart, to_trigger, to_exit, trigger_read_q;
+  access_t request, access, ram_access;
+  word_t fetch_address, instruction, address, write_data, ram_data, tdma_data, uart_data;
+  word_t ram_write_data, ram_read_data;
+  logic [RamBits-3:0] ram_address;
+  logic fetch_fault_q, to_ram, to_tdma, to_uart, to_trigger, to_exit, trigger_read_q;
+  logic grant, masks_off;
 
   core #(
       .BootAddress(RamBase),
       .Xmask(Xmask),
       .XmaskField(XmaskField),
       .Xskiva(Xskiva),
+      .Tdma(Tdma),
       .Eval(Eval),
       .Blinding(Blinding)
   ) u_core (
@@ -46,20 +52,82 @@ module soc
       .fetch_address_o(fetch_address),
       .instruction_i  (instruction),
       .fetch_fault_i  (fetch_fault_q),
-      .access_o       (access),
+      .access_o       (request),
       .address_o      (address),
       .write_data_o   (write_data),
-      .grant_i        (1'b1),
-      .access_fault_i (access != 0 && !(to_ram || to_uart || to_trigger || to_exit)),
-      .read_data_i    (ram_data | uart_data | 32'(trigger_read_q)),
+      .grant_i        (grant),
+      .access_fault_i (access != 0 && !(to_ram || to_tdma || to_uart || to_trigger || to_exit)),
+      .read_data_i    (ram_data | tdma_data | uart_data | 32'(trigger_read_q)),
       .seed_valid_i,
-      .seed_i
+      .seed_i,
+      .masks_off_o    (masks_off)
   );
 
+  assign access = grant ? request : '0;
   assign to_ram = address[31:RamBits] == RamBase[31:RamBits];
+  // The T-DMA has seven registers, and takes no store of less than a word.
+  assign to_tdma = Tdma && address[31:5] == TdmaBase[31:5] && address[4:2] != 7
+      && (request.read || &request.write);
   assign to_uart = address[31:3] == UartBase[31:3];
   assign to_trigger = address[31:2] == TriggerAddress[31:2];
   assign to_exit = address[31:2] == ExitAddress[31:2];
+
+  if (Tdma) begin : g_tdma
+    logic read, write;
+    logic [RamBits-3:0] word_address;
+    word_t stored, loaded;
+
+    tdma #(
+        .RamBase(RamBase),
+        .RamBits(RamBits)
+    ) u_tdma (
+        .clk_i,
+        .rst_i,
+        .read_i          (to_tdma && access.read),
+        .write_i         (to_tdma && access.write[0]),
+        .register_i      (address[4:2]),
+        .write_data_i    (write_data),
+        .read_data_o     (tdma_data),
+        .ram_read_o      (read),
+        .ram_write_o     (write),
+        .ram_address_o   (word_address),
+        .ram_write_data_o(stored),
+        .ram_read_data_i (loaded),
+        .seed_valid_i,
+        .seed_i,
+        .masks_off_i     (masks_off)
+    );
+
+    arbiter #(
+        .AddressBits(RamBits - 2)
+    ) u_arbiter (
+        .clk_i,
+        .core_access_i    (request),
+        .core_to_ram_i    (to_ram),
+        .core_address_i   (address[RamBits-1:2]),
+        .core_write_data_i(write_data),
+        .core_grant_o     (grant),
+        .core_read_data_o (ram_data),
+        .tdma_read_i      (read),
+        .tdma_write_i     (write),
+        .tdma_address_i   (word_address),
+        .tdma_write_data_i(stored),
+        .tdma_read_data_o (loaded),
+        .access_o         (ram_access),
+        .address_o        (ram_address),
+        .write_data_o     (ram_write_data),
+        .read_data_i      (ram_read_data)
+    );
+  end else begin : g_no_tdma
+    logic unused_switch;
+    assign unused_switch = masks_off;
+    assign grant = 1;
+    assign ram_access = to_ram ? access : '0;
+    assign ram_address = address[RamBits-1:2];
+    assign ram_write_data = write_data;
+    assign ram_data = ram_read_data;
+    assign tdma_data = '0;
+  end
 
   ram #(
       .AddressBits(RamBits - 2)
@@ -67,10 +135,10 @@ module soc
       .clk_i,
       .fetch_address_i(fetch_address[RamBits-1:2]),
       .instruction_o  (instruction),
-      .access_i       (to_ram && !rst_i ? access : '0),
-      .address_i      (address[RamBits-1:2]),
-      .write_data_i   (write_data),
-      .read_data_o    (ram_data)
+      .access_i       (rst_i ? '0 : ram_access),
+      .address_i      (ram_address),
+      .write_data_i   (ram_write_data),
+      .read_data_o    (ram_read_data)
   );
 
   uart #(

@@ -14,7 +14,7 @@ import xskiva_model
 from tessera.elf import RAM_BASE, RAM_BYTES
 
 ONES = 0xFFFF_FFFF
-EXTENSION_BITS = {"xmask": 1, "field": 2, "masks-off": 4, "xskiva": 8}
+EXTENSION_BITS = {"xmask": 1, "field": 2, "masks-off": 4, "xskiva": 8, "tdma": 16}
 
 MSTATUS, MISA, MIE, MTVEC = 0x300, 0x301, 0x304, 0x305
 MSCRATCH, MEPC, MCAUSE, MTVAL, MIP = range(0x340, 0x345)

@@ -189,7 +189,7 @@ def test_instructions_that_are_not_built_in_trap(board, tmp_path, sweep, config,
 
 
 @pytest.mark.parametrize(
-    ("config", "extensions"), [("default", 0b1111), ("no-field", 0b1101), ("base", 0)]
+    ("config", "extensions"), [("default", 0b11111), ("no-field", 0b11101), ("base", 0)]
 )
 def test_the_extension_csr_tells_what_is_built_in(board, tmp_path, config, extensions):
     lines = ["csrr a0, 0xfc0", "rbgsamp a0", "csrr a0, 0x7c2"]

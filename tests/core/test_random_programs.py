@@ -10,8 +10,8 @@ from tessera.elf import RAM_BASE, RAM_BYTES
 from tessera.simulator import Simulator, Stop, build_simulator
 
 EXTENSIONS = {
-    "default": ("xmask", "field", "masks-off", "xskiva"),
-    "no-field": ("xmask", "masks-off", "xskiva"),
+    "default": ("xmask", "field", "masks-off", "xskiva", "tdma"),
+    "no-field": ("xmask", "masks-off", "xskiva", "tdma"),
     "base": (),
 }
 # A longer campaign: RANDOM_PROGRAMS=1000 pytest tests/core/test_random_programs.py
