@@ -16,7 +16,7 @@ number_registers 16, x16, x17, x18, x19, x20, x21, x22, x23, x24, x25, x26, x27,
 
 /* Sets `symbol` to the number of a register. */
 .macro register_number symbol, name
-        .ifdef .Lnumber_\name
+        .ifdef ".Lnumber_\name"         /* unquoted, it is an error when a second .include skips it */
                 .set \symbol, .Lnumber_\name
         .else
                 .error "\name is not a register"
