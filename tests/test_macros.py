@@ -13,9 +13,13 @@ from tessera.tree import ROOT
 OPERANDS = {"P": ["a0", "s2", "t5"], "R": ["a1", "t6", "ra"], "N": [None, None, "31"]}
 
 
-def assemble(folder, lines):
+def assemble(folder, lines, width=32):
     (folder / "a.s").write_text('.include "xmask.inc"\n' + "\n".join(lines) + "\n")
-    flags = ["-march=rv32im", "-mabi=ilp32", f"-I{ROOT}/gadgets"]
+    flags = [
+        f"-march=rv{width}im",
+        "-mabi=ilp32" if width == 32 else "-mabi=lp64",
+        f"-I{ROOT}/gadgets",
+    ]
     programs.output(programs.GCC, *flags, "-c", "a.s", cwd=folder)
     programs.output(programs.TARGET + "objcopy", "-Obinary", "a.o", "a.bin", cwd=folder)
     return [word for (word,) in struct.iter_unpack("<I", (folder / "a.bin").read_bytes())]

@@ -154,3 +154,19 @@ def test_instructions_that_handle_the_plain_value_leak(board, tmp_path, xmask, n
 def test_every_stage_pattern_matches_a_probe(board, xmask):
     names = Experiment(board, xmask, xmask.cipher.operations[0]).names
     assert [p for p, _ in stages.PATTERNS if not any(re.search(p, name) for name in names)] == []
+
+
+# a6 is a slice word of two shares.
+SLICED = '.include "xskiva.inc"\n' + LOAD + "tr2l a6, a4, a5; nop\n"
+
+
+def test_xskiva_keeps_the_shares_of_a_slice_word_apart(plant):
+    steps = ["subrot t0, a6, 2", "subrot t1, t0, 2", "redl t2, a6, 3", "ftchk t3, a6, 4"]
+    steps += ["andc16 t4, a6, a6", "xorc8 t5, t0, zero", "invtr2l a2, a6, a6", "invtr2h a3, a6, a6"]
+    clear = "".join(f"li {step.split()[1]} 0\n" for step in steps)
+    assert plant(clear + SLICED + "; nop; nop; nop\n".join(steps))["verdict"] == "clean"
+
+
+def test_a_slice_word_followed_by_its_own_rotation(plant):
+    result = plant(SLICED + "mv t0, a6\n subrot t2, a6, 2 # leaks")
+    assert_blamed(result, "result|_q")

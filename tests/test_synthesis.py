@@ -48,6 +48,10 @@ def test_limits():
     area.check([{"name": "core+xmask", "area_um2": 225_216}])
     with pytest.raises(TesseraError, match="its limit is 225,216"):
         area.check([{"name": "core+xmask", "area_um2": 225_217}])
+    core = {"name": "core", "area_um2": 100_000}
+    area.check([core, {"name": "core+xskiva", "area_um2": 109_000}])
+    with pytest.raises(TesseraError, match="its limit is 109,000"):
+        area.check([core, {"name": "core+xskiva", "area_um2": 109_001}])
     fit.check({"name": "soc", "fmax_mhz": 35.0})
     with pytest.raises(TesseraError, match=r"34\.9 MHz"):
         fit.check({"name": "soc", "fmax_mhz": 34.9})

@@ -38,19 +38,41 @@ CUSTOM = {
     "mask.f.aff": (0xE000205B, "PPP"),
     "rbgsamp": (0x00500073, "R"),
 }
+XSKIVA = {
+    "subrot": (0x0000000B, "RRN"),
+    "redl": (0x0000100B, "RRN"),
+    "redh": (0x0000200B, "RRN"),
+    "ftchk": (0x0000300B, "RRN"),
+    "andc8": (0x0000400B, "RRR"),
+    "andc16": (0x2000400B, "RRR"),
+    "xorc8": (0x0200400B, "RRR"),
+    "xorc16": (0x2200400B, "RRR"),
+    "xnorc8": (0x0400400B, "RRR"),
+    "xnorc16": (0x2400400B, "RRR"),
+    "tr2l": (0x0000500B, "RRR"),
+    "tr2h": (0x2000500B, "RRR"),
+    "invtr2l": (0x0200500B, "RRR"),
+    "invtr2h": (0x2200500B, "RRR"),
+}
+_LEGAL_NUMBERS = {
+    "subrot": (2, 4),
+    "redl": range(2, 8),
+    "redh": range(2, 8),
+    "ftchk": (2, 3, 4, 5, 10, 11, 12, 13),
+}
 _FIELD_POSITIONS = (7, 15, 20)
 _LISTING_LINE = re.compile(r"^\s*([0-9a-f]+):\t([0-9a-f]{8})\s+\t(\S+)\t?([^#\n]*)", re.MULTILINE)
 
 
 def custom_instruction(word: int) -> str | None:
     """Return the assembly text of a custom instruction, or None for any other word."""
-    for name, (base, kinds) in CUSTOM.items():
+    for name, (base, kinds) in (CUSTOM | XSKIVA).items():
         rest, operands = word, []
         for kind, position in zip(kinds, _FIELD_POSITIONS, strict=False):
             number = word >> position & (30 if kind == "P" else 31)
             rest ^= number << position
             operands.append(str(number) if kind == "N" else REGISTERS[number])
-        if rest == base:
+        if rest == base and word >> 20 & 31 in _LEGAL_NUMBERS.get(name, range(32)):
             return f"{name} {', '.join(operands)}"
     return None
 

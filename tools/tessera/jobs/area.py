@@ -17,6 +17,7 @@ DESIGNS = (
     Design("core+xmask", "core", {"Xskiva": 0}, XMASK_GADGETS),
 )
 LIMITS_UM2 = {"core+xmask": 60_000 * liberty.GATE_UM2}
+ADDITION_LIMITS_UM2 = {"core+xskiva": 9_000}
 
 _FOR_AREA = "+strash;dch;amap,-m,-F,20;strash;dch;amap,-m,-F,20"
 _COLUMNS = {
@@ -76,9 +77,12 @@ def measure(design: Design, directory: Path) -> Result:
 
 
 def check(measured: Sequence[Result]) -> None:
-    """Fail if a design is larger than its limit."""
+    """Fail if a design is larger than its limit, or adds too much to a core measured with it."""
+    limits = dict(LIMITS_UM2)
+    for core in (result for result in measured if result["name"] == "core"):
+        limits |= {name: core["area_um2"] + more for name, more in ADDITION_LIMITS_UM2.items()}
     for result in measured:
-        limit = LIMITS_UM2.get(result["name"])
+        limit = limits.get(result["name"])
         if limit and result["area_um2"] > limit:
             raise TesseraError(
                 f"{result['name']} takes {result['area_um2']:,.0f} µm²; its limit is {limit:,.0f}"
