@@ -15,7 +15,7 @@ $(foreach name,$(OPTIONS),$(eval override export $(name) := $$(value $(name))))
 options = $(foreach name,$(1),$(if $($(name)),--$(shell echo $(name) | tr A-Z a-z)="$$$(name)"))
 ON_TARGET := BOARD BUILD CONFIG CYCLES ONLY SEED WITH
 
-.PHONY: help setup installed bench kat run leakage campaigns capture cpa list area fit savings baseline test lint format
+.PHONY: help setup installed bench charts kat run leakage campaigns capture cpa list area fit savings baseline test lint format
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -31,6 +31,9 @@ installed:
 
 bench: installed ## Measure cycles and sizes [ONLY=]
 	@$(VENV)/tessera bench $(call options,$(ON_TARGET))
+
+charts: installed ## Chart the results of `make bench ONLY=transpose` [OUT=x.png|x.svg|x.pdf]
+	@$(VENV)/tessera plot-transpose $(call options,BOARD BUILD CONFIG OUT)
 
 kat: installed ## Run a known-answer file: ONLY= FILE=
 	@$(VENV)/tessera kat $(call options,$(ON_TARGET) FILE)

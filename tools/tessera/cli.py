@@ -18,6 +18,7 @@ app = typer.Typer(
 app.command()(firmware.bench)
 app.command()(firmware.kat)
 app.command()(firmware.run)
+app.command()(firmware.plot_transpose)
 app.command()(side_channels.leakage)
 app.command()(side_channels.capture)
 app.command()(side_channels.cpa)

@@ -65,3 +65,15 @@ def run(
         raise TesseraError("name the program with SRC= or as an argument")
     libraries = catalog.select(only, folders or []) if only or folders else []
     run_job.run(target, program, libraries, waves=waves, trace=trace, uart_input=uart_input)
+
+
+def plot_transpose(
+    out: Annotated[Path | None, Option(help="The picture; beside bench.json by default.")] = None,
+    board: o.BoardName = "verilator",
+    build: o.Build = o.BUILD,
+    config: o.Config = None,
+) -> None:
+    """Chart the cycles that `bench --only=transpose` measured."""
+    from tessera.jobs import plot_transpose as job
+
+    job.plot(Board(board, build, config=config), out)
