@@ -83,6 +83,8 @@ lint: installed ## Run the linters
 	for config in $(CONFIGS); do \
 	  $(MAKE) --silent --file=boards/verilator/board.mk TESSERA=. CONFIG=$$config lint || exit; \
 	done
+	verilator --lint-only -Wall --top-module skiva_unit \
+	  $(addprefix rtl/skiva/skiva_,pkg.sv decoder.sv alu.sv) tests/core/skiva_unit.sv
 
 format: installed ## Format the Python, C and C++ sources
 	$(VENV)/ruff format .
