@@ -1,0 +1,1 @@
+"""The bitslice compiler: from synchronous Verilog to masked, redundant assembly."""
