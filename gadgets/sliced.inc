@@ -1,0 +1,178 @@
+/* Gadgets on slice words, which hold the D shares and Rs copies of each lane in one register.
+ * See docs/gadgets.md.
+ *
+ * z may be a or b, which are otherwise preserved. The temporaries are t4 to t6, t3 as well when
+ * Rs > 1, and t1 to t6 without Xskiva. s11 collects the fault flags. */
+.ifndef .Lsliced_included
+.set .Lsliced_included, 1
+.include "xmask.inc"
+.include "xskiva.inc"
+
+/* Selects what the other macros emit. With base_isa they give the right values, but may leak. */
+.macro sliced_layout shares:req, copies:req, complementary=0, base_isa=0
+        .irp count, \shares, \copies
+                .if \count != 1 && \count != 2 && \count != 4
+                        .error "a slice word has 1, 2 or 4 shares and copies, not \count"
+                .endif
+        .endr
+        .set .Lsl_shares, \shares
+        .set .Lsl_copies, \copies
+        .set .Lsl_inverted, (\complementary) && .Lsl_copies > 1
+        .set .Lsl_base, \base_isa
+        .set .Lsl_width, 32 / .Lsl_copies
+        .set .Lsl_odd, 0xffffffff / ((1 << .Lsl_width) + 1) << .Lsl_width
+.endm
+
+.macro sl_xor z:req, a:req, b:req
+        .if !.Lsl_inverted
+                xor     \z, \a, \b
+        .elseif .Lsl_base
+                li      t1, .Lsl_odd
+                xor     \z, \a, \b
+                xor     \z, \z, t1
+        .elseif .Lsl_copies == 2
+                xorc16  \z, \a, \b
+        .else
+                xorc8   \z, \a, \b
+        .endif
+.endm
+
+/* For D = 1, or for a public operand that has its value in all D bits. */
+.macro sl_and_bits z:req, a:req, b:req
+        .if !.Lsl_inverted
+                and     \z, \a, \b
+        .elseif .Lsl_base
+                li      t1, .Lsl_odd
+                or      t2, \a, \b
+                and     t1, t1, t2
+                and     \z, \a, \b
+                or      \z, \z, t1
+        .elseif .Lsl_copies == 2
+                andc16  \z, \a, \b
+        .else
+                andc8   \z, \a, \b
+        .endif
+.endm
+
+/* Rotates the shares of each lane. z must not be a. */
+.macro sl_rotate z, a
+        .if .Lsl_base
+                li      t1, 0xffffffff / ((1 << .Lsl_shares) - 1)
+                srli    t2, \a, .Lsl_shares - 1
+                slli    \z, \a, 1
+                xor     t2, t2, \z
+                and     t2, t2, t1
+                xor     \z, \z, t2
+        .else
+                subrot  \z, \a, .Lsl_shares
+        .endif
+.endm
+
+/* A random word whose copies are never inverted: a plain XOR with it keeps either layout. */
+.macro sl_random z
+        rbgsamp \z
+        .if .Lsl_copies > 1 && .Lsl_base
+                slli    \z, \z, 32 - .Lsl_width
+                .irp distance, 8, 16
+                        .if \distance >= .Lsl_width
+                                srli    t1, \z, \distance
+                                or      \z, \z, t1
+                        .endif
+                .endr
+        .elseif .Lsl_copies > 1
+                redl    \z, \z, .Lsl_copies
+        .endif
+.endm
+
+/* Sets z, in every copy, to the bits in which a's copies disagree. */
+.macro sl_faults z, a
+        .if .Lsl_base
+                srli    t1, \a, .Lsl_width
+                slli    t2, \a, 32 - .Lsl_width
+                or      t1, t1, t2
+                xor     \z, \a, t1
+                .if .Lsl_inverted
+                        not     \z, \z
+                .endif
+                .if .Lsl_copies == 4
+                        srli    t1, \z, 16
+                        slli    t2, \z, 16
+                        or      \z, \z, t1
+                        or      \z, \z, t2
+                .endif
+        .else
+                ftchk   \z, \a, .Lsl_copies + (.Lsl_inverted & 1)
+        .endif
+.endm
+
+.macro sl_check a:req
+        sl_faults t6, \a
+        or      s11, s11, t6
+.endm
+
+.macro sl_refresh z:req, a:req
+        sl_random t4
+        xor     t5, \a, t4
+        sl_rotate t6, t4
+        xor     \z, t5, t6
+.endm
+
+/* Puts the value of a in all D bits of each lane. For public data only. */
+.macro sl_open z:req, a:req
+        .if .Lsl_shares == 1
+                mv      \z, \a
+        .elseif .Lsl_shares == 2
+                sl_rotate t4, \a
+                sl_xor  \z, \a, t4
+        .else
+                sl_rotate t4, \a
+                xor     t4, t4, \a
+                sl_rotate t5, t4
+                sl_rotate t6, t5
+                sl_xor  \z, t4, t6
+        .endif
+.endm
+
+.macro sl_and z:req, a:req, b:req
+        .if .Lsl_shares == 2
+                sl_rotate t4, \b
+                sl_random t5
+                sl_and_bits t4, \a, t4
+                sl_rotate t6, t5
+                xor     t4, t4, t5
+                sl_and_bits t5, \a, \b
+                xor     t4, t4, t6
+                sl_xor  \z, t4, t5
+        .else
+                sl_random t4
+                sl_and_bits t5, \a, \b
+                xor     t5, t5, t4
+                sl_rotate t6, t4
+                xor     t5, t5, t6
+                sl_rotate t4, \b
+                sl_and_bits t6, \a, t4
+                sl_xor  t5, t5, t6
+                sl_rotate t6, t4
+                sl_and_bits t4, \a, t6
+                sl_xor  t5, t5, t4
+                sl_rotate t4, t6
+                sl_and_bits t4, \a, t4
+                sl_xor  \z, t5, t4
+        .endif
+.endm
+
+.macro sl_nina z:req, a:req, b:req
+        seqz    t3, s11
+        neg     t3, t3
+        and     t3, \a, t3
+        sl_check \a
+        sl_check \b
+        .if .Lsl_shares == 1
+                sl_and_bits \z, t3, \b
+        .else
+                sl_and  \z, t3, \b
+        .endif
+        sl_check \z
+.endm
+
+.endif
