@@ -293,6 +293,70 @@ def test_a_job_waits_for_the_generator_to_warm_up(bench):
     assert done.cycles[1] > done.cycles[2] == done.cycles[4]
 
 
+def read_waves(path):
+    """The values that each wire of more than a bit takes, in order."""
+    scopes, wires, values = [], {}, {}
+    for words in map(str.split, path.read_text().splitlines()):
+        match words:
+            case ["$scope", _, name, _]:
+                scopes.append(name)
+            case ["$upscope", _]:
+                scopes.pop()
+            case ["$var", _, _, code, name, *_]:
+                wires[".".join([*scopes, name])] = values.setdefault(code, [])
+            case [value, code] if value[0] == "b":
+                values[code].append(int(value[1:], 2))
+    return wires
+
+
+@pytest.mark.parametrize("ending", ["forward", "reverse", "failed early", "failed late"])
+def test_no_secret_stays_in_the_t_dma_or_reaches_the_core(bench, board, tmp_path, ending):
+    model, reverse = Model(2, 1 + ("failed" in ending), False, 32, 32), ending != "forward"
+    items = model.items(random.Random(9))
+    source = model.sliced(items, items * 4) if reverse else items
+    if "failed" in ending:
+        source[40 if ending == "failed early" else -1] ^= 1
+    done = bench.run(
+        [model.job(B, A, reverse, Call.CONTEND)],
+        {A: source},
+        {B: 64},
+        library=build_simulator(board.build, flavour="waves"),
+        waves=tmp_path / "soc.vcd",
+    )
+    assert done.results == [DISAGREE if "failed" in ending else OK]
+    wires = read_waves(tmp_path / "soc.vcd")
+
+    def named(part):
+        return [values for name, values in wires.items() if part in name]
+
+    assert [any(row) for row in named("u_buffer.rows_q[")] == [True] * 32
+    assert [row[-1] for row in named("u_buffer.rows_q[")] == [0] * 32
+    buses = [*named("u_tdma.ram_address"), *named("u_buffer.data_"), *named("u_tdma.ram_write_d")]
+    assert [bus[-1] for bus in buses] == [0] * 4
+    (to_core,), (to_tdma,) = named("u_core.read_data_i"), named("u_tdma.ram_read_data_i")
+    assert source[0] in to_tdma
+    assert set(to_core) & set(to_tdma) == {0}
+
+    # The two generators share a seed, and no word after the first few of their warm-up.
+    (own,) = named("u_tdma.u_rbg.random_o[")
+    cores = {word for values in named("g_rbg.u_rbg.random_o[") for word in values}
+    assert len(own) > 64
+    assert len(cores) > 3 * len(own)
+    assert not cores & set(own[20:])
+
+
+@pytest.mark.parametrize("access", ["lw a0, 0x1c(t0)", "sb a0, 0(t0)", "sw a0, 0x20(t0)"])
+def test_bad_accesses_trap_even_during_a_job(bench, board, tmp_path, access):
+    start = [f"li t1, {v}; sw t1, {r}(t0)" for r, v in ((0, A), (4, 0x20_0020), (16, B))]
+    lines = [".globl main; main:", f"li t0, {TDMA}", *start, "nop; nop; nop", f"bad: {access}"]
+    (tmp_path / "access.s").write_text("\n".join([*lines, "li a0, 0; ret", ""]))
+    image = build_program(board.build, tmp_path / "access.s")
+    simulator = Simulator(bench.library, image, 0)
+    simulator.start_trace()
+    assert simulator.run(100_000) is Stop.EXITED
+    assert [r.pc for r in simulator.take_trace() if r.trapped] == [image.address("bad")]
+
+
 def test_32_by_32_takes_at_most_100_cycles(bench):
     done = bench.round_trip(Model(1, 1, False, 32, 32), random.Random(7))
     assert 64 < done.cycles[0] == done.cycles[1] <= 100

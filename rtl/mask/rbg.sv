@@ -55,12 +55,20 @@ module rbg
     end
 
     // Over 32 rounds, the specification's s(n) is the 32 bits from index (last - n) upwards.
-    assign t1 = a[93-66+:32] ^ a[0+:32];
-    assign t2 = b[177-162+:32] ^ b[0+:32];
-    assign t3 = c[288-243+:32] ^ c[0+:32];
-    assign a_next = {t3 ^ (c[2+:32] & c[1+:32]) ^ a[93-69+:32], a[92:32]};
-    assign b_next = {t1 ^ (a[2+:32] & a[1+:32]) ^ b[177-171+:32], b[83:32]};
-    assign c_next = {t2 ^ (b[2+:32] & b[1+:32]) ^ c[288-264+:32], c[110:32]};
+    always_comb begin
+      {t1, t2, t3} = '0;
+      a_next = '0;
+      b_next = '0;
+      c_next = '0;
+      if (advance) begin
+        t1 = a[93-66+:32] ^ a[0+:32];
+        t2 = b[177-162+:32] ^ b[0+:32];
+        t3 = c[288-243+:32] ^ c[0+:32];
+        a_next = {t3 ^ (c[2+:32] & c[1+:32]) ^ a[93-69+:32], a[92:32]};
+        b_next = {t1 ^ (a[2+:32] & a[1+:32]) ^ b[177-171+:32], b[83:32]};
+        c_next = {t2 ^ (b[2+:32] & b[1+:32]) ^ c[288-264+:32], c[110:32]};
+      end
+    end
 
     always_ff @(posedge clk_i) if (advance) random_q <= masks_off_i ? '0 : t1 ^ t2 ^ t3;
     assign random_o[step] = random_q;

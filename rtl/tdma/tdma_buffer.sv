@@ -26,8 +26,7 @@ module tdma_buffer
     input  word_t      random_i,
     output word_t      data_o
 );
-  logic [31:0][31:0] rows_q;
-  word_t row;
+  word_t rows_q[32], row;
 
   always_comb begin
     {row, disagree_o} = '0;
@@ -42,7 +41,7 @@ module tdma_buffer
   // A row starts as zero and only gains bits, which takes one gate for each bit.
   always_ff @(posedge clk_i) begin
     if (clear_i) begin
-      rows_q <= '0;
+      for (int i = 0; i < 32; i++) rows_q[i] <= '0;
     end else if (load_i) begin
       for (int i = 0; i < 32; i++) rows_q[i] <= rows_q[i] | (row_i == 5'(i) ? row : '0);
     end

@@ -15,8 +15,9 @@ DESIGNS = (
     Design("core+xskiva", "core", {"Xmask": 0}),
     Design("core+xmask-cba", "core", {"XmaskField": 0, "Xskiva": 0}, BOOLEAN_GADGETS),
     Design("core+xmask", "core", {"Xskiva": 0}, XMASK_GADGETS),
+    Design("tdma", "tdma"),
 )
-LIMITS_UM2 = {"core+xmask": 60_000 * liberty.GATE_UM2}
+LIMITS_UM2 = {"core+xmask": 60_000 * liberty.GATE_UM2, "tdma": 80_000}
 ADDITION_LIMITS_UM2 = {"core+xskiva": 9_000}
 
 _FOR_AREA = "+strash;dch;amap,-m,-F,20;strash;dch;amap,-m,-F,20"
