@@ -1,4 +1,4 @@
-"""The T-DMA, its driver and the host's conversions, against a model that moves one bit at a time."""
+"""The T-DMA, its driver and the host functions, against a model that moves one bit at a time."""
 
 import random
 from dataclasses import dataclass, replace
@@ -329,8 +329,8 @@ def test_no_secret_stays_in_the_t_dma_or_reaches_the_core(bench, board, tmp_path
     def named(part):
         return [values for name, values in wires.items() if part in name]
 
-    assert [any(row) for row in named("u_buffer.rows_q[")] == [True] * 32
-    assert [row[-1] for row in named("u_buffer.rows_q[")] == [0] * 32
+    assert [any(row) for row in named("u_buffer.tile_q.rows[")] == [True] * 32
+    assert [row[-1] for row in named("u_buffer.tile_q.rows[")] == [0] * 32
     buses = [*named("u_tdma.ram_address"), *named("u_buffer.data_"), *named("u_tdma.ram_write_d")]
     assert [bus[-1] for bus in buses] == [0] * 4
     (to_core,), (to_tdma,) = named("u_core.read_data_i"), named("u_tdma.ram_read_data_i")

@@ -26,7 +26,9 @@ module tdma_buffer
     input  word_t      random_i,
     output word_t      data_o
 );
-  word_t rows_q[32], row;
+  // One packed value: Yosys gives an unpacked array flip-flops with an enable, 10,000 um2 more.
+  struct packed {word_t [31:0] rows;} tile_q;
+  word_t row;
 
   always_comb begin
     {row, disagree_o} = '0;
@@ -41,16 +43,16 @@ module tdma_buffer
   // A row starts as zero and only gains bits, which takes one gate for each bit.
   always_ff @(posedge clk_i) begin
     if (clear_i) begin
-      for (int i = 0; i < 32; i++) rows_q[i] <= '0;
+      tile_q <= '0;
     end else if (load_i) begin
-      for (int i = 0; i < 32; i++) rows_q[i] <= rows_q[i] | (row_i == 5'(i) ? row : '0);
+      for (int i = 0; i < 32; i++) tile_q.rows[i] <= tile_q.rows[i] | (row_i == 5'(i) ? row : '0);
     end
   end
 
   always_comb begin
     data_o = '0;
     if (store_i) begin
-      for (int i = 0; i < 32; i++) data_o[i] = rows_q[i][column_i];
+      for (int i = 0; i < 32; i++) data_o[i] = tile_q.rows[i][column_i];
       if (!flags_i.reverse) begin
         data_o = share(data_o >> store_lane_i, random_i, log_shares_i);
         data_o = replicate(data_o, log_copies_i, flags_i.complementary);

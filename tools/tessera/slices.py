@@ -85,7 +85,7 @@ def from_slices(
 def _order(bits: int, count: int, slicing: Slicing) -> NDArray[np.intp]:
     """For each slice word in memory, return `group * bits + bit`."""
     group, bit = np.divmod(np.arange(slicing.words(bits, count)), bits)
-    return np.lexsort((bit, group, bit // 32, group * slicing.lanes // 32))
+    return np.asarray(np.lexsort((bit, group, bit // 32, group * slicing.lanes // 32)), np.intp)
 
 
 def _inversion(slicing: Slicing) -> Bits:
