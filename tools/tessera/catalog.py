@@ -34,7 +34,7 @@ class Implementation:
     @property
     def cipher(self) -> Cipher:
         """The description that its cipher's folder gives."""
-        return _load(self.folder.parent / DESCRIPTION)
+        return _describe(self.folder.parent / DESCRIPTION, self.folder.name)
 
     @property
     def shares(self) -> int:
@@ -120,7 +120,23 @@ def _check_names(paths: Iterable[Path]) -> None:
 
 
 @cache
-def _load(path: Path) -> Cipher:
+def _describe(path: Path, variant: str) -> Cipher:
+    cipher = _load(path)
+    if callable(cipher):
+        try:
+            cipher = cipher(variant)
+        except Exception as error:
+            raise describe_failure(path.parent, error) from error
+    if not isinstance(cipher, Cipher):
+        raise TesseraError(
+            f"{path} must set CIPHER to a tessera.spec.Cipher, "
+            "or to a function that returns one for the name of a variant"
+        )
+    return cipher
+
+
+@cache
+def _load(path: Path) -> object:
     """Run a description as a package, so that it can import its neighbours with `from . import`."""
     name = f"_tessera_cipher_{len(sys.modules)}"
     spec = importlib.util.spec_from_file_location(
@@ -136,10 +152,7 @@ def _load(path: Path) -> Cipher:
         raise describe_failure(path.parent, error) from error
     finally:
         sys.dont_write_bytecode = keep_bytecode
-    cipher = getattr(module, "CIPHER", None)
-    if not isinstance(cipher, Cipher):
-        raise TesseraError(f"{path} must set CIPHER to a tessera.spec.Cipher")
-    return cipher
+    return getattr(module, "CIPHER", None)
 
 
 def describe_failure(folder: Path, error: Exception) -> TesseraError:

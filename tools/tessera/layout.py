@@ -77,12 +77,14 @@ class Layout:
             raise TesseraError(
                 f"it wrote outside its outputs, at offset {offset - span.start} of {name}"
             )
-        return {
-            each.name: bytes(
-                shares.join(after[self.spans[each.name]], self._copies(each), each.sharing)
-            )
-            for each in self.operation.outputs
-        }
+        return {each.name: self._open(each, after) for each in self.operation.outputs}
+
+    def _open(self, output: Output, arena: Bytes) -> bytes:
+        stored = arena[self.spans[output.name]]
+        try:
+            return shares.join(stored, self._copies(output), output.sharing).tobytes()
+        except shares.DisagreementError as error:
+            raise shares.DisagreementError(f"in {output.name}, {error}") from error
 
     def _copies(self, buffer: Input | Output) -> int:
         return 1 if buffer.sharing == "none" else self._shares
@@ -91,9 +93,10 @@ class Layout:
         if isinstance(buffer, State):
             return buffer.size
         if isinstance(buffer, Input):
-            return self._copies(buffer) * len(self._values[buffer.name])
-        extra = len(self._values[buffer.like]) if buffer.like else 0
-        return self._copies(buffer) * (buffer.size + extra)
+            size = len(self._values[buffer.name])
+        else:
+            size = buffer.size + (len(self._values[buffer.like]) if buffer.like else 0)
+        return shares.stored_size(size, self._copies(buffer), buffer.sharing)
 
     def _word(self, argument: Argument, arena: int) -> int:
         if isinstance(argument, Length):

@@ -8,14 +8,36 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from tessera.compiler.protection import Protection
 from tessera.errors import TesseraError
 from tessera.kat_file import Record
 
 # Buffers are bytes and words are integers. "result" is what the function returns.
 Values = Mapping[str, Any]
 
+
+@dataclass(frozen=True)
+class Slices:
+    """Slice words. The buffer's value is an item for each lane, one after the other.
+
+    Word b holds bit b of every item. With `bits`, only that many low bits of an item have a word.
+    """
+
+    protection: Protection
+    bits: int | None = None
+
+    def words(self, size: int) -> int:
+        """Count the slice words of a value of `size` bytes."""
+        item, rest = divmod(size, self.protection.lanes)
+        if rest or not 0 < (self.bits or 1) <= 8 * item:
+            raise TesseraError(
+                f"{size} bytes are not an item for each of {self.protection.lanes} lanes"
+            )
+        return self.bits or 8 * item
+
+
 # Arithmetic shares are little-endian words that mean x0 - x1; "none" is one plain copy.
-Sharing = Literal["boolean", "arithmetic", "none"]
+Sharing = Literal["boolean", "arithmetic", "none"] | Slices
 
 
 @dataclass(frozen=True)
@@ -134,6 +156,12 @@ class Operation:
         """The buffers that the host checks."""
         return [argument for argument in self.arguments if isinstance(argument, Output)]
 
+    @property
+    def sliced(self) -> bool:
+        """Whether it works on slice words."""
+        buffers: list[Input | Output] = [*self.inputs, *self.outputs]
+        return any(isinstance(each.sharing, Slices) for each in buffers)
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -146,7 +174,10 @@ class Answer:
 
 @dataclass(frozen=True)
 class Cipher:
-    """The value of `CIPHER` in a `cipher.py`. A plain `make bench` runs the headline ones."""
+    """The value of `CIPHER` in a `cipher.py`, or what that returns for the name of a variant.
+
+    A plain `make bench` runs the headline ones.
+    """
 
     operations: Sequence[Operation]
     known_answers: Callable[[Record], Iterable[Answer]] | None = None

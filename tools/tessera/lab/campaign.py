@@ -72,7 +72,9 @@ def run(
         parts = [replace(whole, window=range(*edges[i : i + 2])) for i in range(count)]
         return _analyse(workers, parts, plan, window)
 
-    return planning.pilot(experiment, window, "modules" if order > 1 else "none").follow(attempt)
+    # The shares of a slice word lie on one probe, so no sum has to bring them together.
+    summed = order > 1 and not experiment.operation.sliced
+    return planning.pilot(experiment, window, "modules" if summed else "none").follow(attempt)
 
 
 def _analyse(workers: Runner, parts: Sequence[Acquisition], plan: Plan, window: range) -> Findings:

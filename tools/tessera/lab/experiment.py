@@ -15,9 +15,10 @@ from tessera.lab.recorder import Array, Recorder, Rig, Stimulus
 from tessera.layout import Layout
 from tessera.session import Session
 from tessera.simulator import SEED_BYTES, build_simulator
-from tessera.spec import Operation, Values
+from tessera.spec import Operation, Slices, Values
 
 # The classes of a campaign: all secrets random, all zero, and all fixed at seeded values.
+# Slice words have the same item in every lane, except in the random class.
 CLASSES = RANDOM, ZEROS, FIXED = range(3)
 
 
@@ -45,7 +46,12 @@ class Experiment:
         self.masks = masks
         checked = Session(board, implementation)
         self.image = checked.image
-        self._fixed = session.draw_inputs(implementation, operation, checked.rng)
+        alike = {
+            each.name: checked.rng.bytes(each.size // lanes) * lanes
+            for each in operation.inputs
+            if isinstance(each.sharing, Slices) and (lanes := each.sharing.protection.lanes)
+        }
+        self._fixed = session.draw_inputs(implementation, operation, checked.rng, **alike)
         checked.check(operation, self._fixed)
         self.layout = Layout(operation, implementation.shares, self._fixed)
         library = build_simulator(board.build, board.config or implementation.config, "lab")
