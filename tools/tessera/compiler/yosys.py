@@ -1,0 +1,105 @@
+"""Has Yosys parse and elaborate a Verilog file. No optimiser runs, so control stays control."""
+
+import codecs
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tessera import files
+from tessera.errors import TesseraError
+from tessera.synthesis.flow import YOSYS, run_tool, versions
+
+# `insbuf` keeps the two sides of an assignment apart, so that a second driver shows.
+_SCRIPT = """read_verilog -sv -noblackbox source0.v
+hierarchy
+proc -noopt
+memory_collect
+memory_map
+insbuf
+write_json netlist.json
+"""
+_FILE_NAMES = re.compile(r'//[^\n]*|/\*.*?\*/|(`include\s*|\$readmem[bh]\s*\(\s*)"([^"\n]*)"', re.S)
+_PLACE = re.compile(r"source(\d+)\.v:(\d+)")
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """The modules in Yosys's JSON form, and the user's files, the main one first."""
+
+    modules: dict[str, Any]
+    paths: list[Path]
+
+    def place(self, text: str, default: str = "") -> str:
+        """Turn the first place that Yosys names in a text into the user's file:line."""
+        found = _PLACE.search(text)
+        if not found or found[2] == "0":
+            return default or f"{self.paths[0]}:1"
+        return f"{self.paths[int(found[1])]}:{found[2]}"
+
+
+def parse(path: Path, work: Path) -> Parsed:
+    """Run Yosys in a folder under `work`, unless it has already seen these sources there."""
+    paths, texts = _gather(path)
+    digest = hashlib.sha256(json.dumps([texts, _SCRIPT, versions(YOSYS)]).encode()).hexdigest()
+    directory = work / f"yosys-{digest[:20]}"
+    cached = directory / "modules.json"
+    with files.locked(directory):
+        if not cached.exists():
+            for number, text in enumerate(texts):
+                files.write_text(directory / f"source{number}.v", text)
+            files.write_text(directory / "script.ys", _SCRIPT)
+            try:
+                run_tool(YOSYS, ["-q", "-s", "script.ys"], directory, f"Reading {path.name}")
+            except TesseraError as error:
+                raise _explain(directory / f"{YOSYS}.log", paths, texts) from error
+            with files.replacing(cached) as partial:
+                (directory / "netlist.json").replace(partial)
+    return Parsed(json.loads(cached.read_text("utf-8", "replace"))["modules"], paths)
+
+
+def _gather(path: Path) -> tuple[list[Path], list[str]]:
+    """Read a file and those it names, which Yosys will know as source0.v, source1.v and so on."""
+    paths, texts = [path], [_text(path, f"{path}: cannot read the file")]
+    numbers = {path.resolve(): 0}
+
+    def rename(found: re.Match[str]) -> str:
+        if not found[1]:
+            return found[0]
+        named = source.parent / found[2]
+        if named.resolve() not in numbers:
+            line = found.string.count("\n", 0, found.start()) + 1
+            texts.append(_text(named, f"{source}:{line}: cannot read {named}"))
+            numbers[named.resolve()] = len(paths)
+            paths.append(named)
+        return f'{found[1]}"source{numbers[named.resolve()]}.v"'
+
+    for number, source in enumerate(paths):  # noqa: B007 (`rename` reads it)
+        texts[number] = _FILE_NAMES.sub(rename, texts[number])
+    return paths, texts
+
+
+def _text(path: Path, failure: str) -> str:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise TesseraError(f"{failure}: {error.strerror}") from error
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if wide else "utf-8-sig", "replace")
+    if "\0" in text:
+        raise TesseraError(f"{failure}: it is not text")
+    return re.sub(r"\r\n?", "\n", text).removesuffix("\n") + "\n"
+
+
+def _explain(log: Path, paths: list[Path], texts: list[str]) -> TesseraError:
+    found = re.search(r"^(.*)ERROR: (.*)", log.read_text(errors="replace"), re.M)
+    if not found:
+        return TesseraError(f"{paths[0]}: Yosys stopped without a reason; see {log}")
+    last_line = f"{paths[0]}:{texts[0].count(chr(10))}"
+    reason = re.sub(r"source(\d+)\.v", lambda name: str(paths[int(name[1])]), found[2])
+    if latch := re.match(r"Latch inferred for signal `.*?\.\\(.*?)'", reason):
+        reason = f"`{latch[1]}` is a latch; assign it on every path"
+    place = Parsed({}, paths).place(found[0], str(paths[0]))
+    return TesseraError(f"{last_line if 'end of file' in reason else place}: {reason}")
