@@ -1,6 +1,7 @@
 // The nonlinear middle of an S-box that inverts in GF(256): 32 ANDs and 30 XORs, after Boyar and
 // Peralta, "A new combinational logic minimization technique with applications to cryptology".
 // It is a function, included in the S-box's module, so that the S-box compiles to one routine.
+// Call it from a process: Yosys then keeps the order of its gates.
 //
 // A byte is a pair (A, B) over GF(16), and its inverse is the pair divided by its norm.
 //   a, b    the nine sums of the bits of A and of B that a Karatsuba multiplication takes

@@ -132,7 +132,8 @@ module aes_sbox (
   wire a6 = q0 ^ b6, a5 = x[0] ^ a6, a7 = a8 ^ a6, q1 = a8 ^ b8;
   wire a3 = t0 ^ a6, q2 = b3 ^ a3, q3 = x[7] ^ a3;
 
-  wire [17:0] p = inversion(
+  reg [17:0] p;
+  always_comb p = inversion(
       {a8, a7, a6, a5, a4, a3, x[0], a1, a0}, {b8, b7, b6, b5, b4, b3, b2, b1, b0}, {q3, q2, q1, q0}
   );
 
@@ -162,7 +163,8 @@ module aes_inv_sbox (
   wire b0 = b1 ^ b2, t0 = u[7] ^ u[2], q0 = t0 ^ b5, a2 = t0 ^ u[5];
   wire a0 = a2 ^ a1, a7 = a0 ^ a3, a6 = a7 ^ a8;
 
-  wire [17:0] p = inversion(
+  reg [17:0] p;
+  always_comb p = inversion(
       {a8, a7, a6, a5, a4, a3, a2, a1, a0}, {b8, b7, b6, b5, b4, b3, b2, b1, b0}, {q3, q2, q1, q0}
   );
 

@@ -110,7 +110,8 @@ module sm4_sbox (
   wire q2 = q0 ^ u[6], a3 = q2 ^ b3, a0 = a3 ^ a7, a5 = a3 ^ a4;
   wire a2 = a5 ^ a6, b5 = b6 ^ b2, q3 = b5 ^ a5;
 
-  wire [17:0] p = inversion(
+  reg [17:0] p;
+  always_comb p = inversion(
       {a8, a7, a6, a5, a4, a3, a2, a1, a0}, {u[5], b7, b6, b5, b4, b3, b2, b1, b0}, {q3, q2, q1, q0}
   );
 
