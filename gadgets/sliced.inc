@@ -2,7 +2,11 @@
  * See docs/gadgets.md.
  *
  * z may be a or b, which are otherwise preserved. The temporaries are t4 to t6, t3 as well when
- * Rs > 1, and t1 to t6 without Xskiva. s11 collects the fault flags. */
+ * Rs > 1, and t1 to t6 without Xskiva. s11 collects the fault flags.
+ *
+ * The order of the instructions and of their operands matters. A masked gadget first writes each
+ * temporary with a random or public word, and ends on words that any unrotated sharing may follow.
+ * tests/test_sliced_gadgets.py checks every transition. */
 .ifndef .Lsliced_included
 .set .Lsliced_included, 1
 .include "xmask.inc"
@@ -106,15 +110,22 @@
 .endm
 
 .macro sl_check a:req
+        .if .Lsl_copies == 1
+                .error "a fault check needs 2 or 4 copies"
+        .endif
         sl_faults t6, \a
         or      s11, s11, t6
 .endm
 
 .macro sl_refresh z:req, a:req
-        sl_random t4
-        xor     t5, \a, t4
-        sl_rotate t6, t4
-        xor     \z, t5, t6
+        .if .Lsl_shares == 1
+                mv      \z, \a
+        .else
+                sl_random t4
+                xor     t5, \a, t4
+                sl_rotate t6, t4
+                xor     \z, t5, t6
+        .endif
 .endm
 
 /* Puts the value of a in all D bits of each lane. For public data only. */
@@ -133,44 +144,53 @@
         .endif
 .endm
 
+/* The parallel multiplication of Barthe et al., with its refresh for four shares. A digit counts
+ * rotations. The terms are in an order in which no word meets its own rotation. */
 .macro sl_and z:req, a:req, b:req
+        .if .Lsl_shares == 1
+                .error "sl_and needs 2 or 4 shares: use sl_and_bits"
+        .endif
+        sl_random   t4                  /* r */
+        sl_rotate   t5, t4
+        xor         t6, t4, t5          /* r + r1 */
+        sl_rotate   t4, \b
         .if .Lsl_shares == 2
-                sl_rotate t4, \b
-                sl_random t5
                 sl_and_bits t4, \a, t4
-                sl_rotate t6, t5
-                xor     t4, t4, t5
+                xor         t6, t4, t6  /* + a b1; as rs2 it would precede b */
                 sl_and_bits t5, \a, \b
-                xor     t4, t4, t6
-                sl_xor  \z, t4, t5
+                sl_xor      \z, t6, t5  /* + a b */
         .else
-                sl_random t4
+                sl_and_bits t5, \a, t4
+                xor         t5, t6, t5  /* + a b1 */
+                sl_rotate   t6, t4
+                sl_random   t4
+                xor         t5, t5, t4  /* + s */
+                sl_and_bits t6, \a, t6
+                sl_xor      t5, t5, t6  /* + a b2 */
+                sl_rotate   t6, t4
+                sl_rotate   t4, \a
+                sl_and_bits t4, \b, t4
+                sl_xor      t4, t5, t4  /* + a1 b */
                 sl_and_bits t5, \a, \b
-                xor     t5, t5, t4
-                sl_rotate t6, t4
-                xor     t5, t5, t6
-                sl_rotate t4, \b
-                sl_and_bits t6, \a, t4
-                sl_xor  t5, t5, t6
-                sl_rotate t6, t4
-                sl_and_bits t4, \a, t6
-                sl_xor  t5, t5, t4
-                sl_rotate t4, t6
-                sl_and_bits t4, \a, t4
-                sl_xor  \z, t5, t4
+                sl_xor      t4, t4, t5  /* + a b */
+                xor         \z, t4, t6  /* + s1 */
         .endif
 .endm
 
+/* Multiplies zero in place of a once any fault is flagged, even one in these operands. */
 .macro sl_nina z:req, a:req, b:req
-        seqz    t3, s11
-        neg     t3, t3
-        and     t3, \a, t3
         sl_check \a
         sl_check \b
+        snez    t3, s11
+        addi    t3, t3, -1
+        .if .Lsl_inverted
+                sl_xor t3, t3, zero     /* inverts the odd copies */
+        .endif
+        sl_and_bits t3, \a, t3
         .if .Lsl_shares == 1
                 sl_and_bits \z, t3, \b
         .else
-                sl_and  \z, t3, \b
+                sl_and \z, t3, \b
         .endif
         sl_check \z
 .endm
