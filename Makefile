@@ -9,13 +9,13 @@ export PYTHONDONTWRITEBYTECODE := 1
 
 # A user's values reach the command through the environment, where neither make nor the shell
 # interprets them: $(call options,ONLY SEED) gives --only="$ONLY" --seed="$SEED" if both are set.
-OPTIONS := BOARD BUILD CONFIG CYCLES FILE INPUT MASKS NOISE ONLY OP ORDER OUT SCHEDULER SEED \
-	SRC TRACE TRACES WAVES WINDOW WITH WORKERS
+OPTIONS := BOARD BUILD CONFIG CYCLES FILE INPUT ISA MASKS NOISE ONLY OP ORDER OUT SCHEDULER SEED \
+	SET SRC TRACE TRACES VARIANT WAVES WINDOW WITH WORKERS
 $(foreach name,$(OPTIONS),$(eval override export $(name) := $$(value $(name))))
 options = $(foreach name,$(1),$(if $($(name)),--$(shell echo $(name) | tr A-Z a-z)="$$$(name)"))
 ON_TARGET := BOARD BUILD CONFIG CYCLES ONLY SEED WITH
 
-.PHONY: help setup installed bench charts kat run leakage campaigns capture cpa list area fit savings baseline test lint format
+.PHONY: help setup installed bench sliced charts kat run leakage campaigns capture cpa compile list area fit savings baseline test lint format
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -31,6 +31,10 @@ installed:
 
 bench: installed ## Measure cycles and sizes [ONLY=]
 	@$(VENV)/tessera bench $(call options,$(ON_TARGET))
+
+sliced: installed ## Check and measure every sliced AES, Ascon and GIFT, and two of each other cipher
+	@$(VENV)/tessera bench $(call options,BOARD BUILD CONFIG CYCLES SEED) \
+	  --only='aes/sliced*,ascon/sliced*,gift/sliced*,*/sliced-d1r1t1,*/sliced-d2r2t2'
 
 charts: installed ## Chart the results of `make bench ONLY=transpose` [OUT=x.png|x.svg|x.pdf]
 	@$(VENV)/tessera plot-transpose $(call options,BOARD BUILD CONFIG OUT)
@@ -53,8 +57,11 @@ capture: installed ## Record power traces: ONLY= OUT=x.npz|x.cwp [TRACES= OP= NO
 cpa: installed ## Recover an AES key from power traces: FILE= [OUT=plot.png]
 	@$(VENV)/tessera cpa $(call options,FILE OUT)
 
+compile: installed ## Bitslice a Verilog circuit: SRC= [VARIANT=d2r2t1 ISA=base SET=port=value OUT=folder]
+	@$(VENV)/tessera compile $(call options,SRC VARIANT ISA SET OUT BUILD)
+
 list: installed ## List the implementations
-	@$(VENV)/tessera list $(call options,ONLY WITH)
+	@$(VENV)/tessera list $(call options,BUILD ONLY WITH)
 
 area: installed ## Synthesise the core and check its area [ONLY=]
 	@$(VENV)/tessera area $(call options,BUILD ONLY)
@@ -66,7 +73,8 @@ savings: installed ## Count the instructions and registers that Xskiva saves
 	@$(VENV)/tessera savings $(call options,BUILD)
 
 baseline: installed ## Record the present cycles as those that the tests expect
-	@$(VENV)/tessera bench --only='*' --write-baseline=bench/baseline.csv $(call options,BUILD)
+	@$(VENV)/tessera bench --write-baseline=bench/baseline.csv $(call options,BUILD) \
+	  --only='*,aes/sliced-d?r1t1,ascon/sliced-d?r1t1,gift/sliced-d?r1t1'
 
 test: installed ## Run the tests
 	@$(VENV)/pytest --numprocesses=auto --dist=worksteal

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from tessera import console
-from tessera.commands import firmware, savings, side_channels, sources, synthesis
+from tessera.commands import compiler, firmware, savings, side_channels, sources, synthesis
 from tessera.errors import TesseraError
 
 app = typer.Typer(
@@ -22,11 +22,13 @@ app.command()(firmware.plot_transpose)
 app.command()(side_channels.leakage)
 app.command()(side_channels.capture)
 app.command()(side_channels.cpa)
+app.command("compile")(compiler.compile_verilog)
 app.command()(synthesis.area)
 app.command()(synthesis.fit)
 app.command()(savings.savings)
 app.command("list")(sources.list_implementations)
 app.command()(sources.root)
+app.command()(sources.generate)
 
 
 def main() -> None:

@@ -48,7 +48,7 @@ class Protection:
 
     @property
     def lanes(self) -> int:
-        """The items that one call processes. With two time copies, lane i + lanes repeats lane i."""
+        """The items of one call. With two time copies, lane i + lanes repeats lane i."""
         return 32 // (self.shares * self.copies * self.time_copies)
 
     @property

@@ -1,0 +1,159 @@
+"""Runs the compiler's own output on random masked inputs, and compares it with the circuit.
+
+Gadgets and the run-time helpers are modelled by what they compute. Their code is tested on the RTL.
+"""
+
+import operator
+import random
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from tessera.compiler.circuit import Circuit
+from tessera.compiler.driver import Function
+from tessera.compiler.machine import FLAGS, SAVED, Line
+from tessera.compiler.protection import Protection
+from tessera.compiler.simulate import simulate
+from tessera.errors import TesseraError
+
+_WORD = 0xFFFFFFFF
+_LANES_CHECKED, _MOST_RUNS = 32, 2
+_TABLE, _STACK, _PORT_SPACING = 0x1000_0000, 0x2000_0000, 0x0100_0000
+
+
+def check(function: Function, circuit: Circuit) -> None:
+    """Fail unless the function gives the circuit's outputs in every lane."""
+    protection, rng = function.protection, random.Random(0)
+    for _ in range(min(_LANES_CHECKED // protection.lanes, _MOST_RUNS)):
+        core = _Core(function, rng)
+        addresses = {p.name: _STACK + (n + 1) * _PORT_SPACING for n, p in enumerate(circuit.ports)}
+        inputs = {
+            port.name: [rng.getrandbits(protection.lanes) for _ in range(function.words[port.name])]
+            for port in circuit.ports
+            if not port.output
+        }
+        for name, bits in inputs.items():
+            for index, lanes in enumerate(bits):
+                core.memory[addresses[name] + 4 * index] = core.masked(_spread(protection, lanes))
+        core.registers.update({f"a{n}": address for n, address in enumerate(addresses.values())})
+        kept = {name: core.registers[name] for name in ("sp", *SAVED)}
+        core.run(function.lines)
+
+        wrong = [name for name, value in kept.items() if core.registers[name] != value]
+        wrong += ["its result"] * (core.registers["a0"] != 0)
+        outputs = simulate(circuit, inputs, protection.lanes)
+        for port in (port for port in circuit.ports if port.output):
+            width = len(port.wires)
+            rows = {cycle.rows.get(port.name, 0) for cycle in function.cycles}
+            for index in (row * width + bit for row in rows for bit in range(width)):
+                actual = core.opened(core.memory[addresses[port.name] + 4 * index])
+                if actual != _spread(protection, outputs[port.name][index]):
+                    wrong.append(f"bit {index} of {port.name}")
+        if wrong:
+            raise TesseraError(
+                f"the code for {circuit.name} differs from the circuit in {wrong[0]}; "
+                "this is a bug in the compiler"
+            )
+
+
+def _spread(protection: Protection, lanes: int) -> int:
+    """Put a bit for each lane in share 0 of all its copies."""
+    places = range(0, 32, protection.shares)
+    return sum((lanes >> n % protection.lanes & 1) << place for n, place in enumerate(places))
+
+
+class _Core:
+    """Registers and memory, which hold noise until they are written."""
+
+    def __init__(self, function: Function, rng: random.Random) -> None:
+        self._protection, self._rng = function.protection, rng
+        self._first, self._inversion = self._protection.first_shares, self._protection.inversion
+        self._leading = self._protection.leading
+        self.registers: dict[str, int] = defaultdict(lambda: rng.getrandbits(32), sp=_STACK)
+        self.memory: dict[int, int] = defaultdict(lambda: rng.getrandbits(32))
+        self.memory.update({_TABLE + 4 * n: word for n, word in enumerate(function.table)})
+        self._routines = {routine.name: routine.lines for routine in function.routines.values()}
+        inversion, every_share = self._inversion, 2**self._protection.shares - 1
+
+        def product(a: int, b: int) -> int:
+            return self.masked(self.opened(a) & self.opened(b))
+
+        self._operations: dict[str, Callable[..., int]] = {
+            **dict.fromkeys(("add", "addi"), operator.add),
+            **dict.fromkeys(("mv", "li"), operator.pos),
+            **dict.fromkeys(("sl_and", "sl_nina"), product),
+            "sub": operator.sub,
+            "lui": lambda upper: upper << 12,
+            "lw": lambda base, offset: self.memory[base + offset],
+            "not": operator.invert,
+            "and": operator.and_,
+            "or": operator.or_,
+            "xor": operator.xor,
+            "andn": lambda a, b: a & ~b,
+            "orn": lambda a, b: a | ~b,
+            "xnor": lambda a, b: ~(a ^ b),
+            "sl_xor": lambda a, b: a ^ b ^ inversion,
+            "sl_and_bits": lambda a, b: (a ^ inversion) & (b ^ inversion) ^ inversion,
+            "sl_refresh": lambda a: self.masked(self.opened(a)),
+            "sl_open": lambda a: self.opened(a) * every_share ^ inversion,
+        }
+
+    def _parity(self, word: int) -> int:
+        for distance in (2, 1)[2 - self._protection.shares // 2 :]:
+            word ^= word >> distance
+        return word & self._first
+
+    def opened(self, word: int) -> int:
+        """Return each lane's value in the place of its share 0."""
+        return self._parity(word ^ self._inversion)
+
+    def masked(self, value: int) -> int:
+        """Undo `opened`, with a fresh mask."""
+        width = 32 // self._protection.copies
+        noise = self._rng.getrandbits(width) * (_WORD // (2**width - 1))
+        return value ^ noise ^ self._parity(noise) ^ self._inversion
+
+    def run(self, lines: Sequence[Line]) -> None:
+        """Run a routine up to its return, which must find its return address."""
+        registers, back, skip_to = self.registers, self.registers["ra"], None
+        for line in lines:
+            if skip_to or line.op == "label":
+                skip_to = None if line.op == "label" and line.label == skip_to else skip_to
+                continue
+            values = [registers[source] for source in line.sources]
+            values += [line.constant] if line.constant is not None else []
+            if line.op in self._operations:
+                registers[str(line.result)] = self._operations[line.op](*values) & _WORD
+            elif line.op == "sw":
+                self.memory[values[1] + values[2]] = values[0]
+            elif line.op == "la":
+                registers[str(line.result)] = _TABLE + int(str(line.label).rpartition(" ")[2])
+            elif line.op in ("j", "beqz"):
+                skip_to = None if any(values) else line.label
+            elif line.op == "jal":
+                registers["ra"] = self._rng.getrandbits(32)
+                self._call(str(line.label))
+            elif registers["ra"] == back:
+                return
+            if line.far and line.op != "lw":
+                registers["ra"] = self._rng.getrandbits(32)
+        raise TesseraError("a routine lost its return address; this is a bug in the compiler")
+
+    def _call(self, label: str) -> None:
+        if label in self._routines:
+            self.run(self._routines[label])
+            return
+        protection, memory, leading = self._protection, self.memory, self._leading
+        pointers = [self.registers[f"a{number}"] for number in range(3)]
+        width = 32 // protection.copies
+        for offset in range(0, 4 * self.registers["a3"], 4):
+            first, second, third = (pointer + offset for pointer in pointers)
+            if label == ".Lmerge":
+                memory[first] = memory[second] & leading | memory[third] & ~leading
+            elif label == ".Lcompare":
+                difference = (memory[first] ^ memory[second] >> width // 2) & leading
+                self.registers[FLAGS] |= self._parity(difference)
+            elif label == ".Lcheck":
+                word = memory[first] ^ self._inversion
+                self.registers[FLAGS] |= (word ^ word >> width) % 2 ** (32 - width)
+            else:
+                memory[first] = 0

@@ -1,0 +1,230 @@
+"""Builds a circuit's C function, which calls the routine of each cycle in turn.
+
+It has no loop, so there is no round counter to fault. With two time copies, the leading lanes run
+cycle n while the trailing ones run cycle n - 1, and each result of theirs is compared.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from tessera.compiler import allocate, composition, machine, specialise
+from tessera.compiler import graph as g
+from tessera.compiler.allocate import Context, Routine
+from tessera.compiler.circuit import Circuit
+from tessera.compiler.graph import Graph
+from tessera.compiler.machine import FIRST_SHARES, FLAGS, SAVED, Line
+from tessera.compiler.protection import Protection
+from tessera.compiler.specialise import Cycle
+
+# An area is the frame, the table or a port; the offset is in words.
+Address = tuple[str, int]
+
+# The frame begins with a spare word for the routines, the saved registers and the arguments.
+_ARGUMENTS = 1 + len(SAVED)
+
+
+class Function:
+    """The code of a circuit. `words` is the size of each argument in slice words."""
+
+    def __init__(self, circuit: Circuit, protection: Protection) -> None:
+        self.name, self.ports, self.protection = circuit.name, circuit.ports, protection
+        self.cycles = cycles = specialise.specialise(circuit, protection)
+        if protection.shares > 1:
+            composition.add_refreshes(cycles)
+        self._widths = {port.name: len(port.wires) for port in self.ports}
+        self.words = {
+            name: width * (1 + max(cycle.rows.get(name, 0) for cycle in cycles))
+            for name, width in self._widths.items()
+        }
+        self._outputs = [port.name for port in self.ports if port.output]
+        self._compile_routines()
+
+        self._frame_words = max(routine.frame_end for routine in self.routines.values())
+        self._state_words = sum(area == g.NEXT for (area, _), _ in cycles[0].graph.stores)
+        self._buffers: dict[str, Address] = {}
+        self.table: list[int] = []
+        self._lines: list[Line] = []
+        self._run_cycles()
+        self._release_outputs()
+        self.lines = [*self._entry(), *self._lines, *self._exit()]
+
+    @property
+    def stack_bytes(self) -> int:
+        """The size of its frame, which its routines share."""
+        return (4 * self._frame_words + 15) // 16 * 16
+
+    @property
+    def refreshes(self) -> int:
+        """The operands of ANDs in its code that composition made it refresh."""
+        return sum(len(graph.refreshed) for graph in self.routines)
+
+    @property
+    def overlapping(self) -> bool:
+        """Whether every input but the arrays is read before any output is written."""
+        inputs = {port.name for port in self.ports if not port.output and not port.per_round}
+        areas = [set(cycle.graph.areas) for cycle in self.cycles]
+        first = next((n for n, used in enumerate(areas) if used & set(self._outputs)), len(areas))
+        return not any(used & inputs for used in areas[first:])
+
+    def _compile_routines(self) -> None:
+        kinds = list(dict.fromkeys(cycle.graph for cycle in self.cycles))
+        registers = machine.free_registers(self.protection)
+        pointers = [registers.pop() for _ in range(max(len(kind.areas) for kind in kinds))]
+        self._bases = {kind: dict(zip(kind.areas, pointers, strict=False)) for kind in kinds}
+        self.routines: dict[Graph, Routine] = {}
+
+        def visit(graph: Graph) -> None:
+            for vertex in graph.vertices:
+                if vertex.callee and vertex.callee not in self.routines:
+                    visit(vertex.callee)
+            name, bases = f"{self.name}.{graph.name}", self._bases.get(graph, {})
+            start = _ARGUMENTS + len(self.ports)
+            context = Context(name, self.protection, registers, bases, self.routines, start)
+            self.routines[graph] = allocate.compile_graph(graph, context)
+
+        for kind in kinds:
+            visit(kind)
+
+    def _buffer(self, name: str, words: int) -> Address:
+        if name not in self._buffers:
+            self._buffers[name] = g.FRAME, self._frame_words
+            self._frame_words += words
+        return self._buffers[name]
+
+    def _state(self, step: int) -> Address:
+        return self._buffer(f"{g.STATE}{step % 2}", self._state_words)
+
+    def _row(self, cycle: Cycle, port: str) -> Address:
+        return port, cycle.rows.get(port, 0) * self._widths[port]
+
+    def _point(self, register: str, address: Address) -> None:
+        area, word = address
+        if area == g.TABLE:
+            self._lines.append(Line("la", register, label=f"{self.name}.table + {4 * word}"))
+        elif area == g.FRAME:
+            self._lines.append(Line("addi", register, ("sp",), 4 * word))
+        else:
+            slot = _ARGUMENTS + list(self._widths).index(area)
+            self._lines.append(Line("lw", register, ("sp",), 4 * slot))
+            self._lines += [Line("addi", register, (register,), 4 * word)] * (word > 0)
+
+    def _helper(self, name: str, words: int, *addresses: Address) -> None:
+        """Call a routine of gadgets/sliced_runtime.inc."""
+        if words:
+            for number, address in enumerate(addresses):
+                self._point(f"a{number}", address)
+            self._lines += [Line("li", "a3", (), words), Line("jal", label=f".L{name}")]
+
+    def _run_cycles(self) -> None:
+        cycles, delay = self.cycles, self.protection.time_copies - 1
+        usual = Counter(cycle.graph for cycle in cycles).most_common(1)[0][0]
+        runs = [step for step, cycle in enumerate(cycles) if cycle.graph is usual]
+        for step in range(len(cycles) + delay):
+            if delay:
+                self._staggered(step)
+            else:
+                self._call(cycles[step], cycles[step], self._state(step), self._state(step + 1), {})
+            if step == runs[0] + delay:
+                self._lines.append(Line("label", label=f"{self.name}_round_end"))
+
+    def _call(
+        self, first: Cycle, second: Cycle, state: Address, to: Address, moved: dict[str, Address]
+    ) -> None:
+        """Run one kind of cycle, with the control bits of each time copy."""
+        protection, graph = self.protection, first.graph
+        places = {g.STATE: state, g.NEXT: to, g.TABLE: (g.TABLE, len(self.table)), **moved}
+        for leading, trailing in zip(first.bits, second.bits, strict=True):
+            word = protection.leading * leading | ~protection.leading * trailing
+            self.table.append(word & protection.first_shares)
+        for area, register in self._bases[graph].items():
+            self._point(register, places.get(area) or self._row(first, area))
+        self._lines.append(Line("jal", label=self.routines[graph].name))
+
+    def _staggered(self, step: int) -> None:
+        leading = self.cycles[step] if step < len(self.cycles) else None
+        trailing = self.cycles[step - 1] if step else None
+        old, new, words = self._state(step), self._state(step + 1), self._state_words
+        if leading and trailing and leading.graph is trailing.graph:
+            self._both(leading, trailing, old, new)
+        else:
+            spare = self._buffer(g.NEXT, words)
+            if trailing:
+                self._both(None, trailing, old, spare)
+            if leading:
+                self._both(leading, None, old, new)
+            if leading and trailing:
+                self._helper("merge", words, new, new, spare)
+        if leading and trailing:
+            self._helper("compare", words, old, new)
+
+    def _both(
+        self, leading: Cycle | None, trailing: Cycle | None, old: Address, new: Address
+    ) -> None:
+        """Run one kind of cycle for either time copy or both. Each writes its own half of an output."""
+        present = [cycle for cycle in (leading, trailing) if cycle]
+        first, second = present[0], present[-1]
+        moved = {}
+        for port in (area for area in first.graph.areas if area in self._widths):
+            rows = self._row(first, port), self._row(second, port)
+            if port in self._outputs or rows[0] != rows[1]:
+                moved[port] = self._buffer(port, self._widths[port])
+            if port not in self._outputs and port in moved:
+                self._helper("merge", self._widths[port], moved[port], *rows)
+        self._call(first, second, old, new, moved)
+        for port in (port for port in self._outputs if port in moved):
+            words = self._widths[port]
+            # A row may be written again, so the trailing lanes are compared before that happens.
+            if trailing:
+                row = self._row(trailing, port)
+                self._helper("merge", words, row, row, moved[port])
+                self._helper("compare", words, row, row)
+            if leading:
+                row = self._row(leading, port)
+                self._helper("merge", words, row, moved[port], row)
+
+    def _release_outputs(self) -> None:
+        protection = self.protection
+        if protection.copies > 1:
+            for port in self._outputs:
+                for row in sorted(
+                    {self._row(c, port) for c in self.cycles if port in c.graph.areas}
+                ):
+                    self._helper("check", self._widths[port], row)
+        good, end = f".L{self.name}.good", f".L{self.name}.end"
+        if protection.copies > 1 or protection.time_copies > 1:
+            self._lines.append(Line("beqz", None, (FLAGS,), label=good))
+            for port in self._outputs:
+                self._helper("wipe", self.words[port], (port, 0))
+            self._lines += [
+                Line("li", "a0", (), -1),
+                Line("j", label=end),
+                Line("label", label=good),
+            ]
+        self._lines += [*self._repeated([Line("li", "a0", (), 0)]), Line("label", label=end)]
+
+    def _repeated(self, lines: Sequence[Line]) -> list[Line]:
+        """Do twice what both time copies depend on. No line reads what it writes."""
+        return [line for line in lines for _ in range(self.protection.time_copies)]
+
+    @staticmethod
+    def _constant(register: str, value: int) -> Iterator[Line]:
+        upper, lower = machine.split(value)
+        yield Line("lui", "t0", (), upper)
+        yield Line("addi", register, ("t0",), lower)
+
+    def _move_stack(self, op: str) -> Iterator[Line]:
+        yield from self._constant("t1", self.stack_bytes)
+        yield Line("mv", "t0", ("sp",))
+        yield Line(op, "sp", ("t0", "t1"))
+
+    def _entry(self) -> list[Line]:
+        lines = list(self._move_stack("sub"))
+        saved = [*SAVED, *(f"a{number}" for number in range(len(self.ports)))]
+        lines += [Line("sw", None, (each, "sp"), 4 * slot) for slot, each in enumerate(saved, 1)]
+        if self.protection.shares > 1:
+            lines += self._constant(FIRST_SHARES, self.protection.first_shares)
+        return self._repeated([*lines, Line("li", FLAGS, (), 0)])
+
+    def _exit(self) -> list[Line]:
+        lines = [Line("lw", each, ("sp",), 4 * slot) for slot, each in enumerate(SAVED, 1)]
+        return self._repeated([*lines, *self._move_stack("add"), Line("ret")])

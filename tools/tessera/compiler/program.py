@@ -1,0 +1,101 @@
+"""Compiles circuits, checks the code against them, and writes the assembly and its C header."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tessera.compiler import check
+from tessera.compiler.circuit import Circuit
+from tessera.compiler.driver import Function
+from tessera.compiler.machine import Line
+from tessera.compiler.protection import Protection
+
+MARK = "Written by `tessera compile`"
+
+
+@dataclass(frozen=True)
+class Program:
+    """The functions of one Verilog file. `name` is that of its two files, and of its macros."""
+
+    name: str
+    protection: Protection
+    functions: dict[str, Function]
+
+    @property
+    def assembly(self) -> str:
+        """The text of the .S file."""
+        p = self.protection
+        layout = f"{p.shares}, {p.copies}, {int(p.complementary)}, {int(p.base_isa)}"
+        lines = [
+            f"/* {MARK} for {p.name}. Edit the circuit instead. */",
+            '.include "function.inc"',
+            '.include "sliced_runtime.inc"',
+            f"sliced_layout {layout}",
+            f"sliced_runtime {p.shares}, {p.copies}, {p.time_copies}, {p.leading:#x}, {p.first_shares:#x}",
+        ]
+        for function in self.functions.values():
+            lines += _function_text(function)
+        return "\n".join([*lines, ""])
+
+    @property
+    def header(self) -> str:
+        """The text of the .h file."""
+        p, prefix = self.protection, re.sub(r"\W|^(?=\d)", "_", self.name.upper(), flags=re.ASCII)
+        numbers = {"LANES": p.lanes, "SHARES": p.shares, "COPIES": p.copies}
+        numbers |= {"TIME_COPIES": p.time_copies, "COMPLEMENTARY": int(p.complementary)}
+        lines = [
+            f"// {MARK} for {p.name}. Edit the circuit instead.",
+            "//",
+            "// Word b of an argument is the slice word of its bit b, as the T-DMA writes it. Inputs",
+            "// are masked independently. A function returns 0, or -1 after a detected fault, and its",
+            "// outputs are then all zero.",
+            *["// Lane i + LANES holds the same item as lane i, under other masks."]
+            * (p.time_copies - 1),
+            f"#ifndef {prefix}_SLICED_H\n#define {prefix}_SLICED_H\n\n#include <stdint.h>\n",
+            *(f"#define {prefix}_{name} {value}" for name, value in numbers.items()),
+        ]
+        for function in self.functions.values():
+            arguments = ", ".join(
+                f"{'const ' * (not port.output)}uint32_t {port.name}[{function.words[port.name]}]"
+                for port in function.ports
+            )
+            overlap = (
+                "may be an input that is no array" if function.overlapping else "overlaps no input"
+            )
+            lines += [
+                "",
+                f"// An output {overlap}.",
+                f"int {function.name}({arguments or 'void'});",
+            ]
+        return "\n".join([*lines, "", "#endif", ""])
+
+
+def compile_circuits(circuits: Sequence[Circuit], protection: Protection, name: str) -> Program:
+    """Compile each circuit into a function, and check that it computes the same."""
+    functions = {}
+    for circuit in circuits:
+        functions[circuit.name] = Function(circuit, protection)
+        check.check(functions[circuit.name], circuit)
+    return Program(name, protection, functions)
+
+
+def _text(lines: Sequence[Line]) -> Iterator[str]:
+    return (text for line in lines for text in line.text())
+
+
+def _function_text(function: Function) -> Iterator[str]:
+    name = function.name
+    yield from ("", f"function {name}", f".global {name}_round_end", *_text(function.lines))
+    yield f"end_function {name}"
+    for routine in function.routines.values():
+        yield from (
+            "",
+            f".type {routine.name}, @function",
+            f"{routine.name}:",
+            *_text(routine.lines),
+        )
+        yield f"end_function {routine.name}"
+    if function.table:
+        yield from ("", f'.section .rodata.{name}, "a"', ".balign 4", f"{name}.table:")
+    for start in range(0, len(function.table), 8):
+        yield "        .word   " + ", ".join(map(hex, function.table[start : start + 8]))
