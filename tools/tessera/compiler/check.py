@@ -109,7 +109,7 @@ class _Core:
     def masked(self, value: int) -> int:
         """Undo `opened`, with a fresh mask."""
         width = 32 // self._protection.copies
-        noise = self._rng.getrandbits(width) * (_WORD // (2**width - 1))
+        noise = self._rng.getrandbits(width) * (_WORD // ((1 << width) - 1))
         return value ^ noise ^ self._parity(noise) ^ self._inversion
 
     def run(self, lines: Sequence[Line]) -> None:

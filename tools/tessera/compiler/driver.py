@@ -160,7 +160,7 @@ class Function:
     def _both(
         self, leading: Cycle | None, trailing: Cycle | None, old: Address, new: Address
     ) -> None:
-        """Run one kind of cycle for either time copy or both. Each writes its own half of an output."""
+        """Run one kind of cycle for either time copy or both. Each writes its half of an output."""
         present = [cycle for cycle in (leading, trailing) if cycle]
         first, second = present[0], present[-1]
         moved = {}

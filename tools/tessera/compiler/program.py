@@ -26,12 +26,13 @@ class Program:
         """The text of the .S file."""
         p = self.protection
         layout = f"{p.shares}, {p.copies}, {int(p.complementary)}, {int(p.base_isa)}"
+        patterns = f"{p.leading:#x}, {p.first_shares:#x}"
         lines = [
             f"/* {MARK} for {p.name}. Edit the circuit instead. */",
             '.include "function.inc"',
             '.include "sliced_runtime.inc"',
             f"sliced_layout {layout}",
-            f"sliced_runtime {p.shares}, {p.copies}, {p.time_copies}, {p.leading:#x}, {p.first_shares:#x}",
+            f"sliced_runtime {p.shares}, {p.copies}, {p.time_copies}, {patterns}",
         ]
         for function in self.functions.values():
             lines += _function_text(function)
@@ -46,9 +47,9 @@ class Program:
         lines = [
             f"// {MARK} for {p.name}. Edit the circuit instead.",
             "//",
-            "// Word b of an argument is the slice word of its bit b, as the T-DMA writes it. Inputs",
-            "// are masked independently. A function returns 0, or -1 after a detected fault, and its",
-            "// outputs are then all zero.",
+            "// Word b of an argument is the slice word of its bit b, as the T-DMA writes it.",
+            "// Inputs are masked independently. A function returns 0, or -1 after a detected",
+            "// fault, and its outputs are then all zero.",
             *["// Lane i + LANES holds the same item as lane i, under other masks."]
             * (p.time_copies - 1),
             f"#ifndef {prefix}_SLICED_H\n#define {prefix}_SLICED_H\n\n#include <stdint.h>\n",
