@@ -2,6 +2,8 @@
 #
 #   SOURCES          your .c, .S and .s files
 #   IMPLEMENTATIONS  ciphers to link, each as aes/plain or as the path of a variant's folder
+#                    (a sliced variant has none: `tessera generate` makes it under OBJECT_DIR)
+#   TESSERA_COMMAND  how to run that (tessera)
 #   IMAGE            the ELF file to write (firmware.elf)
 #   OBJECT_DIR       where objects go (objects)
 #   CFLAGS, LDFLAGS, LDLIBS  added to ours
@@ -10,6 +12,7 @@ TESSERA := $(patsubst %/bsp/firmware.mk,%,$(lastword $(MAKEFILE_LIST)))
 FIRMWARE_RULES := $(MAKEFILE_LIST)
 IMAGE ?= firmware.elf
 OBJECT_DIR ?= objects
+TESSERA_COMMAND ?= tessera
 TARGET_CC := riscv64-unknown-elf-gcc --specs=picolibc.specs -mabi=ilp32
 
 # A _z... suffix would select the 64-bit libraries, so only the compiler hears of the extensions.
@@ -30,6 +33,7 @@ TARGET_CFLAGS += -I$(1) -I$(dir $(1)) \
 	-D$(shell echo $(notdir $(patsubst %/,%,$(dir $(1)))) | tr a-z.- A-Z__)_SHARES=$$(SHARES)
 endef
 find_implementation = $(or $(wildcard $(TESSERA)/ciphers/$(1)),$(wildcard $(1)),\
+	$(if $(filter sliced-%,$(notdir $(1))),$(shell $(TESSERA_COMMAND) generate $(1) --build=$(OBJECT_DIR))),\
 	$(error no implementation $(1): `tessera list` names them))
 $(foreach name,$(IMPLEMENTATIONS),$(eval $(call add_implementation,$(call find_implementation,$(name)))))
 

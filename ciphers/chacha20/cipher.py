@@ -38,6 +38,15 @@ def stream_operation(size: int) -> Operation:
     return Operation(f"stream-{size}", call, stream, size)
 
 
+def block_answers(position: Values, keystream: bytes) -> Iterator[Answer]:
+    """Cut a key stream into blocks. The model supplies what the last one lacks."""
+    for start in range(0, len(keystream), BLOCK):
+        inputs = {**position, "counter": (position["counter"] + start // BLOCK) % 2**32}
+        known = keystream[start : start + BLOCK]
+        rest = block(**inputs)["keystream"][len(known) :]
+        yield Answer("block", inputs, {"keystream": known + rest})
+
+
 def known_answers(record: Record) -> Iterator[Answer]:
     """Check the stream, and the block function if the record is long enough to show a block."""
     fields = ("key", "nonce", "initial_block_counter", "plaintext", "ciphertext")
@@ -49,9 +58,10 @@ def known_answers(record: Record) -> Iterator[Answer]:
     }
     message = record.bytes("plaintext")
     ciphertext = record.bytes("ciphertext", size=len(message))
-    yield Answer("stream-64", {**position, "message": message}, {"ciphertext": ciphertext})
+    blocks = list(block_answers(position, xor(message, ciphertext)))
+    yield Answer("stream-64", {**position, "message": message}, {"ciphertext": ciphertext}, blocks)
     if len(message) >= BLOCK:
-        yield Answer("block", position, {"keystream": xor(message[:BLOCK], ciphertext)})
+        yield blocks[0]
 
 
 CIPHER = Cipher(

@@ -1,30 +1,46 @@
-"""Finds implementations by their folders: `<cipher>/cipher.py` and `<cipher>/<variant>/`."""
+"""Finds implementations by their folders: `<cipher>/cipher.py` and `<cipher>/<variant>/`.
+
+A cipher with a `circuit.v` also has a sliced variant for each protection, without a folder.
+"""
 
 import importlib.util
 import re
 import sys
 import traceback
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
+from tessera.compiler.protection import Protection
 from tessera.errors import TesseraError
 from tessera.make import PLAIN_NAME
 from tessera.spec import Cipher
 from tessera.tree import ROOT
 
 DESCRIPTION = "cipher.py"
+CIRCUIT = "circuit.v"
+SLICED = "sliced"
 _SETTING = re.compile(r"^(\w+)\s*:?=\s*(\S+)\s*(?:#.*)?$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
+class Compiled:
+    """The generated folder of a sliced variant, and its operations on all lanes."""
+
+    folder: Path
+    cipher: Cipher
+
+
+@dataclass(frozen=True)
 class Implementation:
-    """One variant of one cipher."""
+    """One variant of one cipher. One with a `protection` is compiled by `sliced.variant.ready`."""
 
     folder: Path
     built_in: bool
+    protection: Protection | None = None
+    compiled: Compiled | None = field(default=None, compare=False)
 
     @property
     def name(self) -> str:
@@ -32,13 +48,25 @@ class Implementation:
         return f"{self.folder.parent.name}/{self.folder.name}"
 
     @property
+    def sources(self) -> Path:
+        """The folder to link."""
+        return self._compiled().folder if self.protection else self.folder
+
+    @property
     def cipher(self) -> Cipher:
-        """The description that its cipher's folder gives."""
+        """Its operations."""
+        return self._compiled().cipher if self.protection else self.description
+
+    @property
+    def description(self) -> Cipher:
+        """What its cipher's folder says, which for a sliced variant is true of each lane."""
         return _describe(self.folder.parent / DESCRIPTION, self.folder.name)
 
     @property
     def shares(self) -> int:
         """The number of shares of a secret, by the same rule as bsp/firmware.mk."""
+        if self.protection:
+            return self.protection.shares
         text = self._setting("SHARES", "1" if self.folder.name == "plain" else "2")
         if not re.fullmatch("[1-8]", text):
             raise TesseraError(f"{self.folder / 'variant.mk'}: SHARES must be 1 to 8, not {text}")
@@ -49,68 +77,145 @@ class Implementation:
         """The SoC configuration that it runs on."""
         return self._setting("CONFIG", "default")
 
+    def _compiled(self) -> Compiled:
+        assert self.compiled, f"{self.name} has not been through sliced.variant.ready"
+        return self.compiled
+
     def _setting(self, name: str, default: str) -> str:
         path = self.folder / "variant.mk"
         settings: dict[str, str] = dict(_SETTING.findall(path.read_text())) if path.exists() else {}
         return settings.get(name, default)
 
 
+@dataclass(frozen=True)
+class Folder:
+    """The folder of a cipher."""
+
+    path: Path
+    built_in: bool
+
+    @cached_property
+    def written(self) -> list[Implementation]:
+        """The variants that have a folder."""
+        sources = sorted(self.path.glob("*/*.[cS]"))
+        variants = {path.parent for path in [*sources, *self.path.glob("*/variant.mk")]}
+        _check_names([self.path, *variants, *sources, *self.path.glob("*.[cS]")])
+        ordered = sorted(variants, key=lambda variant: (variant.name != "plain", variant.name))
+        return [Implementation(variant, self.built_in) for variant in ordered]
+
+    @cached_property
+    def sliced(self) -> list[Implementation]:
+        """The variants that are compiled from its circuit. A folder of the same name wins."""
+        protections = Protection.every() if (self.path / CIRCUIT).is_file() else []
+        taken = {each.folder for each in self.written}
+        return [
+            Implementation(folder, self.built_in, protection)
+            for protection in protections
+            if (folder := self.path / f"{SLICED}-{protection.name}") not in taken
+        ]
+
+    @property
+    def usual(self) -> list[Implementation]:
+        """The variants that its name stands for."""
+        return self.written or ([] if self.built_in else self.sliced)
+
+    def require_variant(self) -> None:
+        """Refuse a cipher that has nothing to run."""
+        if not self.written and not self.sliced:
+            raise TesseraError(
+                f"{self.path} has no variant: no folder in it holds a .c or .S file, "
+                f"and there is no {CIRCUIT}"
+            )
+
+
 def discover(user_folders: Sequence[Path] = ()) -> list[Implementation]:
-    """List the built-in implementations and those in the user's folders."""
+    """List the built-in implementations and those in the user's folders.
+
+    Sliced variants are left out, unless a user's cipher has no others.
+    """
+    return [each for folder in folders(user_folders) for each in folder.usual]
+
+
+def folders(user_folders: Sequence[Path] = ()) -> list[Folder]:
+    """List the built-in ciphers and those in the user's folders."""
     found = [
-        implementation
+        Folder(folder, built_in=True)
         for parent in ("ciphers", "bench")
         for folder in _cipher_folders(ROOT / parent)
-        for implementation in _variants(folder, built_in=True)
     ]
     for user_folder in dict.fromkeys(folder.resolve() for folder in user_folders):
         if not user_folder.is_dir():
             raise TesseraError(f"{user_folder} is not a folder")
-        folders = _cipher_folders(user_folder)
-        if not folders:
+        paths = _cipher_folders(user_folder)
+        if not paths:
             raise TesseraError(f"there is no {DESCRIPTION} in {user_folder} or a folder just below")
-        for folder in folders:
-            if any(other.folder.parent.name == folder.name for other in found):
-                raise TesseraError(f"{folder}: there is another cipher named {folder.name}")
-            found += _variants(folder, built_in=False)
+        for path in paths:
+            if any(other.path.name == path.name for other in found):
+                raise TesseraError(f"{path}: there is another cipher named {path.name}")
+            found.append(Folder(path, built_in=False))
     return found
 
 
 def select(only: str | None, user_folders: Sequence[Path] = ()) -> list[Implementation]:
-    """Choose by names or globs, separated by commas; a cipher's name means all its variants.
+    """Choose by names or globs, separated by commas; a cipher's name means all its usual variants.
 
     Without any, choose the user's own implementations, or else the headline ones.
     """
-    known = discover(user_folders)
+    known = folders(user_folders)
     patterns = [pattern.strip() for pattern in (only or "").split(",") if pattern.strip()]
-    if not patterns:
-        own = [each for each in known if not each.built_in]
-        return own or [each for each in known if each.cipher.headline]
-    chosen: list[Implementation] = []
-    for pattern in patterns:
-        glob = pattern if "/" in pattern.rstrip("/") else pattern.rstrip("/") + "/*"
-        matches = [each for each in known if fnmatchcase(each.name, glob.rstrip("/"))]
-        if not matches:
-            names = ", ".join(each.name for each in known)
-            raise TesseraError(f"{pattern!r} matches no implementation; choose from: {names}")
-        chosen += matches
-    return list(dict.fromkeys(chosen))
+    if patterns:
+        return list(dict.fromkeys(each for one in patterns for each in _matches(one, known)))
+    own = [folder for folder in known if not folder.built_in]
+    for folder in own:
+        folder.require_variant()
+    if own:
+        return [each for folder in own for each in folder.usual]
+    return [each for folder in known for each in folder.usual if each.cipher.headline]
+
+
+def locate(name: str) -> Implementation:
+    """Find a variant as bsp/firmware.mk does: by its name, or else by its path."""
+    cipher = Path(name).parent
+    if (ROOT / "ciphers" / cipher / DESCRIPTION).is_file() and len(cipher.parts) == 1:
+        found = select(name)
+    else:
+        folder = cipher.resolve()
+        own = [] if any(each.path == folder for each in folders()) else [folder]
+        found = select(f"{folder.name}/{Path(name).name}", own)
+    if len(found) > 1:
+        raise TesseraError(f"{name} matches {len(found)} implementations; name one")
+    return found[0]
+
+
+def _matches(pattern: str, known: Sequence[Folder]) -> list[Implementation]:
+    cipher, _, variant = pattern.rstrip("/").partition("/")
+    named = [folder for folder in known if fnmatchcase(folder.path.name, cipher)]
+    matches = [
+        each
+        for folder in named
+        for each in (folder.written + folder.sliced if variant.startswith(SLICED) else folder.usual)
+        if fnmatchcase(each.folder.name, variant or "*")
+    ]
+    if matches:
+        return matches
+    if len(named) == 1:
+        named[0].require_variant()
+    names = ", ".join(each.name for folder in known for each in folder.written)
+    raise TesseraError(
+        f"{pattern!r} matches no implementation; choose from: {names}\n{describe_sliced(known)}"
+    )
+
+
+def describe_sliced(known: Sequence[Folder]) -> str:
+    """Say in one line which sliced variants there are."""
+    ciphers = ", ".join(folder.path.name for folder in known if folder.sliced)
+    return f"Also {SLICED}-d[124]r[124]t[12], with or without -direct after r[24], of: {ciphers}"
 
 
 def _cipher_folders(folder: Path) -> list[Path]:
     if (folder / DESCRIPTION).is_file():
         return [folder]
     return sorted(path.parent for path in folder.glob(f"*/{DESCRIPTION}"))
-
-
-def _variants(folder: Path, *, built_in: bool) -> list[Implementation]:
-    sources = sorted(folder.glob("*/*.[cS]"))
-    variants = {path.parent for path in [*sources, *folder.glob("*/variant.mk")]}
-    if not variants:
-        raise TesseraError(f"{folder} has no variant: no folder in it holds a .c or .S file")
-    _check_names([folder, *variants, *sources, *folder.glob("*.[cS]")])
-    ordered = sorted(variants, key=lambda variant: (variant.name != "plain", variant.name))
-    return [Implementation(variant, built_in) for variant in ordered]
 
 
 def _check_names(paths: Iterable[Path]) -> None:

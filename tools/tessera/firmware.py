@@ -11,6 +11,7 @@ from tessera.catalog import Implementation
 from tessera.elf import RAM_BYTES, Image
 from tessera.errors import TesseraError
 from tessera.make import PLAIN_NAME, Make
+from tessera.sliced import variant
 from tessera.tree import ROOT
 
 _OBJECTS = "objects"
@@ -26,6 +27,7 @@ class Footprint:
 
 def build_harness(build: Path, implementation: Implementation) -> Image:
     """Link the harness with one implementation."""
+    implementation = variant.ready(build, implementation)
     sources = " ".join(f"tessera/bench/{path.name}" for path in sorted(ROOT.glob("bench/*.[cS]")))
     operations = implementation.cipher.operations
     functions = {call.function for op in operations for call in (*op.calls, op.overhead) if call}
@@ -52,7 +54,14 @@ def build_program(build: Path, source: Path, libraries: Sequence[Implementation]
         links[name] = source
     digest = hashlib.sha256(bytes(source.resolve())).hexdigest()[:8]
     directory = build / "programs" / f"{Path(name).stem}-{digest}"
+    libraries = [variant.ready(build, each) for each in _one_of_each(libraries)]
     return _build(str(source), directory, {"SOURCES": name, "CFLAGS": "-Isource"}, links, libraries)
+
+
+def _one_of_each(libraries: Sequence[Implementation]) -> Sequence[Implementation]:
+    if len({each.folder.parent for each in libraries}) < len(libraries):
+        raise TesseraError("variants of a cipher share their function names, so link only one")
+    return libraries
 
 
 def _build(
@@ -64,9 +73,7 @@ def _build(
 ) -> Image:
     programs.require_firmware_tools()
     # firmware.mk takes a cipher's name from its folder, so the link has to be named the same.
-    ciphers = {f"with/{each.folder.parent.name}": each.folder.parent for each in implementations}
-    if len(ciphers) < len(implementations):
-        raise TesseraError("variants of a cipher share their function names, so link only one")
+    ciphers = {f"with/{each.folder.parent.name}": each.sources.parent for each in implementations}
     linked = " ".join(f"with/{each.name}" for each in implementations)
     make = Make(
         "bsp/firmware.mk",

@@ -13,6 +13,7 @@ from tessera.disassembly import REGISTERS
 from tessera.errors import TesseraError
 from tessera.harness import Harness, Measurement
 from tessera.layout import Layout
+from tessera.sliced import variant
 from tessera.spec import Call, Operation, Values, Word
 
 
@@ -33,6 +34,27 @@ def compare(expected: Values, actual: Values) -> None:
                 for v in (actual[name], expected[name])
             )
             raise WrongAnswerError(f"{name} is {got} but should be {wanted}")
+
+
+def in_lane(values: Values, lane: int, lanes: int) -> Values:
+    """Cut one lane's item out of each buffer."""
+    return {
+        name: v[len(v) * lane // lanes : len(v) * (lane + 1) // lanes]
+        if isinstance(v, bytes)
+        else v
+        for name, v in values.items()
+    }
+
+
+def wrong_lanes(expected: Values, actual: Values, lanes: int) -> dict[int, str]:
+    """Compare lane by lane, and say what is wrong in each that differs."""
+    wrong = {}
+    for lane in range(lanes):
+        try:
+            compare(in_lane(expected, lane, lanes), in_lane(actual, lane, lanes))
+        except WrongAnswerError as error:
+            wrong[lane] = f"in lane {lane}, " * (lanes > 1) + str(error)
+    return wrong
 
 
 def host_call(
@@ -68,7 +90,7 @@ class Session:
     """An implementation that is running in the harness on a board."""
 
     def __init__(self, board: Board, implementation: Implementation) -> None:
-        self.implementation = implementation
+        self.implementation = implementation = variant.ready(board.build, implementation)
         self.image = firmware.build_harness(board.build, implementation)
         self.harness = Harness(board.connect(self.image, implementation.config))
         self.rng = np.random.default_rng(board.seed)
@@ -87,6 +109,17 @@ class Session:
         with self._naming(operation):
             if expected is None:
                 expected = host_call(self.implementation, operation.model, inputs)
+        actual, measured = self.run(operation, inputs, stack=stack, skew=skew)
+        with self._naming(operation):
+            for complaint in wrong_lanes(expected, actual, operation.lanes).values():
+                raise WrongAnswerError(complaint)
+        return measured
+
+    def run(
+        self, operation: Operation, inputs: Values, *, stack: bool = False, skew: int = 0
+    ) -> tuple[Values, Measurement]:
+        """Run an operation on fresh shares, and return its outputs for the caller to verify."""
+        with self._naming(operation):
             layout = Layout(operation, self.implementation.shares, inputs, skew)
             # The outputs start as noise, so an earlier answer cannot pass for this one.
             before = self.rng.integers(0, 256, layout.size, np.uint8)
@@ -104,8 +137,11 @@ class Session:
                 if lost := [r for n, r in enumerate(REGISTERS) if measurement.clobbered >> n & 1]:
                     raise TesseraError(f"{call.function} did not preserve {', '.join(lost)}")
             measured = measurements[len(operation.before)]
-            compare(expected, {**layout.outputs(before, after), "result": measured.result})
-            return measured
+            if self.implementation.protection:
+                for call, measurement in zip(operation.calls, measurements, strict=True):
+                    if measurement.result:
+                        raise WrongAnswerError(f"{call.function} returned {measurement.result}")
+            return {**layout.outputs(before, after), "result": measured.result}, measured
 
     def time_in_place(self, operation: Operation, inputs: Values, call: Call) -> Measurement:
         """Measure another call in the place of an operation's own, on the buffers that `check`

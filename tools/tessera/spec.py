@@ -112,7 +112,8 @@ class Operation:
     `model` takes the inputs and words by name and returns every output by name. `bytes` is what one
     call processes. `prepare` turns random inputs into meaningful ones, such as a valid tag. One
     that `handles_plain` values must leak, so the leakage lab tests it only when asked by name.
-    `overhead` is the call without the code of interest; benchmarks subtract its cost.
+    `overhead` is the call without the code of interest; benchmarks subtract its cost. With
+    several `lanes`, each buffer is an item for every lane, one after the other.
     """
 
     name: str
@@ -124,6 +125,7 @@ class Operation:
     prepare: Callable[..., Values] | None = None
     handles_plain: bool = False
     overhead: Call | None = None
+    lanes: int = 1
 
     def __post_init__(self) -> None:
         if len(self.calls) > MAX_CALLS:
@@ -165,11 +167,18 @@ class Operation:
 
 @dataclass(frozen=True)
 class Answer:
-    """One run of an operation that a known-answer record asks for."""
+    """One run of an operation that a known-answer record asks for.
+
+    `instead` shows the same with other operations, for a sliced variant that lacks this one.
+    """
 
     operation: str
     inputs: Values
     outputs: Values
+    instead: Sequence["Answer"] = ()
+
+
+Tests = list[tuple[Record, list[Answer]]]
 
 
 @dataclass(frozen=True)

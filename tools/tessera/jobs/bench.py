@@ -59,7 +59,7 @@ def measure(board: Board, implementation: Implementation) -> Iterator[Result]:
         firmware.compiler_flags(session.image),
         board.seed,
     )
-    for operation in implementation.cipher.operations:
+    for operation in session.implementation.cipher.operations:
         with console.working(f"Measuring {implementation.name} {operation.name}"):
             result = _measure_operation(session, operation)
         yield result | origin

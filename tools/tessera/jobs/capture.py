@@ -17,6 +17,7 @@ from tessera.lab.plan import Plan, pilot
 from tessera.power import formats
 from tessera.power.traces import Array, Traces
 from tessera.runner import Runner
+from tessera.sliced import variant
 
 _KEY = "key"
 
@@ -49,6 +50,7 @@ def record(
     board: Board, implementation: Implementation, settings: Settings, workers: Runner
 ) -> Traces:
     """Return traces with one key and random data. Every output was checked against the model."""
+    implementation = variant.ready(board.build, implementation)
     operation = implementation.cipher.operation(settings.operation)
     experiment = Experiment(board, implementation, operation, masks=settings.masks)
     window = experiment.window(settings.window)

@@ -9,19 +9,22 @@ from tessera.catalog import Implementation
 from tessera.errors import TesseraError
 from tessera.kat_file import Record, read_records
 from tessera.session import Session, WrongAnswerError
-from tessera.spec import Answer
+from tessera.sliced import answers as sliced
+from tessera.sliced import variant
+from tessera.spec import Tests
 
 _FAILURES_SHOWN = 5
-_Tests = list[tuple[Record, list[Answer]]]
 
 
 def kat(board: Board, implementations: Sequence[Implementation], path: Path) -> None:
     """Check every record on every implementation. The whole file is validated first."""
     records = read_records(path)
+    implementations = [variant.ready(board.build, each) for each in implementations]
     tests = {each: _tests(each, records) for each in implementations}
     failed = []
     for implementation in implementations:
-        failures = _run(Session(board, implementation), tests[implementation])
+        run = sliced.run if implementation.protection else _run
+        failures = run(Session(board, implementation), tests[implementation])
         for failure in failures[:_FAILURES_SHOWN]:
             console.out.print(failure)
         passed = len(records) - len(failures)
@@ -32,7 +35,7 @@ def kat(board: Board, implementations: Sequence[Implementation], path: Path) -> 
         raise TesseraError(f"wrong answers for {path} from {', '.join(failed)}")
 
 
-def _tests(implementation: Implementation, records: Sequence[Record]) -> _Tests:
+def _tests(implementation: Implementation, records: Sequence[Record]) -> Tests:
     answers = implementation.cipher.known_answers
     if answers is None:
         raise TesseraError(f"{implementation.name} does not read known-answer files")
@@ -45,10 +48,10 @@ def _tests(implementation: Implementation, records: Sequence[Record]) -> _Tests:
     for record, found in tests:
         if not found:
             raise record.error(f"{implementation.name} finds nothing to check in this record")
-    return tests
+    return sliced.possible(implementation, tests) if implementation.protection else tests
 
 
-def _run(session: Session, tests: _Tests) -> list[str]:
+def _run(session: Session, tests: Tests) -> list[str]:
     cipher, failures = session.implementation.cipher, []
     with console.progress_bar() as progress:
         for record, answers in progress.track(tests, description=session.implementation.name):

@@ -13,6 +13,7 @@ from tessera.lab.blame import Leak, Timeline
 from tessera.lab.experiment import Experiment
 from tessera.results import Result, ResultFile
 from tessera.runner import ClusterError, Runner
+from tessera.sliced import variant
 from tessera.spec import Operation
 
 _CONTROL_TRACES, _CONTROL_CYCLES = 240, 1_000
@@ -50,7 +51,8 @@ def leakage(
     store.read()
     assessed: list[Result] = []
     failures = []
-    for implementation, operation in _chosen(implementations, settings.operations):
+    ready = [variant.ready(board.build, each) for each in implementations]
+    for implementation, operation in _chosen(ready, settings.operations):
         try:
             found = assess(board, implementation, operation, settings, workers)
         except ClusterError as error:
@@ -99,11 +101,12 @@ def assess(
     """Run a campaign and its control, and return a result for each order."""
     experiment = Experiment(board, implementation, operation, masks=settings.masks)
     window = experiment.window(settings.window)
+    whole = not settings.window and len(window) == experiment.cycles
     findings = campaign.run(experiment, workers, window, settings.traces, settings.order)
     timeline = Timeline(experiment)
     stem = f"{implementation.name}-{operation.name}-order{settings.order}"
     stem += f"-{board.config}" * bool(board.config) + "-masks-off" * (not settings.masks)
-    stem += f"-{window.start}-{window.stop}" * bool(settings.window)
+    stem += f"-{window.start}-{window.stop}" * (not whole)
     picture = board.build / "leakage" / (re.sub(r"[^\w.+-]", "-", stem) + ".png")
     title = f"{implementation.name} {operation.name}, {settings.traces:,} traces"
     title += ", masks off" * (not settings.masks)
@@ -126,7 +129,7 @@ def assess(
             "op": operation.name,
             "order": order,
             "masks": "on" if settings.masks else "off",
-            "window": f"{window.start}:{window.stop}" if settings.window else "all",
+            "window": "all" if whole else f"{window.start}:{window.stop}",
             "cycles": len(window),
             "traces": settings.traces,
             "probes": len(findings.plan.columns),

@@ -8,13 +8,12 @@ import numpy as np
 
 from tessera.disassembly import Listing
 from tessera.lab.campaign import Findings
-from tessera.lab.experiment import CLASSES, Experiment
+from tessera.lab.experiment import CLASSES, CONTROL, Experiment
 from tessera.lab.recorder import Array, Columns, Stimulus
 from tessera.lab.stages import Stage, stage
 
 Leak = dict[str, Any]
 
-_CONTROL = "u_core.u_control."
 _SIGNALS_NAMED = 8
 _DIGEST_TRACES = 24
 
@@ -32,7 +31,7 @@ class Timeline:
 
     def _control(self, stimulus: Stimulus, trace: int = 0) -> Array:
         signals = ("decode_pc_q", "execute_pc_q", "retire", "busy_i")
-        probes = [self.experiment.names.index(_CONTROL + signal) for signal in signals]
+        probes = [self.experiment.names.index(CONTROL + signal) for signal in signals]
         return self.values(probes, stimulus, trace)
 
     def values(self, probes: Sequence[int], stimulus: Stimulus, trace: int = 0) -> Array:

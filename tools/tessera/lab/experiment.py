@@ -11,15 +11,17 @@ from tessera.boards import Board, boot_cycles
 from tessera.catalog import Implementation
 from tessera.elf import RAM_BASE
 from tessera.errors import TesseraError
-from tessera.lab.recorder import Array, Recorder, Rig, Stimulus
+from tessera.lab.recorder import Array, Columns, Recorder, Rig, Stimulus
+from tessera.lab.stages import Stage
 from tessera.layout import Layout
 from tessera.session import Session
 from tessera.simulator import SEED_BYTES, build_simulator
-from tessera.spec import Operation, Slices, Values
+from tessera.spec import Input, Operation, Slices, Values
 
 # The classes of a campaign: all secrets random, all zero, and all fixed at seeded values.
 # Slice words have the same item in every lane, except in the random class.
 CLASSES = RANDOM, ZEROS, FIXED = range(3)
+CONTROL = "u_core.u_control."
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,11 @@ class Batch:
     classes: Array
     inputs: Mapping[str, Array]
     stimulus: Stimulus
+
+
+def _lanes(operation: Operation, buffer: Input) -> int:
+    sharing = buffer.sharing
+    return sharing.protection.lanes if isinstance(sharing, Slices) else operation.lanes
 
 
 class Experiment:
@@ -49,7 +56,7 @@ class Experiment:
         alike = {
             each.name: checked.rng.bytes(each.size // lanes) * lanes
             for each in operation.inputs
-            if isinstance(each.sharing, Slices) and (lanes := each.sharing.protection.lanes)
+            if (lanes := _lanes(operation, each)) > 1
         }
         self._fixed = session.draw_inputs(implementation, operation, checked.rng, **alike)
         checked.check(operation, self._fixed)
@@ -130,7 +137,12 @@ class Experiment:
         return outputs
 
     def window(self, text: str | None) -> range:
-        """Read FIRST:END, in cycles from the rise of the trigger. Either may be left out."""
+        """Read FIRST:END, in cycles from the rise of the trigger. Either may be left out.
+
+        Without a text it is the whole call, or for a sliced variant all up to the end of a round.
+        """
+        if not text and self.implementation.protection:
+            return range(self._round_end())
         first, colon, end = (text or ":").partition(":")
         if not colon or not all(part.isdecimal() for part in (first, end) if part):
             raise TesseraError(f"a window is FIRST:END in cycles, such as 0:500, not {text!r}")
@@ -138,3 +150,13 @@ class Experiment:
         if not window:
             raise TesseraError(f"the window {text} has none of the {self.cycles:,} cycles")
         return window
+
+    def _round_end(self) -> int:
+        """Return the cycle by which the instructions of one round have left the pipeline."""
+        address = self.image.symbols.get(f"{self.operation.call.function}_round_end")
+        probes = [self.names.index(CONTROL + signal) for signal in ("execute_pc_q", "retire")]
+        values = np.zeros((self.cycles, len(probes)), np.uint32)
+        self.recorder.choose(Columns(probes))
+        self.recorder.run(self.reference, 0, range(self.cycles), values=values)
+        reached = np.flatnonzero((values[:, 0] == address) & (values[:, 1] != 0))
+        return min(int(reached[0]) + max(Stage), self.cycles) if len(reached) else self.cycles

@@ -1,0 +1,37 @@
+// Calls a compiled circuit on plain items, which the T-DMA masks and transposes in and out. The
+// generated functions `<name>_bytes` are made of these two calls.
+//
+// They return 0, LANES_FAULT, or a result of tdma.h. After an error no output holds anything that
+// was computed: it is as it was before, or zero. Buffers are word-aligned and in RAM, and an output
+// may be the same buffer as an input. Plain values pass through the core, so these calls leak them.
+#ifndef TESSERA_LANES_H
+#define TESSERA_LANES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define LANES_FAULT (-1)  // the circuit detected a fault, or its time copies disagree
+
+// An argument with `bits` slice words. `room` holds them and then, for an output or with two time
+// copies, the items of all 32 / (shares * copies) lanes. A port without room stays in slice words.
+typedef struct {
+  const uint32_t *input;
+  uint32_t *output;
+  uint32_t bits;
+  uint32_t *room;
+} lanes_port;
+
+typedef struct {
+  uint32_t shares, copies, time_copies;
+  bool complementary;
+  uint32_t count;
+  const lanes_port *ports;
+} lanes_call;
+
+// Turns the inputs into slice words. After an error, the call is over.
+int lanes_enter(const lanes_call *call);
+
+// Takes the circuit's result, releases the outputs if all is well, and wipes the rooms.
+int lanes_leave(const lanes_call *call, int result);
+
+#endif

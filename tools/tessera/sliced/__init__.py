@@ -1,0 +1,1 @@
+"""The variants that the bitslice compiler makes from a cipher's `circuit.v`."""
