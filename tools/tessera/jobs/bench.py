@@ -49,7 +49,7 @@ def bench(board: Board, implementations: Sequence[Implementation]) -> list[Resul
     return measured
 
 
-def measure(board: Board, implementation: Implementation) -> Iterator[Result]:
+def measure(board: Board, implementation: Implementation, runs: int = _RUNS) -> Iterator[Result]:
     """Yield a result for each operation, once its outputs have matched the host model."""
     session = Session(board, implementation)
     origin = results.provenance(
@@ -61,14 +61,14 @@ def measure(board: Board, implementation: Implementation) -> Iterator[Result]:
     )
     for operation in session.implementation.cipher.operations:
         with console.working(f"Measuring {implementation.name} {operation.name}"):
-            result = _measure_operation(session, operation)
+            result = _measure_operation(session, operation, runs)
         yield result | origin
 
 
-def _measure_operation(session: Session, operation: Operation) -> Result:
+def _measure_operation(session: Session, operation: Operation, count: int) -> Result:
     implementation = session.implementation
     runs = []
-    for run in range(_RUNS):
+    for run in range(count):
         inputs = draw_inputs(implementation, operation, session.rng)
         runs.append(session.check(operation, inputs, stack=run == 0))
     slowest = max(runs, key=lambda run: run.cycles)
