@@ -7,6 +7,7 @@ from pathlib import Path
 from tessera.compiler.circuit import TRUE, Circuit, FlipFlop, Module, Port, Wire
 from tessera.compiler.elaborate import Library, Logic
 from tessera.compiler.gates import cone
+from tessera.compiler.minimise import minimise
 from tessera.compiler.netlist import Netlist, Signal, source_name
 from tessera.compiler.yosys import Parsed, parse
 from tessera.errors import TesseraError
@@ -31,7 +32,7 @@ def read(path: Path, work: Path, fixed: Mapping[str, int] | None = None) -> list
     for name in fixed or {}:
         if not any(port.name == name for top in tops for port in top.ports):
             raise TesseraError(f"{tops[0].place}: cannot set `{name}`: there is no such port")
-    return [_circuit(library, top, fixed or {}) for top in tops]
+    return minimise([_circuit(library, top, fixed or {}) for top in tops])
 
 
 def _tops(parsed: Parsed) -> list[str]:
@@ -83,9 +84,9 @@ def _arguments(top: Netlist, fixed: Mapping[str, int]) -> list[Signal]:
             arguments.append(port)
         if reason:
             raise TesseraError(f"{port.place}: {reason}")
-    for item in (top, *arguments):
-        if not re.fullmatch(r"[A-Za-z_]\w*", item.name, re.A) or _C_WORDS.fullmatch(item.name):
-            raise TesseraError(f"{item.place}: `{item.name}` cannot be a name in C; rename it")
+    for name, place in [(top.name, top.place), *((port.name, port.place) for port in arguments)]:
+        if not re.fullmatch(r"[A-Za-z_]\w*", name, re.A) or _C_WORDS.fullmatch(name):
+            raise TesseraError(f"{place}: `{name}` cannot be a name in C; rename it")
     if len(arguments) > MAX_ARGUMENTS:
         raise TesseraError(
             f"{arguments[MAX_ARGUMENTS].place}: `{top.name}` has {len(arguments)} arguments, "

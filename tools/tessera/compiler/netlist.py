@@ -119,7 +119,7 @@ def load(parsed: Parsed, name: str) -> Netlist:
             raise TesseraError(f"{where}: there is no module `{kind}`")
         sides: dict[str, dict[str, list[Net]]] = {"input": {}, "output": {}, "inout": {}}
         for pin, nets in pins.items():
-            if pin not in cell.get("port_directions", ()):
+            if kind in parsed.modules and pin not in parsed.modules[kind]["ports"]:
                 raise TesseraError(f"{where}: `{source_name(parsed, kind)}` has no port `{pin}`")
             sides[cell["port_directions"][pin]][pin] = nets
         cells.append(

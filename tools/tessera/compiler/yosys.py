@@ -16,6 +16,7 @@ from tessera.synthesis.flow import YOSYS, run_tool, versions
 _SCRIPT = """read_verilog -sv -noblackbox source0.v
 hierarchy
 proc -noopt
+opt_expr t:$meminit_v2
 memory_collect
 memory_map
 insbuf
@@ -52,9 +53,14 @@ def parse(path: Path, work: Path) -> Parsed:
                 files.write_text(directory / f"source{number}.v", text)
             files.write_text(directory / "script.ys", _SCRIPT)
             try:
-                run_tool(YOSYS, ["-q", "-s", "script.ys"], directory, f"Reading {path.name}")
+                run_tool(
+                    YOSYS,
+                    ["-q", "-l", "steps.log", "-s", "script.ys"],
+                    directory,
+                    f"Reading {path.name}",
+                )
             except TesseraError as error:
-                raise _explain(directory / f"{YOSYS}.log", paths, texts) from error
+                raise _explain(directory, paths, texts) from error
             with files.replacing(cached) as partial:
                 (directory / "netlist.json").replace(partial)
     return Parsed(json.loads(cached.read_text("utf-8", "replace"))["modules"], paths)
@@ -93,7 +99,8 @@ def _text(path: Path, failure: str) -> str:
     return re.sub(r"\r\n?", "\n", text).removesuffix("\n") + "\n"
 
 
-def _explain(log: Path, paths: list[Path], texts: list[str]) -> TesseraError:
+def _explain(directory: Path, paths: list[Path], texts: list[str]) -> TesseraError:
+    log = directory / f"{YOSYS}.log"
     found = re.search(r"^(.*)ERROR: (.*)", log.read_text(errors="replace"), re.M)
     if not found:
         return TesseraError(f"{paths[0]}: Yosys stopped without a reason; see {log}")
@@ -101,5 +108,10 @@ def _explain(log: Path, paths: list[Path], texts: list[str]) -> TesseraError:
     reason = re.sub(r"source(\d+)\.v", lambda name: str(paths[int(name[1])]), found[2])
     if latch := re.match(r"Latch inferred for signal `.*?\.\\(.*?)'", reason):
         reason = f"`{latch[1]}` is a latch; assign it on every path"
-    place = Parsed({}, paths).place(found[0], str(paths[0]))
+    # An error about an `always` block has no place, but the step before it has.
+    steps = (directory / "steps.log").read_text(errors="replace")
+    block = "".join(re.findall(r"using process .*", steps)[-1:])
+    if reason.startswith("Multiple edge"):
+        reason = "a second clock, or an asynchronous reset that is not the block's first `if`"
+    place = Parsed({}, paths).place(f"{found[0]} {block}", str(paths[0]))
     return TesseraError(f"{last_line if 'end of file' in reason else place}: {reason}")
