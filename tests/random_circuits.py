@@ -1,4 +1,4 @@
-"""Seeded random Verilog circuits, and Verilator's simulation of them as an independent reference."""
+"""Seeded random Verilog circuits, and Verilator's simulation of them as a reference."""
 
 import random
 import subprocess
@@ -33,7 +33,7 @@ class RandomCircuit:
         ]
 
     def sliced(self, items):
-        """Items in the form of `simulate`: for each port, an integer per bit with a bit per lane."""
+        """Items as `simulate` takes them: an integer for each bit of a port, with a bit a lane."""
         widths = self.inputs | self.outputs
         return {
             port: [

@@ -63,6 +63,7 @@ NOT = module("assign y = ~x;", "input x, output y", "invert")
 REFUSALS = [
     (module("assign y = a +;"), 2, "syntax error"),
     (f"module top({PORTS});\nassign y = a;\n", 2, "end of file"),
+    ('`include "my circuit; é.v"', 1, "includes itself"),
     ("", 1, "no top module"),
     ('\n`include "absent.vh"\n', 2, "cannot read .*absent.vh"),
     (module("absent u(a, y);"), 2, "no module `absent`"),
@@ -163,7 +164,7 @@ def test_includes_and_the_cache(tmp_path, monkeypatch):
     path, header = tmp_path / "top.v", tmp_path / "my parts" / "key.vh"
     header.parent.mkdir()
     text = '`include "my parts/key.vh"\n// `include "absent"\n' + module("assign y = a ^ `KEY;")
-    path.write_bytes(codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode())
+    path.write_bytes(codecs.BOM_UTF8 + text.replace("\n", "\xa0\r\n").encode())
     runs, run_tool = [], yosys.run_tool
     monkeypatch.setattr(yosys, "run_tool", lambda *arguments: runs.append(run_tool(*arguments)))
     for key in 5, 6:

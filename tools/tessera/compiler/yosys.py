@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +71,7 @@ def _gather(path: Path) -> tuple[list[Path], list[str]]:
     """Read a file and those it names, which Yosys will know as source0.v, source1.v and so on."""
     paths, texts = [path], [_text(path, f"{path}: cannot read the file")]
     numbers = {path.resolve(): 0}
+    unguarded = TopologicalSorter[int]()
 
     def rename(found: re.Match[str]) -> str:
         if not found[1]:
@@ -80,10 +82,16 @@ def _gather(path: Path) -> tuple[list[Path], list[str]]:
             texts.append(_text(named, f"{source}:{line}: cannot read {named}"))
             numbers[named.resolve()] = len(paths)
             paths.append(named)
+        if not re.search("`ifn?def", found.string[: found.start()]):
+            unguarded.add(number, numbers[named.resolve()])
         return f'{found[1]}"source{numbers[named.resolve()]}.v"'
 
     for number, source in enumerate(paths):  # noqa: B007 (`rename` reads it)
         texts[number] = _FILE_NAMES.sub(rename, texts[number])
+    try:
+        unguarded.prepare()
+    except CycleError as error:
+        raise TesseraError(f"{paths[error.args[1][0]]}:1: the file includes itself") from error
     return paths, texts
 
 
@@ -96,12 +104,13 @@ def _text(path: Path, failure: str) -> str:
     text = data.decode("utf-16" if wide else "utf-8-sig", "replace")
     if "\0" in text:
         raise TesseraError(f"{failure}: it is not text")
-    return re.sub(r"\r\n?", "\n", text).removesuffix("\n") + "\n"
+    text = re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
+    return text.removesuffix("\n") + "\n"
 
 
 def _explain(directory: Path, paths: list[Path], texts: list[str]) -> TesseraError:
     log = directory / f"{YOSYS}.log"
-    found = re.search(r"^(.*)ERROR: (.*)", log.read_text(errors="replace"), re.M)
+    found = re.search(r"^(.*)ERROR: ?(.*)", log.read_text(errors="replace"), re.M)
     if not found:
         return TesseraError(f"{paths[0]}: Yosys stopped without a reason; see {log}")
     last_line = f"{paths[0]}:{texts[0].count(chr(10))}"
