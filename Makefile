@@ -93,6 +93,9 @@ lint: installed ## Run the linters
 	done
 	verilator --lint-only -Wall --top-module skiva_unit \
 	  $(addprefix rtl/skiva/skiva_,pkg.sv decoder.sv alu.sv) tests/core/skiva_unit.sv
+	for circuit in ciphers/*/circuit.v examples/*.v; do \
+	  verilator --lint-only -Wall -Wno-DECLFILENAME -Wno-MULTITOP --relative-includes $$circuit || exit; \
+	done
 
 format: installed ## Format the Python, C and C++ sources
 	$(VENV)/ruff format .
