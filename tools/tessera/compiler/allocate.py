@@ -10,7 +10,7 @@ from tessera.compiler.graph import Graph, Place
 from tessera.compiler.lower import Lowering, Step, Value
 from tessera.compiler.machine import Line
 from tessera.compiler.protection import Protection
-from tessera.compiler.specialise import in_registers
+from tessera.compiler.specialise import REGISTER_ARGUMENTS, in_registers
 
 # A register, or a word of the frame
 Location = str | int
@@ -68,7 +68,8 @@ class _Allocator:
         self._return_slot = self._slot()
 
         self._is_routine = g.RETURNED in graph.areas
-        narrow = self._is_routine and in_registers(graph)
+        room = len(context.registers) >= REGISTER_ARGUMENTS
+        narrow = self._is_routine and in_registers(graph) and room
         self._parameters: list[Location] = []
         for value, (area, _) in homes.items():
             if area == g.PARAMETER and narrow:

@@ -80,7 +80,8 @@ class _Core:
         self._operations: dict[str, Callable[..., int]] = {
             **dict.fromkeys(("add", "addi"), operator.add),
             **dict.fromkeys(("mv", "li"), operator.pos),
-            **dict.fromkeys(("sl_and", "sl_nina"), product),
+            "sl_and": product,
+            "sl_nina": lambda a, b: product(self._checked(a), self._checked(b)),
             "sub": operator.sub,
             "lui": lambda upper: upper << 12,
             "lw": lambda base, offset: self.memory[base + offset],
@@ -101,6 +102,11 @@ class _Core:
         for distance in (2, 1)[2 - self._protection.shares // 2 :]:
             word ^= word >> distance
         return word & self._first
+
+    def _checked(self, word: int) -> int:
+        direct, width = word ^ self._inversion, 32 // self._protection.copies
+        self.registers[FLAGS] |= (direct ^ direct >> width) % 2 ** (32 - width)
+        return word
 
     def opened(self, word: int) -> int:
         """Return each lane's value in the place of its share 0."""
@@ -127,8 +133,8 @@ class _Core:
                 self.memory[values[1] + values[2]] = values[0]
             elif line.op == "la":
                 registers[str(line.result)] = _TABLE + int(str(line.label).rpartition(" ")[2])
-            elif line.op in ("j", "beqz"):
-                skip_to = None if any(values) else line.label
+            elif line.op in ("j", "beqz", "bnez"):
+                skip_to = line.label if any(values) == (line.op == "bnez") else None
             elif line.op == "jal":
                 registers["ra"] = self._rng.getrandbits(32)
                 self._call(str(line.label))
@@ -153,7 +159,6 @@ class _Core:
                 difference = (memory[first] ^ memory[second] >> width // 2) & leading
                 self.registers[FLAGS] |= self._parity(difference)
             elif label == ".Lcheck":
-                word = memory[first] ^ self._inversion
-                self.registers[FLAGS] |= (word ^ word >> width) % 2 ** (32 - width)
+                self._checked(memory[first])
             else:
                 memory[first] = 0

@@ -30,7 +30,7 @@ class Function:
         self.name, self.ports, self.protection = circuit.name, circuit.ports, protection
         self.cycles = cycles = specialise.specialise(circuit, protection)
         if protection.shares > 1:
-            composition.add_refreshes(cycles)
+            composition.add_refreshes(cycles, staggered=protection.time_copies > 1)
         self._widths = {port.name: len(port.wires) for port in self.ports}
         self.words = {
             name: width * (1 + max(cycle.rows.get(name, 0) for cycle in cycles))
@@ -118,14 +118,28 @@ class Function:
     def _run_cycles(self) -> None:
         cycles, delay = self.cycles, self.protection.time_copies - 1
         usual = Counter(cycle.graph for cycle in cycles).most_common(1)[0][0]
-        runs = [step for step, cycle in enumerate(cycles) if cycle.graph is usual]
+        runs = {step for step, cycle in enumerate(cycles) if cycle.graph is usual}
         for step in range(len(cycles) + delay):
+            # Fault campaigns find the ordinary rounds by these labels.
+            ordinary = {step, step - delay} <= runs
+            self._lines += [Line("label", label=f"{self.name}.round{step}")] * ordinary
             if delay:
                 self._staggered(step)
             else:
                 self._call(cycles[step], cycles[step], self._state(step), self._state(step + 1), {})
-            if step == runs[0] + delay:
+            self._stop_on_fault(step)
+            self._lines += [Line("label", label=f"{self.name}.round{step}.end")] * ordinary
+            if step == min(runs) + delay:
                 self._lines.append(Line("label", label=f"{self.name}_round_end"))
+
+    def _stop_on_fault(self, step: int) -> None:
+        """Give up after the cycle in which a fault shows, so that it spreads no further."""
+        protection = self.protection
+        # Masked code checks its copies in every AND.
+        if protection.copies > 1 and protection.shares == 1 and step < len(self.cycles) - 1:
+            self._helper("check", self._state_words, self._state(step + 1))
+        if protection.copies * protection.time_copies > 1:
+            self._lines.append(Line("bnez", None, (FLAGS,), label=f".L{self.name}.fault"))
 
     def _call(
         self, first: Cycle, second: Cycle, state: Address, to: Address, moved: dict[str, Address]
@@ -153,7 +167,9 @@ class Function:
             if leading:
                 self._both(leading, None, old, new)
             if leading and trailing:
-                self._helper("merge", words, new, new, spare)
+                # The last cycle leaves no state, and the idle lanes must still hold valid words.
+                ahead = old if leading is self.cycles[-1] else new
+                self._helper("merge", words, new, ahead, spare)
         if leading and trailing:
             self._helper("compare", words, old, new)
 
@@ -193,6 +209,7 @@ class Function:
         good, end = f".L{self.name}.good", f".L{self.name}.end"
         if protection.copies > 1 or protection.time_copies > 1:
             self._lines.append(Line("beqz", None, (FLAGS,), label=good))
+            self._lines.append(Line("label", label=f".L{self.name}.fault"))
             for port in self._outputs:
                 self._helper("wipe", self.words[port], (port, 0))
             self._lines += [

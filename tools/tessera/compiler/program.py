@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tessera.compiler import check
-from tessera.compiler.circuit import Circuit
+from tessera.compiler.circuit import Circuit, Port
 from tessera.compiler.driver import Function
 from tessera.compiler.machine import Line
 from tessera.compiler.protection import Protection
+from tessera.errors import TesseraError
 
 MARK = "Written by `tessera compile`"
+_MACROS = "LANES|SHARES|COPIES|TIME_COPIES|COMPLEMENTARY|SLICED_H"
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Program:
     @property
     def header(self) -> str:
         """The text of the .h file."""
-        p, prefix = self.protection, re.sub(r"\W|^(?=\d)", "_", self.name.upper(), flags=re.ASCII)
+        p, prefix = self.protection, _prefix(self.name)
         numbers = {"LANES": p.lanes, "SHARES": p.shares, "COPIES": p.copies}
         numbers |= {"TIME_COPIES": p.time_copies, "COMPLEMENTARY": int(p.complementary)}
         lines = [
@@ -56,10 +58,7 @@ class Program:
             *(f"#define {prefix}_{name} {value}" for name, value in numbers.items()),
         ]
         for function in self.functions.values():
-            arguments = ", ".join(
-                f"{'const ' * (not port.output)}uint32_t {port.name}[{function.words[port.name]}]"
-                for port in function.ports
-            )
+            arguments = ", ".join(_parameter(p, function.words[p.name]) for p in function.ports)
             overlap = (
                 "may be an input that is no array" if function.overlapping else "overlaps no input"
             )
@@ -74,10 +73,25 @@ class Program:
 def compile_circuits(circuits: Sequence[Circuit], protection: Protection, name: str) -> Program:
     """Compile each circuit into a function, and check that it computes the same."""
     functions = {}
+    taken = {"main", *(f"{circuit.name}_round_end" for circuit in circuits)}
     for circuit in circuits:
+        if circuit.name in taken or re.fullmatch(f"{_prefix(name)}_({_MACROS})", circuit.name):
+            raise TesseraError(
+                f"{circuit.ports[0].place}: `{circuit.name}` is taken in the program; rename it"
+            )
         functions[circuit.name] = Function(circuit, protection)
         check.check(functions[circuit.name], circuit)
     return Program(name, protection, functions)
+
+
+def _prefix(name: str) -> str:
+    return re.sub(r"\W|^(?=\d)", "_", name.upper(), flags=re.ASCII)
+
+
+def _parameter(port: Port, words: int) -> str:
+    """A name in capitals may be a macro, so it gets an underscore."""
+    name = port.name + "_" * port.name.isupper()
+    return f"{'const ' * (not port.output)}uint32_t {name}[{words}]"
 
 
 def _text(lines: Sequence[Line]) -> Iterator[str]:

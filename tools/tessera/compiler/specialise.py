@@ -80,6 +80,7 @@ class _Specialiser:
         ]
         kinds: dict[object, Graph] = {}
         cycles: list[Cycle] = []
+        seen: set[tuple[Wire | None, ...]] = set()
         while len(cycles) < MAX_CYCLES:
             builder = Builder()
             values = self._evaluate(builder, circuit.logic, self._inputs(builder, held, not cycles))
@@ -99,7 +100,13 @@ class _Specialiser:
             cycles.append(Cycle(graph, bits, rows))
             if done:
                 return cycles
-        raise TesseraError(f"{circuit.done_place}: done is still 0 after {MAX_CYCLES:,} cycles")
+            if tuple(held) in seen:
+                raise TesseraError(
+                    f"{circuit.done_place}: `done` never rises: "
+                    f"the control repeats itself after {len(cycles):,} cycles"
+                )
+            seen.add(tuple(held))
+        raise TesseraError(f"{circuit.done_place}: `done` is still 0 after {MAX_CYCLES:,} cycles")
 
     def _row(self, port: Port, values: Sequence[Wire], cycle: int) -> int:
         if port.index is None:
