@@ -10,12 +10,12 @@ export PYTHONDONTWRITEBYTECODE := 1
 # A user's values reach the command through the environment, where neither make nor the shell
 # interprets them: $(call options,ONLY SEED) gives --only="$ONLY" --seed="$SEED" if both are set.
 OPTIONS := BOARD BUILD CONFIG CYCLES FILE INPUT ISA MASKS NOISE ONLY OP ORDER OUT SCHEDULER SEED \
-	SET SRC TRACE TRACES VARIANT WAVES WINDOW WITH WORKERS
+	POWER SET SIGNALS SRC TRACE TRACES VARIANT WAVES WINDOW WITH WORKERS
 $(foreach name,$(OPTIONS),$(eval override export $(name) := $$(value $(name))))
 options = $(foreach name,$(1),$(if $($(name)),--$(shell echo $(name) | tr A-Z a-z)="$$$(name)"))
 ON_TARGET := BOARD BUILD CONFIG CYCLES ONLY SEED WITH
 
-.PHONY: help setup installed bench sliced charts kat run leakage campaigns capture cpa compile list area fit savings baseline test lint format
+.PHONY: help setup installed bench sliced charts kat run leakage curve campaigns capture cpa compile list area fit savings baseline test lint format
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -45,8 +45,11 @@ kat: installed ## Run a known-answer file: ONLY= FILE=
 run: installed ## Run your program: SRC= [ONLY=cipher/to-link INPUT= TRACE=file WAVES=file.vcd]
 	@$(VENV)/tessera run $(call options,$(ON_TARGET) SRC INPUT TRACE WAVES)
 
-leakage: installed ## Find leaks: ONLY= [OP= TRACES= ORDER= MASKS=off WINDOW= SCHEDULER= WORKERS=]
-	@$(VENV)/tessera leakage $(call options,$(ON_TARGET) OP TRACES ORDER MASKS WINDOW SCHEDULER WORKERS)
+leakage: installed ## Find leaks: ONLY= [OP= TRACES= ORDER= MASKS=off POWER= WINDOW= SCHEDULER= WORKERS=]
+	@$(VENV)/tessera leakage $(call options,$(ON_TARGET) OP TRACES ORDER MASKS POWER WINDOW SCHEDULER WORKERS)
+
+curve: installed ## Plot |t| against traces in both power models: ONLY= [OP= TRACES= ORDER= SIGNALS= WINDOW=]
+	@$(VENV)/tessera curve $(call options,$(ON_TARGET) OP TRACES ORDER SIGNALS WINDOW SCHEDULER WORKERS)
 
 campaigns: installed ## Repeat the long leakage campaigns of the manual [ONLY=group]
 	@tools/campaigns.sh "$$ONLY" $(call options,BUILD SEED SCHEDULER WORKERS)

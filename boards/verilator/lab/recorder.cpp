@@ -1,4 +1,4 @@
-// Records toggle traces. tools/tessera/lab/recorder.py is the other side of this interface.
+// Records power traces. tools/tessera/lab/recorder.py is the other side of this interface.
 #include <algorithm>
 
 #include "../snapshot.h"
@@ -22,6 +22,7 @@ struct Run {
 };
 
 constexpr int64_t kHung = -1, kExited = -2;
+constexpr uint8_t kWriteBytes = 0xf;  // the field `write` of access_t
 
 struct Tap {
   const uint8_t *data;
@@ -42,13 +43,19 @@ VECTORISED void count_toggles(Tap *__restrict taps, size_t count, int16_t *__res
   }
 }
 
+VECTORISED void count_ones(const Tap *__restrict taps, size_t count, int16_t *__restrict out) {
+  for (size_t i = 0; i < count; ++i) out[i] = __builtin_popcount(taps[i].read());
+}
+
 class Recorder {
  public:
-  explicit Recorder(Simulator &sim)
+  Recorder(Simulator &sim, bool weights)
       : probes(all_probes(sim, &overwritten_)),
         sim_(sim),
+        weights_(weights),
         fingerprints_(probes),
-        ram_address_(find_variable(sim.context, "u_ram", "address_i")) {}
+        ram_address_(find_variable(sim.context, "u_ram", "address_i")),
+        ram_access_(find_variable(sim.context, "u_ram", "access_i")) {}
 
   bool arm(uint32_t pc, uint64_t limit) {
     while (limit-- && !(sim_.tracer.retiring() && sim_.tracer.pc() == pc)) sim_.run(1, false);
@@ -130,18 +137,24 @@ class Recorder {
 
   int64_t failure() const { return sim_.soc.exited_o ? kExited : kHung; }
 
-  // `overwritten_` toggles in the bits that a store changes.
+  // `overwritten_` toggles in the bits that a store changes. For weights it is the word after a
+  // store, even an unchanged one, and zero in other cycles.
   void tick_watching_ram() {
     uint32_t address = 0;
     std::memcpy(&address, ram_address_.datap(), sizeof address);
     const uint32_t &word = sim_.ram[address & (sim_.ram_bytes / 4 - 1)];
     const uint32_t before = word;
+    const bool storing = *static_cast<const uint8_t *>(ram_access_.datap()) & kWriteBytes;
     sim_.tick();
-    overwritten_ ^= before ^ word;
+    overwritten_ = weights_ ? (storing ? word : 0) : overwritten_ ^ before ^ word;
   }
 
   void sample(int16_t *row) {
-    count_toggles(taps_.data(), taps_.size(), row);
+    if (weights_) {
+      count_ones(taps_.data(), taps_.size(), row);
+    } else {
+      count_toggles(taps_.data(), taps_.size(), row);
+    }
     int16_t *out = row + taps_.size();
     for (const auto &columns : sums_) {
       int sum = 0;
@@ -151,9 +164,10 @@ class Recorder {
   }
 
   Simulator &sim_;
+  const bool weights_;  // a sample counts the ones of a probe, not its toggles
   Snapshot start_;
   Fingerprints fingerprints_;
-  const VerilatedVar &ram_address_;
+  const VerilatedVar &ram_address_, &ram_access_;
   std::vector<Tap> taps_;
   std::vector<std::vector<uint32_t>> sums_;
   uint32_t overwritten_ = 0;
@@ -164,7 +178,7 @@ class Recorder {
 
 #define RECORDER static_cast<Recorder *>(handle)
 
-TESSERA_API void *lab_new(Simulator *sim) { return new Recorder(*sim); }
+TESSERA_API void *lab_new(Simulator *sim, bool weights) { return new Recorder(*sim, weights); }
 TESSERA_API void lab_delete(void *handle) { delete RECORDER; }
 TESSERA_API size_t lab_probes(void *handle) { return RECORDER->probes.size(); }
 TESSERA_API const char *lab_name(void *handle, size_t i) {

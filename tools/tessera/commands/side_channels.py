@@ -1,5 +1,6 @@
 """Commands that record and analyse traces. They import their jobs late, to start quickly."""
 
+from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +13,13 @@ from tessera.errors import TesseraError
 from tessera.runner import Runner
 
 
+class Power(Enum):
+    """What a sample counts in a probe."""
+
+    TOGGLES = "toggles"
+    WEIGHT = "weight"
+
+
 @o.on_board
 def leakage(
     target: Board,
@@ -20,6 +28,7 @@ def leakage(
     traces: Annotated[int, Option(min=60, help="Traces of all classes together.")] = 10_000,
     order: Annotated[int, Option(min=1, max=4, help="Test orders 1 to this.")] = 1,
     masks: o.Masks = o.Switch.ON,
+    power: Annotated[Power, Option(help="Count bits that toggle, or ones.")] = Power.TOGGLES,
     window: o.Window = None,
     folders: o.With = None,
     scheduler: o.Scheduler = None,
@@ -30,9 +39,33 @@ def leakage(
 
     if not only and not folders:
         raise TesseraError("name what to assess with ONLY= or --only, such as aes/ise-masked")
-    settings = job.Settings(traces, order, masks is o.Switch.ON, op, window)
+    settings = job.Settings(traces, order, masks is o.Switch.ON, op, window, power.value)
     with Runner(target.build / "checkpoints", scheduler, workers) as runner:
         job.leakage(target, catalog.select(only, folders or []), settings, runner)
+
+
+@o.on_board
+def curve(
+    target: Board,
+    only: o.Only = None,
+    op: Annotated[str | None, Option(help="Operations: names or globs; all by default.")] = None,
+    traces: Annotated[int, Option(min=60, help="Traces of the last point.")] = 10_000,
+    order: Annotated[int, Option(min=1, max=4, help="The order of the test.")] = 2,
+    signals: Annotated[str, Option(help="The probes that count: names or globs.")] = "*",
+    window: o.Window = None,
+    folders: o.With = None,
+    scheduler: o.Scheduler = None,
+    workers: o.Workers = None,
+) -> None:
+    """Tabulate and plot the largest |t| against the number of traces, in both power models."""
+    from tessera.jobs import curve as job
+    from tessera.jobs.leakage import Settings
+
+    if not only and not folders:
+        raise TesseraError("name what to compare with ONLY= or --only, such as slices/d2r2")
+    models = [Settings(traces, order, operations=op, window=window, power=p.value) for p in Power]
+    with Runner(target.build / "checkpoints", scheduler, workers) as runner:
+        job.curve(target, catalog.select(only, folders or []), models, signals, runner)
 
 
 @o.on_board

@@ -40,19 +40,20 @@ class Settings:
     masks: bool = True
     operations: str | None = None
     window: str | None = None
+    power: str = "toggles"
 
 
 def leakage(
     board: Board, implementations: Sequence[Implementation], settings: Settings, workers: Runner
 ) -> None:
     """Assess, store and print each operation, and fail unless all are clean."""
-    key = ("name", "op", "order", "masks", "config", "window")
+    key = ("name", "op", "order", "masks", "config", "window", "power")
     store = ResultFile(board.build / "leakage.json", key)
     store.read()
     assessed: list[Result] = []
     failures = []
     ready = [variant.ready(board.build, each) for each in implementations]
-    for implementation, operation in _chosen(ready, settings.operations):
+    for implementation, operation in chosen_operations(ready, settings.operations):
         try:
             found = assess(board, implementation, operation, settings, workers)
         except ClusterError as error:
@@ -76,9 +77,10 @@ def leakage(
         raise TesseraError("\n".join(dict.fromkeys(failures)))
 
 
-def _chosen(
+def chosen_operations(
     implementations: Sequence[Implementation], globs: str | None
 ) -> list[tuple[Implementation, Operation]]:
+    """Pair implementations with the operations named, or with all that handle no plain value."""
     every = [(each, op) for each in implementations for op in each.cipher.operations]
     if globs:
         names = patterns.choose("operation", globs, [op.name for _, op in every])
@@ -99,7 +101,9 @@ def assess(
     workers: Runner,
 ) -> list[Result]:
     """Run a campaign and its control, and return a result for each order."""
-    experiment = Experiment(board, implementation, operation, masks=settings.masks)
+    experiment = Experiment(
+        board, implementation, operation, masks=settings.masks, power=settings.power
+    )
     window = experiment.window(settings.window)
     whole = not settings.window and len(window) == experiment.cycles
     findings = campaign.run(experiment, workers, window, settings.traces, settings.order)
@@ -107,9 +111,11 @@ def assess(
     stem = f"{implementation.name}-{operation.name}-order{settings.order}"
     stem += f"-{board.config}" * bool(board.config) + "-masks-off" * (not settings.masks)
     stem += f"-{window.start}-{window.stop}" * (not whole)
+    stem += "-weight" * experiment.rig.weights
     picture = board.build / "leakage" / (re.sub(r"[^\w.+-]", "-", stem) + ".png")
     title = f"{implementation.name} {operation.name}, {settings.traces:,} traces"
     title += ", masks off" * (not settings.masks)
+    title += ", weight model" * experiment.rig.weights
     plot.plot_t(picture, title, findings, timeline.functions(window))
 
     leaks = [blame.causes(timeline, findings, order + 1) for order in range(settings.order)]
@@ -129,6 +135,7 @@ def assess(
             "op": operation.name,
             "order": order,
             "masks": "on" if settings.masks else "off",
+            "power": settings.power,
             "window": "all" if whole else f"{window.start}:{window.stop}",
             "cycles": len(window),
             "traces": settings.traces,

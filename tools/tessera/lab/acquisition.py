@@ -50,6 +50,7 @@ class Acquisition:
         return runner.fingerprint(
             experiment.rig.library,
             experiment.rig.memory,
+            experiment.rig.weights,
             (experiment.rig.requests, experiment.operation.inputs, experiment.board.seed),
             (self.plan.same_as.tobytes(), self.plan.sums),
             (self.window, self.traces, self.purpose, self.powers, self.roles, self.held),

@@ -155,6 +155,10 @@ def _attribute(timeline: Timeline, findings: Findings, tests: Array) -> tuple[Ar
             continue
         value, before = values[index], np.maximum(cycles - 1, 0)
         changes = np.flatnonzero(np.diff(value, prepend=~value[0]))
+        if timeline.experiment.rig.weights:  # a value leaks for as long as it stays
+            since = changes[np.searchsorted(changes, cycles, side="right") - 1]
+            blamed[mine] = timeline.pc(where, since)
+            continue
         since = changes[np.searchsorted(changes, before, side="right") - 1]
         writer = np.where((value[before] != 0) & (since > 0), timeline.pc(where, since), 0)
         # A wire that falls back to zero shows only the value that it held.

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from tessera import patterns
 from tessera.lab import plan as planning
 from tessera.lab import statistics
 from tessera.lab.acquisition import Acquisition
@@ -67,14 +69,48 @@ def run(
 
     def attempt(plan: Plan) -> Findings:
         whole = Acquisition(experiment, plan, window, traces, "traces", 2 * order, roles)
-        count = max(1, -(-len(window) * len(plan.columns) * whole.powers // WINDOW_SUMS))
-        edges = [window.start + len(window) * index // count for index in range(count + 1)]
-        parts = [replace(whole, window=range(*edges[i : i + 2])) for i in range(count)]
-        return _analyse(workers, parts, plan, window)
+        return _analyse(workers, _parts(whole), plan, window)
 
+    return _pilot(experiment, window, order).follow(attempt)
+
+
+def growth(
+    experiment: Experiment,
+    workers: Runner,
+    window: range,
+    counts: Sequence[int],
+    order: int,
+    signals: str,
+) -> list[tuple[float, float]]:
+    """Return the largest |t| at one order and its threshold, on fresh traces for each count.
+
+    Only the columns whose labels match the globs in `signals` count.
+    """
+
+    def point(plan: Plan, traces: int) -> tuple[float, float]:
+        whole = Acquisition(experiment, plan, window, traces, f"{traces:,} traces", 2 * order)
+        labels = plan.labels()
+        chosen = np.isin(labels, list(patterns.choose("signal", signals, labels)))
+        screen = partial(_screen, chosen=chosen)
+        screenings: list[Screening] = [_reduce(workers, p, screen, signals) for p in _parts(whole)]
+        tests = sum(int(each.tests.sum()) for each in screenings)
+        peak = max(float(each.peaks[-1].max()) for each in screenings)
+        return peak, statistics.threshold(tests, screenings[0].smallest_class)
+
+    return _pilot(experiment, window, order).follow(lambda plan: [point(plan, n) for n in counts])
+
+
+def _pilot(experiment: Experiment, window: range, order: int) -> Plan:
     # The shares of a slice word lie on one probe, so no sum has to bring them together.
     summed = order > 1 and not experiment.operation.sliced
-    return planning.pilot(experiment, window, "modules" if summed else "none").follow(attempt)
+    return planning.pilot(experiment, window, "modules" if summed else "none")
+
+
+def _parts(whole: Acquisition) -> list[Acquisition]:
+    window = whole.window
+    count = max(1, -(-len(window) * len(whole.plan.columns) * whole.powers // WINDOW_SUMS))
+    edges = [window.start + len(window) * index // count for index in range(count + 1)]
+    return [replace(whole, window=range(*edges[i : i + 2])) for i in range(count)]
 
 
 def _analyse(workers: Runner, parts: Sequence[Acquisition], plan: Plan, window: range) -> Findings:
@@ -104,6 +140,7 @@ def _reduce(
 ) -> Any:
     experiment = part.experiment
     what = f"{experiment.implementation.name} {experiment.operation.name}, {part.purpose}"
+    what += ", weight" * experiment.rig.weights
     if len(part.window) < experiment.cycles:
         what += f" {part.window.start}:{part.window.stop}"
     return workers.reduce(
@@ -146,10 +183,11 @@ def _tests(part: Acquisition, totals: Totals) -> Iterator[Array]:
                 yield tests
 
 
-def _screen(part: Acquisition, totals: Totals) -> Screening:
+def _screen(part: Acquisition, totals: Totals, chosen: Array | None = None) -> Screening:
     orders, smallest = part.powers // 2, int(totals.counts.min())
     counts, peaks, large = np.zeros(orders, int), np.zeros((orders, len(part.window))), []
-    for tests in _tests(part, totals):
+    for every in _tests(part, totals):
+        tests = every if chosen is None else every[chosen[every["column"]]]
         size = np.abs(tests["t"])
         counts += np.bincount(tests["order"] - 1, minlength=orders)
         np.maximum.at(peaks, (tests["order"] - 1, tests["cycle"] - part.window.start), size)

@@ -48,9 +48,10 @@ class Experiment:
         operation: Operation,
         *,
         masks: bool = True,
+        power: str = "toggles",
     ) -> None:
         self.board, self.implementation, self.operation = board, implementation, operation
-        self.masks = masks
+        self.masks, self.power = masks, power
         checked = Session(board, implementation)
         self.image = checked.image
         alike = {
@@ -87,6 +88,7 @@ class Experiment:
             len(self.operation.calls),
             len(self.operation.before),
             self.board.cycle_limit,
+            weights=self.power == "weight",
         )
         self.recorder = Recorder(self.rig)
         self.names = self.recorder.names()

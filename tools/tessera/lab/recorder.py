@@ -30,7 +30,7 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "sim_reset": (None, c_void_p, c_char_p),
     "sim_run": (c_int, c_void_p, c_uint64, c_bool),
     "sim_send": (None, c_void_p, c_char_p, c_size_t),
-    "lab_new": (c_void_p, c_void_p),
+    "lab_new": (c_void_p, c_void_p, c_bool),
     "lab_delete": (None, c_void_p),
     "lab_probes": (c_size_t, c_void_p),
     "lab_name": (c_char_p, c_void_p, c_size_t),
@@ -55,6 +55,7 @@ class Rig:
     calls: int
     measured_call: int
     cycle_limit: int
+    weights: bool  # a sample counts the ones of a probe, not its toggles
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ class Recorder:
         for index, request in enumerate(rig.requests):
             library.sim_run(soc, _COMMAND_CYCLES if index else rig.boot_cycles, False)
             library.sim_send(soc, request, len(request))
-        self._handle = library.lab_new(soc)
+        self._handle = library.lab_new(soc, rig.weights)
         weakref.finalize(self, library.lab_delete, self._handle)
         if not library.lab_arm(self._handle, rig.entry, rig.boot_cycles):
             raise ChildProcessError("the harness did not start the operation")
