@@ -9,13 +9,13 @@ export PYTHONDONTWRITEBYTECODE := 1
 
 # A user's values reach the command through the environment, where neither make nor the shell
 # interprets them: $(call options,ONLY SEED) gives --only="$ONLY" --seed="$SEED" if both are set.
-OPTIONS := BOARD BUILD CONFIG CYCLES FILE INPUT ISA MASKS NOISE ONLY OP ORDER OUT SCHEDULER SEED \
+OPTIONS := BOARD BUILD CONFIG CYCLES FILE INJECTIONS INPUT ISA MASKS MODEL REPLAY NOISE ONLY OP ORDER OUT SCHEDULER SEED \
 	POWER SET SIGNALS SRC TRACE TRACES VARIANT WAVES WINDOW WITH WORKERS
 $(foreach name,$(OPTIONS),$(eval override export $(name) := $$(value $(name))))
 options = $(foreach name,$(1),$(if $($(name)),--$(shell echo $(name) | tr A-Z a-z)="$$$(name)"))
 ON_TARGET := BOARD BUILD CONFIG CYCLES ONLY SEED WITH
 
-.PHONY: help setup installed bench sliced charts kat run leakage curve campaigns capture cpa compile list area fit savings baseline test lint format
+.PHONY: help setup installed bench sliced charts kat run leakage curve campaigns capture cpa faults compile list area fit savings baseline test lint format
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -59,6 +59,9 @@ capture: installed ## Record power traces: ONLY= OUT=x.npz|x.cwp [TRACES= OP= NO
 
 cpa: installed ## Recover an AES key from power traces: FILE= [OUT=plot.png]
 	@$(VENV)/tessera cpa $(call options,FILE OUT)
+
+faults: installed ## Inject faults: ONLY= [MODEL=skip OP= INJECTIONS= WINDOW= OUT= REPLAY=run WAVES=]
+	@$(VENV)/tessera faults $(call options,$(ON_TARGET) MODEL OP INJECTIONS WINDOW OUT REPLAY WAVES SCHEDULER WORKERS)
 
 compile: installed ## Bitslice a Verilog circuit: SRC= [VARIANT=d2r2t1 ISA=base SET=port=value OUT=folder]
 	@$(VENV)/tessera compile $(call options,SRC VARIANT ISA SET OUT BUILD)

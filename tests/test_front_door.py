@@ -53,7 +53,7 @@ def test_a_missing_tool_names_its_package(tmp_path, program, package):
 
 
 def install(tmp_path, origin):
-    """Install the package by itself; return a folder to work in, and a way to run commands there."""
+    """Install the package alone; return a folder to work in, and a way to run commands there."""
     if not (ROOT / ".git").exists():
         pytest.skip("this is not a git checkout")
     pip = [sys.executable, "-m", "pip", "--quiet"]

@@ -2,7 +2,8 @@
 #
 #   TESSERA  the source tree
 #   CONFIG   a SoC configuration of rtl/configs.mk
-#   FLAVOUR  fast, waves to write waveforms, or lab to probe every signal
+#   FLAVOUR  fast; lab to probe every signal; faults to inject them; waves or faults-waves to write
+#            waveforms
 
 FLAVOUR ?= fast
 CLOCKS_PER_BIT := 4
@@ -17,7 +18,7 @@ DESIGN := $(HERE)/hooks.vlt $(RTL) $(HERE)/board.sv
 HARNESS := $(wildcard $(HERE)/*.cpp)
 RUNTIME := verilated verilated_threads
 
-ifeq ($(FLAVOUR),waves)
+ifneq ($(filter %waves,$(FLAVOUR)),)
 VERILATOR_FLAGS += --trace --trace-structs
 RUNTIME += verilated_vcd_c
 DEFINES := -DTESSERA_WAVES
@@ -26,6 +27,11 @@ endif
 ifeq ($(FLAVOUR),lab)
 DESIGN := $(HERE)/lab/probes.vlt $(DESIGN)
 HARNESS += $(wildcard $(HERE)/lab/*.cpp)
+endif
+
+ifneq ($(filter faults%,$(FLAVOUR)),)
+DESIGN := $(HERE)/faults/cells.vlt $(DESIGN)
+HARNESS += $(HERE)/lab/probes.cpp $(wildcard $(HERE)/faults/*.cpp)
 endif
 vpath %.cpp $(sort $(dir $(HARNESS)))
 

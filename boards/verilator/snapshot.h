@@ -23,6 +23,10 @@ class Snapshot {
     sim.cycle = cycle_;
   }
 
+  bool matches(const Simulator &sim) const {
+    return std::memcmp(sim.soc.rootp->vlSymsp, state_.data(), state_.size()) == 0;
+  }
+
  private:
   std::vector<uint8_t> state_;
   uint64_t cycle_ = 0;

@@ -28,6 +28,7 @@ class Tracer {
 
   uint32_t pc() const { return *pc_; }
   bool retiring() const { return *retire_; }
+  bool trapping() const { return *trap_; }
 
   // An instruction's record is complete two cycles after its execute stage, at writeback.
   void observe(uint64_t cycle, uint32_t word) {

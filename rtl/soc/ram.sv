@@ -17,7 +17,9 @@ module ram
   // A word fetched while it is written may be the old or the new one: fence.i fetches it again.
   (* no_rw_check *) word_t words_q[2**AddressBits];
 
-  always_ff @(posedge clk_i) instruction_o <= words_q[fetch_address_i];
+  word_t instruction_q;
+  always_ff @(posedge clk_i) instruction_q <= words_q[fetch_address_i];
+  assign instruction_o = instruction_q;
 
   // SEC: the output returns to zero after a read. If it held its word, two loads would be
   // combined however far apart the program keeps them.

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from tessera import console
-from tessera.commands import compiler, firmware, savings, side_channels, sources, synthesis
+from tessera.commands import compiler, faults, firmware, savings, side_channels, sources, synthesis
 from tessera.errors import TesseraError
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app.command()(side_channels.leakage)
 app.command()(side_channels.curve)
 app.command()(side_channels.capture)
 app.command()(side_channels.cpa)
+app.command()(faults.faults)
 app.command("compile")(compiler.compile_verilog)
 app.command()(synthesis.area)
 app.command()(synthesis.fit)

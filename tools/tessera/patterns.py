@@ -1,4 +1,4 @@
-"""Chooses among names by the globs that a user gives."""
+"""Reads what a user chooses: names by their globs, and windows of cycles."""
 
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
@@ -16,3 +16,14 @@ def choose(what: str, patterns: str, names: Iterable[str]) -> list[str]:
             raise TesseraError(f"{pattern!r} matches no {what}; choose from: {', '.join(known)}")
         chosen += matches
     return list(dict.fromkeys(chosen)) or known
+
+
+def window(text: str, cycles: int) -> range:
+    """Read FIRST:END, either of which may be left out, within an operation's cycles."""
+    first, colon, end = text.partition(":")
+    if not colon or not all(part.isdecimal() for part in (first, end) if part):
+        raise TesseraError(f"a window is FIRST:END in cycles, such as 0:500, not {text!r}")
+    chosen = range(int(first or 0), min(int(end or cycles), cycles))
+    if not chosen:
+        raise TesseraError(f"the window {text} has none of the {cycles:,} cycles")
+    return chosen

@@ -19,7 +19,7 @@ from typing import Any, Self, TypeVar
 
 import cloudpickle
 
-from tessera import console, files
+from tessera import console, files, rig
 from tessera.errors import TesseraError
 
 Input = TypeVar("Input")
@@ -103,7 +103,7 @@ class Runner:
     ) -> Iterator[Output]:
         """Yield the job's results in order, with a batch in hand for each worker, and one more.
 
-        The job's module goes to the workers by value, so they need no Tessera and no file.
+        The job's module and `rig` go to the workers by value, so they need no Tessera or file.
         """
         if not count or (not self._scheduler and min(self._workers, count) == 1):
             yield from map(job, inputs)
@@ -114,13 +114,15 @@ class Runner:
             return function(argument)
 
         client = self._connect()
-        module = sys.modules[type(job).__module__]
+        modules = rig, sys.modules[type(job).__module__]
         pending: deque[Any] = deque()
         with _explaining_losses():
             for each in inputs:
-                cloudpickle.register_pickle_by_value(module)
+                for module in modules:
+                    cloudpickle.register_pickle_by_value(module)
                 work = cloudpickle.dumps((job, each))
-                cloudpickle.unregister_pickle_by_value(module)
+                for module in modules:
+                    cloudpickle.unregister_pickle_by_value(module)
                 pending.append(client.submit(call, work, pure=False))
                 while len(pending) > max(1, sum(client.nthreads().values())):
                     yield pending.popleft().result()

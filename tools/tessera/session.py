@@ -6,13 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from tessera import catalog, firmware
-from tessera.boards import Board
+from tessera import catalog, firmware, simpleserial
+from tessera.boards import Board, boot_cycles
 from tessera.catalog import Implementation
 from tessera.disassembly import REGISTERS
+from tessera.elf import RAM_BASE
 from tessera.errors import TesseraError
-from tessera.harness import Harness, Measurement
+from tessera.harness import Harness, Measurement, pack_calls
 from tessera.layout import Layout
+from tessera.rig import Rig
+from tessera.simulator import build_simulator
 from tessera.sliced import variant
 from tessera.spec import Call, Operation, Values, Word
 
@@ -94,6 +97,24 @@ class Session:
         self.image = firmware.build_harness(board.build, implementation)
         self.harness = Harness(board.connect(self.image, implementation.config))
         self.rng = np.random.default_rng(board.seed)
+        self._board = board
+
+    def rig(self, layout: Layout, flavour: str, *, masks: bool = True) -> Rig:
+        """Pack all that a campaign's workers need to run an operation on a flavour of simulator."""
+        board, image, operation = self._board, self.image, layout.operation
+        library = build_simulator(board.build, board.config or self.implementation.config, flavour)
+        requests = ("M", masks, b""), ("C", 0, pack_calls(layout.calls(image)))
+        return Rig(
+            library.read_bytes(),
+            image.memory,
+            boot_cycles(image),
+            [simpleserial.encode_request(*request) for request in requests],
+            image.address("timed_call_restart"),
+            image.address("harness_arena") - RAM_BASE,
+            len(operation.calls),
+            len(operation.before),
+            board.cycle_limit,
+        )
 
     def check(
         self,

@@ -7,18 +7,35 @@
 
 namespace {
 
+unsigned width(const VerilatedVar &signal) {
+#if VERILATOR_VERSION_INTEGER >= 5032000
+  return signal.entBits();
+#else
+  return signal.packed().elements();
+#endif
+}
+
+int first_index(const VerilatedVar &signal) {
+#if VERILATOR_VERSION_INTEGER >= 5032000
+  return signal.udims() == 1 ? signal.low(0) : 0;
+#else
+  return signal.udims() == 1 ? signal.low(1) : 0;
+#endif
+}
+
 void add_signal(std::vector<Probe> &probes, const std::string &name, const VerilatedVar &signal) {
   const auto *data = static_cast<const uint8_t *>(signal.datap());
   const unsigned size = signal.entSize(), piece = std::min(size, 4u);
   for (size_t element = 0; element < signal.totalSize() / size; ++element) {
     std::string label = name;
     if (signal.udims()) {
-      const int first = signal.udims() == 1 ? signal.low(1) : 0;
+      const int first = first_index(signal);
       label += "[" + std::to_string(first + element) + "]";
     }
     for (unsigned offset = 0; offset < size; offset += piece) {
       const std::string bits = size > 4 ? "[" + std::to_string(8 * offset) + "+:32]" : "";
-      probes.push_back({label + bits, data + element * size + offset, piece});
+      probes.push_back({label + bits, data + element * size + offset, piece,
+                        std::min(32u, width(signal) - 8 * offset)});
     }
   }
 }

@@ -10,6 +10,7 @@ struct Probe {
   std::string name;
   const uint8_t *data;
   unsigned bytes;  // 1, 2 or 4
+  unsigned bits;
 };
 
 // The list is sorted by size and address. The RAM's array is not in it.

@@ -55,12 +55,8 @@ class Recorder {
         weights_(weights),
         fingerprints_(probes),
         ram_address_(find_variable(sim.context, "u_ram", "address_i")),
-        ram_access_(find_variable(sim.context, "u_ram", "access_i")) {}
-
-  bool arm(uint32_t pc, uint64_t limit) {
-    while (limit-- && !(sim_.tracer.retiring() && sim_.tracer.pc() == pc)) sim_.run(1, false);
-    start_.take(sim_);
-    return sim_.tracer.pc() == pc;
+        ram_access_(find_variable(sim.context, "u_ram", "access_i")) {
+    start_.take(sim);
   }
 
   void choose(const uint32_t *chosen, size_t count) {
@@ -123,7 +119,8 @@ class Recorder {
  private:
   static std::vector<Probe> all_probes(Simulator &sim, const uint32_t *overwritten) {
     std::vector<Probe> probes = find_probes(sim.context, sim.ram);
-    probes.push_back({"u_ram.words_q[stored]", reinterpret_cast<const uint8_t *>(overwritten), 4});
+    probes.push_back(
+        {"u_ram.words_q[stored]", reinterpret_cast<const uint8_t *>(overwritten), 4, 32});
     return probes;
   }
 
@@ -185,10 +182,6 @@ TESSERA_API const char *lab_name(void *handle, size_t i) {
   return RECORDER->probes[i].name.c_str();
 }
 TESSERA_API int64_t lab_record(void *handle, const Run *run) { return RECORDER->record(*run); }
-
-TESSERA_API bool lab_arm(void *handle, uint32_t pc, uint64_t limit) {
-  return RECORDER->arm(pc, limit);
-}
 
 TESSERA_API void lab_choose(void *handle, const uint32_t *probes, size_t count) {
   RECORDER->choose(probes, count);

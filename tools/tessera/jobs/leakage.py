@@ -111,11 +111,11 @@ def assess(
     stem = f"{implementation.name}-{operation.name}-order{settings.order}"
     stem += f"-{board.config}" * bool(board.config) + "-masks-off" * (not settings.masks)
     stem += f"-{window.start}-{window.stop}" * (not whole)
-    stem += "-weight" * experiment.rig.weights
+    stem += "-weight" * experiment.weights
     picture = board.build / "leakage" / (re.sub(r"[^\w.+-]", "-", stem) + ".png")
     title = f"{implementation.name} {operation.name}, {settings.traces:,} traces"
     title += ", masks off" * (not settings.masks)
-    title += ", weight model" * experiment.rig.weights
+    title += ", weight model" * experiment.weights
     plot.plot_t(picture, title, findings, timeline.functions(window))
 
     leaks = [blame.causes(timeline, findings, order + 1) for order in range(settings.order)]

@@ -10,7 +10,8 @@ import numpy as np
 from tessera import runner
 from tessera.lab.experiment import CLASSES, Batch, Experiment
 from tessera.lab.plan import MisjudgedError, Plan
-from tessera.lab.recorder import Array, Sampling
+from tessera.lab.recorder import Sampling
+from tessera.rig import Array
 from tessera.runner import Runner
 
 # A batch is a few seconds of work, and large enough to be worth sending its sums back.
@@ -50,7 +51,7 @@ class Acquisition:
         return runner.fingerprint(
             experiment.rig.library,
             experiment.rig.memory,
-            experiment.rig.weights,
+            experiment.weights,
             (experiment.rig.requests, experiment.operation.inputs, experiment.board.seed),
             (self.plan.same_as.tobytes(), self.plan.sums),
             (self.window, self.traces, self.purpose, self.powers, self.roles, self.held),
@@ -68,6 +69,7 @@ class Acquisition:
             self.window,
             timed=self.window.stop == experiment.cycles,
             powers=self.powers,
+            weights=experiment.weights,
             classes=len(CLASSES),
             verified=_VERIFIED if self.powers else max(sizes),
         )

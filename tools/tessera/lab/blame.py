@@ -9,8 +9,9 @@ import numpy as np
 from tessera.disassembly import Listing
 from tessera.lab.campaign import Findings
 from tessera.lab.experiment import CLASSES, CONTROL, Experiment
-from tessera.lab.recorder import Array, Columns, Stimulus
+from tessera.lab.recorder import Columns, Stimulus
 from tessera.lab.stages import Stage, stage
+from tessera.rig import Array
 
 Leak = dict[str, Any]
 
@@ -155,7 +156,7 @@ def _attribute(timeline: Timeline, findings: Findings, tests: Array) -> tuple[Ar
             continue
         value, before = values[index], np.maximum(cycles - 1, 0)
         changes = np.flatnonzero(np.diff(value, prepend=~value[0]))
-        if timeline.experiment.rig.weights:  # a value leaks for as long as it stays
+        if timeline.experiment.weights:  # a value leaks for as long as it stays
             since = changes[np.searchsorted(changes, cycles, side="right") - 1]
             blamed[mine] = timeline.pc(where, since)
             continue

@@ -13,7 +13,7 @@ from tessera.lab import statistics
 from tessera.lab.acquisition import Acquisition
 from tessera.lab.experiment import CLASSES, FIXED, RANDOM, ZEROS, Experiment
 from tessera.lab.plan import Plan
-from tessera.lab.recorder import Array
+from tessera.rig import Array
 from tessera.runner import Runner
 
 # Power sums of one class in one window: this is what bounds memory.
@@ -140,7 +140,7 @@ def _reduce(
 ) -> Any:
     experiment = part.experiment
     what = f"{experiment.implementation.name} {experiment.operation.name}, {part.purpose}"
-    what += ", weight" * experiment.rig.weights
+    what += ", weight" * experiment.weights
     if len(part.window) < experiment.cycles:
         what += f" {part.window.start}:{part.window.stop}"
     return workers.reduce(

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tessera import harness, session, simpleserial
-from tessera.boards import Board, boot_cycles
+from tessera import patterns, session
+from tessera.boards import Board
 from tessera.catalog import Implementation
-from tessera.elf import RAM_BASE
-from tessera.errors import TesseraError
-from tessera.lab.recorder import Array, Columns, Recorder, Rig, Stimulus
+from tessera.lab.recorder import Columns, Recorder, Stimulus
 from tessera.lab.stages import Stage
 from tessera.layout import Layout
+from tessera.rig import Array
 from tessera.session import Session
-from tessera.simulator import SEED_BYTES, build_simulator
+from tessera.simulator import SEED_BYTES
 from tessera.spec import Input, Operation, Slices, Values
 
 # The classes of a campaign: all secrets random, all zero, and all fixed at seeded values.
@@ -51,7 +50,7 @@ class Experiment:
         power: str = "toggles",
     ) -> None:
         self.board, self.implementation, self.operation = board, implementation, operation
-        self.masks, self.power = masks, power
+        self.masks, self.power, self.weights = masks, power, power == "weight"
         checked = Session(board, implementation)
         self.image = checked.image
         alike = {
@@ -62,8 +61,7 @@ class Experiment:
         self._fixed = session.draw_inputs(implementation, operation, checked.rng, **alike)
         checked.check(operation, self._fixed)
         self.layout = Layout(operation, implementation.shares, self._fixed)
-        library = build_simulator(board.build, board.config or implementation.config, "lab")
-        self._library = library.read_bytes()
+        self._session = checked
         self._start()
 
     def unmasked(self) -> "Experiment":
@@ -74,23 +72,8 @@ class Experiment:
         return other
 
     def _start(self) -> None:
-        calls = harness.pack_calls(self.layout.calls(self.image))
-        requests = [
-            simpleserial.encode_request(*r) for r in (("M", self.masks, b""), ("C", 0, calls))
-        ]
-        self.rig = Rig(
-            self._library,
-            self.image.memory,
-            boot_cycles(self.image),
-            requests,
-            self.image.address("timed_call_restart"),
-            self.image.address("harness_arena") - RAM_BASE,
-            len(self.operation.calls),
-            len(self.operation.before),
-            self.board.cycle_limit,
-            weights=self.power == "weight",
-        )
-        self.recorder = Recorder(self.rig)
+        self.rig = self._session.rig(self.layout, "lab", masks=self.masks)
+        self.recorder = Recorder(self.rig, weights=self.weights)
         self.names = self.recorder.names()
         self.reference = self.draw(np.array([FIXED]), self.generator("reference")).stimulus
         self.cycles = self.recorder.run(self.reference, 0, range(0), pulses_to_end=1)
@@ -145,13 +128,7 @@ class Experiment:
         """
         if not text and self.implementation.protection:
             return range(self._round_end())
-        first, colon, end = (text or ":").partition(":")
-        if not colon or not all(part.isdecimal() for part in (first, end) if part):
-            raise TesseraError(f"a window is FIRST:END in cycles, such as 0:500, not {text!r}")
-        window = range(int(first or 0), min(int(end or self.cycles), self.cycles))
-        if not window:
-            raise TesseraError(f"the window {text} has none of the {self.cycles:,} cycles")
-        return window
+        return patterns.window(text or ":", self.cycles)
 
     def _round_end(self) -> int:
         """Return the cycle by which the instructions of one round have left the pipeline."""

@@ -14,7 +14,8 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from tessera.lab.experiment import CLASSES, RANDOM, Experiment
-from tessera.lab.recorder import Array, Columns
+from tessera.lab.recorder import Columns
+from tessera.rig import Array
 
 _PILOT_CYCLES, _PILOT_TRACES = 150_000, range(9, 300)
 

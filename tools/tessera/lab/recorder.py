@@ -1,61 +1,31 @@
 """Drives boards/verilator/lab: runs one call again and again from a snapshot, and probes it.
 
-This module travels to Dask's workers with each batch, so it imports nothing of Tessera's.
+This module travels to Dask's workers with each batch, as `tessera.rig` does.
 """
 
-import ctypes
-import hashlib
-import sys
-import tempfile
 import weakref
 from collections.abc import Sequence
-from ctypes import c_bool, c_char_p, c_int, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
+from ctypes import c_bool, c_char_p, c_int64, c_size_t, c_uint64, c_void_p
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from tessera.rig import Array, Prototypes, Rig, Waiting, address
 
 # Traces are summed in blocks of about this many samples.
 _BLOCK_SAMPLES = 2_000_000
-_COMMAND_CYCLES = 4_000
 _FAILURES = {-1: "did not finish", -2: "trapped or exited"}
-_FUNCTIONS: dict[str, tuple[Any, ...]] = {
-    "sim_new": (c_void_p,),
-    "sim_delete": (None, c_void_p),
-    "sim_ram": (c_void_p, c_void_p),
-    "sim_ram_bytes": (c_size_t, c_void_p),
-    "sim_reset": (None, c_void_p, c_char_p),
-    "sim_run": (c_int, c_void_p, c_uint64, c_bool),
-    "sim_send": (None, c_void_p, c_char_p, c_size_t),
+_FUNCTIONS: Prototypes = {
     "lab_new": (c_void_p, c_void_p, c_bool),
     "lab_delete": (None, c_void_p),
     "lab_probes": (c_size_t, c_void_p),
     "lab_name": (c_char_p, c_void_p, c_size_t),
-    "lab_arm": (c_bool, c_void_p, c_uint32, c_uint64),
     "lab_choose": (None, c_void_p, c_void_p, c_size_t),
     "lab_add_sum": (None, c_void_p, c_void_p, c_size_t),
     "lab_record": (c_int64, c_void_p, c_void_p),
     "lab_accumulate": (None, c_void_p, c_void_p, c_size_t, c_size_t, c_size_t, c_void_p),
 }
-
-
-@dataclass(frozen=True)
-class Rig:
-    """All that it takes to bring a SoC to the start of an operation, with no file."""
-
-    library: bytes
-    memory: bytes
-    boot_cycles: int
-    requests: Sequence[bytes]  # for the harness; the last one starts the calls
-    entry: int  # the snapshot is taken here
-    arena_offset: int
-    calls: int
-    measured_call: int
-    cycle_limit: int
-    weights: bool  # a sample counts the ones of a probe, not its toggles
 
 
 @dataclass(frozen=True)
@@ -77,44 +47,17 @@ class Columns:
         return len(self.probes) + len(self.sums)
 
 
-def _load(code: bytes) -> ctypes.CDLL:
-    # A worker gets a new copy of this module with each batch, so the cache lives outside it.
-    loaded: dict[bytes, ctypes.CDLL] = vars(sys).setdefault("_tessera_libraries", {})
-    key = hashlib.sha256(code).digest()
-    if key not in loaded:
-        with tempfile.NamedTemporaryFile(suffix=".so") as file:
-            file.write(code)
-            file.flush()
-            library = ctypes.CDLL(file.name)
-        for name, (result, *arguments) in _FUNCTIONS.items():
-            function = getattr(library, name)
-            function.restype, function.argtypes = result, arguments
-        loaded[key] = library
-    return loaded[key]
+class Recorder(Waiting):
+    """A SoC that waits at the start of an operation. After a run, `arena` has its outputs.
 
+    With `weights`, a sample counts the ones of a probe and not its toggles.
+    """
 
-def _address(array: Array | None) -> int:
-    return 0 if array is None else int(array.ctypes.data)
-
-
-class Recorder:
-    """A SoC that waits at the start of an operation. After a run, `arena` has its outputs."""
-
-    def __init__(self, rig: Rig) -> None:
-        self.rig = rig
-        self.library = library = _load(rig.library)
-        soc = library.sim_new()
-        weakref.finalize(self, library.sim_delete, soc)
-        memory = rig.memory.ljust(library.sim_ram_bytes(soc), b"\0")
-        ctypes.memmove(library.sim_ram(soc), memory, len(memory))
-        library.sim_reset(soc, bytes(16))
-        for index, request in enumerate(rig.requests):
-            library.sim_run(soc, _COMMAND_CYCLES if index else rig.boot_cycles, False)
-            library.sim_send(soc, request, len(request))
-        self._handle = library.lab_new(soc, rig.weights)
+    def __init__(self, rig: Rig, *, weights: bool = False) -> None:
+        super().__init__(rig, _FUNCTIONS)
+        library = self.library
+        self._handle = library.lab_new(self.soc, weights)
         weakref.finalize(self, library.lab_delete, self._handle)
-        if not library.lab_arm(self._handle, rig.entry, rig.boot_cycles):
-            raise ChildProcessError("the harness did not start the operation")
         self.columns = Columns([])
         self.arena: Array = np.zeros(0, np.uint8)
         self.fingerprints = np.zeros(library.lab_probes(self._handle), np.uint32)
@@ -130,7 +73,7 @@ class Recorder:
         calls = [self.library.lab_choose, *[self.library.lab_add_sum] * len(columns.sums)]
         for call, members in zip(calls, [columns.probes, *columns.sums], strict=True):
             array = np.array(members, np.uint32)
-            call(self._handle, _address(array), len(array))
+            call(self._handle, address(array), len(array))
 
     def run(
         self,
@@ -146,9 +89,9 @@ class Recorder:
         self.arena = stimulus.arenas[trace].copy()
         seed = stimulus.seeds[trace].copy()
         run = (c_uint64 * 12)(
-            *(_address(seed), _address(self.arena), self.rig.arena_offset, len(self.arena)),
+            *(address(seed), address(self.arena), self.rig.arena_offset, len(self.arena)),
             *(self.rig.measured_call, window.start, len(window), pulses_to_end),
-            *(self.rig.cycle_limit, *map(_address, (samples, values, self.fingerprints))),
+            *(self.rig.cycle_limit, *map(address, (samples, values, self.fingerprints))),
         )
         length = int(self.library.lab_record(self._handle, run))
         if length < 0:
@@ -158,12 +101,12 @@ class Recorder:
     def accumulate(self, samples: Array, centre: Array, sums: Array) -> None:
         """Add the powers of each trace's difference from the centre to `sums[power - 1]`."""
         self.library.lab_accumulate(
-            _address(samples),
-            _address(centre),
+            address(samples),
+            address(centre),
             len(samples),
             centre.size,
             len(sums),
-            _address(sums),
+            address(sums),
         )
 
 
@@ -184,11 +127,12 @@ class Sampling:
     powers: int  # to sum; 0 returns the samples of the last column instead
     classes: int
     verified: int  # traces of each batch whose outputs go back
+    weights: bool = False
 
     def __call__(self, batch: tuple[Stimulus, Array]) -> dict[str, Any]:
         """Record a batch of traces with their classes."""
         stimulus, classes = batch
-        recorder = Recorder(self.rig)
+        recorder = Recorder(self.rig, weights=self.weights)
         recorder.choose(self.columns)
         centre = np.zeros((len(self.window), len(self.columns)), np.int16)
         recorder.run(self.reference, 0, self.window, samples=centre)

@@ -10,7 +10,7 @@ from statistics import NormalDist
 import numpy as np
 
 from tessera.errors import TesseraError
-from tessera.lab.recorder import Array
+from tessera.rig import Array
 
 FALSE_ALARM_RATE = 1e-5
 

@@ -1,0 +1,1 @@
+"""Fault campaigns: where each model strikes, the runs on the RTL, and their outcomes."""

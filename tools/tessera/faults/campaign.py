@@ -1,0 +1,139 @@
+"""One fault model against one operation: which faults to inject, and what came of each."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tessera import runner
+from tessera.errors import TesseraError
+from tessera.faults import models
+from tessera.faults.injector import Injection
+from tessera.faults.models import Fault
+from tessera.faults.subject import Outcome, Subject
+from tessera.rig import Array
+from tessera.runner import Runner
+
+# Without a number from the user: every skip up to this many, and a sample of any other model.
+MOST_SKIPS, SAMPLE = 200_000, 2_000
+_BATCH = 500
+_OUTPUTS_KEPT = 1_000
+
+
+@dataclass
+class Tally:
+    """Each run's instruction and outcome, and the first wrong outputs with their runs' numbers."""
+
+    instructions: list[int] = field(default_factory=list)
+    outcomes: list[int] = field(default_factory=list)
+    wrong_outputs: dict[int, bytes] = field(default_factory=dict)
+    simulated_cycles: int = 0
+
+    def count(self, *outcomes: Outcome) -> int:
+        """Count the runs that ended in some ways."""
+        return sum(map(self.outcomes.count, outcomes))
+
+
+def wilson(hits: int, trials: int) -> tuple[float, float]:
+    """Return the 95% confidence interval of a proportion."""
+    z = 1.959964
+    centre = hits + z * z / 2
+    half = z * math.sqrt(hits * (trials - hits) / trials + z * z / 4)
+    return max(0, (centre - half) / (trials + z * z)), min(1, (centre + half) / (trials + z * z))
+
+
+class Campaign:
+    """`window` is in cycles from the trigger. Run number n is the same whatever the workers."""
+
+    def __init__(
+        self, subject: Subject, name: str, injections: int | None, window: range | None
+    ) -> None:
+        self.subject, self.name = subject, name
+        retired = subject.history.retired
+        if window is not None:
+            chosen = (retired >= window.start) & (retired < window.stop)
+            self.window = f"{window.start}:{window.stop}"
+        else:
+            chosen = _three_rounds(subject) if name == "skip" else np.ones(len(retired), bool)
+            self.window = "all" if chosen.all() else "rounds"
+        instructions = np.flatnonzero(chosen)
+        self._model = models.model(name, subject, instructions) if chosen.any() else None
+        places = self._model.count if self._model else 0
+        if not self._model or not places:
+            raise TesseraError(f"the {name} model finds nothing to strike in this window")
+
+        count = injections or (places if name == "skip" and places <= MOST_SKIPS else SAMPLE)
+        self.exhaustive = self._model.exact and count >= places
+        rng = np.random.default_rng([subject.board.seed, *name.encode()])
+        self._places = np.arange(places) if self.exhaustive else rng.integers(places, size=count)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def fault(self, number: int) -> Fault:
+        """Return the fault of a run."""
+        assert self._model
+        rng = np.random.default_rng([self.subject.board.seed, *self.name.encode(), number])
+        return self._model.fault(int(self._places[number]), rng)
+
+    def run(self, workers: Runner) -> Tally:
+        """Inject every fault."""
+        subject, job = self.subject, self.subject.job
+        batches = [range(len(self))[start:][:_BATCH] for start in range(0, len(self), _BATCH)]
+        rig = job.rig
+        key = runner.fingerprint(
+            *(rig.library, rig.memory, job.arena, job.seed, self._places.tobytes()),
+            (rig.requests, self.name, self.window, subject.board.seed),
+        )
+        what = f"{subject.implementation.name} {subject.operation.name}, {self.name}"
+        tally: Tally = workers.reduce(
+            what,
+            key,
+            list(map(len, batches)),
+            lambda indices: self._inject(workers, job, [batches[index] for index in indices]),
+            self._merge,
+        )
+        return tally
+
+    def _inject(
+        self, workers: Runner, job: Injection, batches: list[range]
+    ) -> Iterator[list[tuple[int, Any]]]:
+        instructions: dict[int, int] = {}
+
+        def pokes(batch: range) -> list[Any]:
+            faults = {number: self.fault(number) for number in batch}
+            instructions.update({number: fault.instruction for number, fault in faults.items()})
+            return [fault.pokes for fault in faults.values()]
+
+        results = workers.map(job, map(pokes, batches), len(batches))
+        for batch, runs in zip(batches, results, strict=True):
+            yield [(instructions.pop(number), run) for number, run in zip(batch, runs, strict=True)]
+
+    def _merge(self, tally: Tally | None, runs: list[tuple[int, Any]]) -> Tally:
+        tally = tally or Tally()
+        for instruction, (ending, result, cycles, stored) in runs:
+            outcome = self.subject.judge(ending, result, stored)
+            if outcome is Outcome.UNDETECTED_WRONG and len(tally.wrong_outputs) < _OUTPUTS_KEPT:
+                tally.wrong_outputs[len(tally.outcomes)] = stored
+            tally.instructions.append(instruction)
+            tally.outcomes.append(int(outcome))
+            tally.simulated_cycles += cycles
+        return tally
+
+
+def _three_rounds(subject: Subject) -> Array:
+    """Choose all instructions but the compiler's ordinary rounds other than the first and a middle
+    one. The last round is not ordinary, since it writes the outputs."""
+    function = re.escape(subject.operation.call.function.removesuffix("_bytes"))
+    symbols, pc = subject.image.symbols, subject.history.pc
+    rounds = sorted(
+        (s for s in symbols if re.fullmatch(rf"{function}\.round\d+", s)), key=symbols.__getitem__
+    )
+    chosen = np.ones(len(pc), bool)
+    for name in rounds[1 : len(rounds) // 2] + rounds[len(rounds) // 2 + 1 :]:
+        first, end = (int(np.argmax(pc == symbols[label])) for label in (name, f"{name}.end"))
+        chosen[first:end] = False
+    return chosen

@@ -1,0 +1,169 @@
+"""The fault models: every place at which each can strike, and the pokes that make one fault."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from tessera.disassembly import REGISTERS
+from tessera.faults.injector import Poke
+from tessera.faults.subject import BANKS, CONTROL, LANE, Subject
+from tessera.rig import Array
+
+_WORD, _NOP, _LOAD = 0xFFFFFFFF, 0x00000013, 0x03
+_OPERANDS = re.compile(re.escape(LANE) + r"(u_[ab]\.value_q|.*u_mask_alu\.g_domain\[.\]\.[xy]_q)")
+_LONGEST_DELAY = 32
+
+# The bits to keep and the bits to flip
+Damage = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One fault. `instruction` is its number in the subject's history."""
+
+    instruction: int
+    what: str
+    pokes: list[Poke]
+
+
+class Model(ABC):
+    """`count` places within a window of cycles. If they are not `exact`, each has many faults."""
+
+    count: int
+    exact = True
+
+    @abstractmethod
+    def fault(self, place: int, rng: np.random.Generator) -> Fault:
+        """Return the fault at a place."""
+
+
+def _always(cycle: int, cell: int, keep: int, flip: int) -> Poke:
+    return int(cycle), cell, 0, 0, keep, flip
+
+
+class Skip(Model):
+    """An instruction becomes a nop as it is fetched."""
+
+    def __init__(self, subject: Subject, instructions: Array) -> None:
+        self._subject, self._instructions, self.count = subject, instructions, len(instructions)
+
+    def fault(self, place: int, rng: np.random.Generator) -> Fault:
+        """Return the fault at a place."""
+        subject, instruction = self._subject, int(self._instructions[place])
+        cycle, cell = subject.history.fetched[instruction], subject.cells["u_ram.instruction_q"]
+        return Fault(instruction, "skipped", [_always(cycle, cell, 0, _NOP)])
+
+
+class Flip(Model):
+    """One bit of some flip-flops is inverted in one cycle."""
+
+    def __init__(self, subject: Subject, instructions: Array, bits: list[tuple[str, int]]) -> None:
+        retired = subject.history.retired
+        self._subject, self._bits = subject, bits
+        self._cycles = range(retired[instructions[0]], retired[instructions[-1]] + 1)
+        self.count = len(self._cycles) * len(bits)
+
+    def fault(self, place: int, rng: np.random.Generator) -> Fault:
+        """Return the fault at a place."""
+        cycle, (name, bit) = (
+            self._cycles[place // len(self._bits)],
+            self._bits[place % len(self._bits)],
+        )
+        instruction = int(np.searchsorted(self._subject.history.retired, cycle))
+        poke = _always(cycle, self._subject.cells[name], _WORD, 1 << bit)
+        return Fault(instruction, f"bit {bit} of {name} in cycle {cycle}", [poke])
+
+
+class Data(Model):
+    """A word of data is damaged: in RAM before a load, or in the register that it was written to.
+
+    In a register that is at once, or up to 32 cycles later if the word is still there.
+    """
+
+    exact = False
+
+    def __init__(
+        self, subject: Subject, instructions: Array, damage: Callable[[np.random.Generator], Damage]
+    ) -> None:
+        self._subject, self._damage = subject, damage
+        self._banks, places = np.nonzero(subject.data[:, instructions])
+        order = np.argsort(places, kind="stable")
+        self._banks, self._instructions = self._banks[order], instructions[places[order]]
+        self._operands = [n for name, n in subject.cells.items() if _OPERANDS.fullmatch(name)]
+        self.count = len(order)
+
+    def fault(self, place: int, rng: np.random.Generator) -> Fault:
+        """Return a fault at a place."""
+        subject, history = self._subject, self._subject.history
+        instruction, bank = int(self._instructions[place]), int(self._banks[place])
+        cycle, (keep, flip) = int(history.retired[instruction]), self._damage(rng)
+        how = f"XOR {flip:#010x}" if keep else f"set to {flip:#010x}"
+        if subject.image.word(int(history.pc[instruction])) & 0x7F == _LOAD and rng.integers(2):
+            cell = len(subject.cells) + int(history.ram_word[instruction])
+            return Fault(instruction, f"the word in RAM {how}", [_always(cycle, cell, keep, flip)])
+
+        pair = int(history.destination[instruction]) >> 2
+        what = f"{REGISTERS[2 * pair + bank]} {how}"
+        flip = int(f"{flip:032b}"[::-1], 2) if bank else flip
+        value = int(history.written[bank, instruction])
+        delay = int(rng.integers(3, _LONGEST_DELAY)) if rng.integers(4) == 0 else 0
+        if delay and self._still_there(instruction, bank, cycle + delay):
+            cell = subject.cells[f"{BANKS[bank]}registers_q[{pair}]"]
+            poke = cycle + delay, cell, _WORD, value, keep, flip
+            return Fault(instruction, f"{what}, {delay} cycles later", [poke])
+        # A new result is on its way to the register, and may have been forwarded to an operand.
+        pokes = [
+            (cycle + age, cell, _WORD, value, keep, flip)
+            for age, stage in ((1, "memory_q"), (2, "writeback_q"))
+            for cell in (subject.cells[BANKS[bank] + stage], *self._operands)
+        ]
+        return Fault(instruction, what, pokes)
+
+    def _still_there(self, instruction: int, bank: int, cycle: int) -> bool:
+        history = self._subject.history
+        end = int(np.searchsorted(history.retired, cycle))
+        later = history.destination[instruction + 1 : end]
+        same = (later >> 2 == history.destination[instruction] >> 2) & (later >> bank & 1 == 1)
+        return end < len(history.retired) and not same.any()
+
+
+def _bits(count: int) -> Callable[[np.random.Generator], Damage]:
+    return lambda rng: (_WORD, sum(1 << int(bit) for bit in rng.choice(32, count, replace=False)))
+
+
+def _field(width: int) -> Callable[[np.random.Generator], Damage]:
+    return lambda rng: (
+        _WORD,
+        int(rng.integers(1, 1 << width)) << width * int(rng.integers(32 // width)),
+    )
+
+
+DAMAGE: dict[str, Callable[[np.random.Generator], Damage]] = {
+    "data": _bits(1),
+    "bits2": _bits(2),
+    "byte": _field(8),
+    "halfword": _field(16),
+    "word": _field(32),
+    "stuck0": lambda _: (0, 0),
+    "stuck1": lambda _: (0, _WORD),
+}
+NAMES = ("skip", "flip", *DAMAGE, "pc")
+
+
+def model(name: str, subject: Subject, instructions: Array) -> Model:
+    """Return a model by its name, for some instructions of the subject's history."""
+    if name == "skip":
+        return Skip(subject, instructions)
+    if name in DAMAGE:
+        return Data(subject, instructions, DAMAGE[name])
+    if name == "pc":
+        # A higher bit would leave RAM, and only ever trap.
+        highest = 2 + subject.widths["u_ram.address_i"]
+        bits = [(CONTROL + "u_fetch.pc_q", bit) for bit in range(2, highest)]
+    else:
+        flip_flops = [name for name in subject.widths if re.match(r"u_core\..*_q(\[.*)?$", name)]
+        bits = [(name, bit) for name in flip_flops for bit in range(subject.widths[name])]
+    return Flip(subject, instructions, bits)

@@ -1,0 +1,38 @@
+"""Maps the outcomes of a campaign over time."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from tessera import files
+from tessera.faults.campaign import Tally
+from tessera.faults.subject import Outcome, Subject
+
+_BINS = 120
+_STYLES = {
+    Outcome.UNDETECTED_WRONG: ("undetected wrong", "tab:red"),
+    Outcome.CRASHED: ("crashed", "tab:orange"),
+    Outcome.DETECTED_CHANGED: ("detected, output withheld or changed", "tab:blue"),
+    Outcome.DETECTED_UNCHANGED: ("detected, output right", "tab:cyan"),
+    Outcome.NO_EFFECT: ("no effect", "0.8"),
+}
+
+
+def plot_outcomes(path: Path, title: str, subject: Subject, tally: Tally) -> None:
+    """Stack the outcomes of each stretch of cycles. A cross marks every undetected wrong output."""
+    cycles = subject.history.retired[tally.instructions]
+    outcomes = np.array(tally.outcomes)
+    edges = np.unique(np.linspace(0, subject.injector.cycles, _BINS + 1).round())
+    figure = Figure(figsize=(11, 4), layout="constrained")
+    panel = figure.subplots()
+    labels, colours = zip(*_STYLES.values(), strict=True)
+    groups = [cycles[outcomes == outcome] for outcome in _STYLES]
+    panel.hist(groups, edges.tolist(), stacked=True, color=colours, label=labels)
+    wrong = np.unique(groups[0])
+    panel.plot(wrong, np.zeros(len(wrong)), "x", color="darkred", clip_on=False, markersize=4)
+    panel.set(xlabel="cycle after the trigger", ylabel="injections", xlim=(0, edges[-1]))
+    panel.set_title(title, parse_math=False)
+    figure.legend(loc="outside lower center", ncols=len(_STYLES), frameon=False)
+    with files.replacing(path) as partial:
+        figure.savefig(partial, format="png", dpi=100)

@@ -1,0 +1,151 @@
+"""The operation under attack: its run without a fault, and the verdict on a run with one."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from tessera import session
+from tessera.boards import Board
+from tessera.catalog import Implementation
+from tessera.errors import TesseraError
+from tessera.faults.injector import FINISHED, REJOINED, Injection, Injector
+from tessera.layout import Layout
+from tessera.rig import Array
+from tessera.session import Session
+from tessera.shares import DisagreementError
+from tessera.simulator import SEED_BYTES
+from tessera.spec import Operation, Values
+
+CONTROL, LANE = "u_core.u_control.", "u_core.u_lane."
+BANKS = [f"{LANE}g_bank[{side}].u_bank." for side in (0, 1)]
+_WATCHED = [
+    *(CONTROL + signal for signal in ("execute_pc_q", "retire", "advance", "writeback_rd_q")),
+    *(bank + "writeback_q" for bank in BANKS),
+    "u_ram.address_i",
+]
+
+# A word is data if it differs in any of this many runs on other inputs.
+_OTHER_RUNS = 3
+
+
+class Outcome(IntEnum):
+    """How a run with a fault ended."""
+
+    NO_EFFECT = 0
+    DETECTED_UNCHANGED = 1
+    DETECTED_CHANGED = 2
+    CRASHED = 3
+    UNDETECTED_WRONG = 4
+
+
+@dataclass(frozen=True)
+class History:
+    """The instructions of the call, in order. `written[bank]` is as the bank stores it."""
+
+    pc: Array
+    fetched: Array  # the cycle in which each left the fetch stage
+    retired: Array
+    destination: Array  # reg_ref_t of rtl/core/core_pkg.sv
+    written: Array
+    ram_word: Array
+
+
+class Subject:
+    """One operation on seeded inputs, whose answer has been checked."""
+
+    def __init__(
+        self,
+        board: Board,
+        implementation: Implementation,
+        operation: Operation,
+        waves: bool = False,
+    ) -> None:
+        self.board, self.implementation, self.operation = board, implementation, operation
+        checked = Session(board, implementation)
+        self.image, self._rng = checked.image, checked.rng
+        self.inputs = session.draw_inputs(implementation, operation, self._rng)
+        self.expected = session.host_call(implementation, operation.model, self.inputs)
+        self.layout = Layout(operation, implementation.shares, self.inputs)
+        rig = checked.rig(self.layout, "faults-waves" if waves else "faults")
+        self.injector = Injector(rig)
+        self.widths = self.injector.cells()
+        self.cells = {name: number for number, name in enumerate(self.widths)}
+        outputs = [self.layout.spans[each.name] for each in operation.outputs]
+        self.job = Injection(rig, *self._stimulus(self.inputs), outputs)
+        self.history = self._record(self.injector, self.job.arena, self.job.seed)
+
+        ending, result, _ = self.injector.run([])
+        self._right = self.injector.read(outputs)
+        self.output = self.opened(self._right)
+        session.compare(self.expected, {**(self.output or {}), "result": result})
+        if self.judge(ending, result, self._right) is not Outcome.NO_EFFECT:
+            raise TesseraError("the run without a fault raised an alarm")
+
+    def _stimulus(self, inputs: Values) -> tuple[bytes, bytes]:
+        arena = self._rng.integers(0, 256, self.layout.size, np.uint8)
+        arrays = {i.name: np.frombuffer(inputs[i.name], np.uint8) for i in self.operation.inputs}
+        self.layout.fill(arena, arrays, self._rng)
+        return arena.tobytes(), self._rng.bytes(SEED_BYTES)
+
+    def _record(self, injector: Injector, arena: bytes, seed: bytes) -> History:
+        injector.prepare(arena, seed)
+        pc, retire, advance, destination, *banks, word = injector.watch(
+            [self.cells[name] for name in _WATCHED]
+        )
+        retired = np.flatnonzero(retire)
+        first = int(np.argmax(pc[retired] == self.image.address(self.operation.call.function)))
+        back = pc[retired[first:]] == pc[retired[first - 1]] + 4
+        retired = retired[first : first + int(back.argmax())]
+        # An instruction moves on with each advance: into decode, and then into execute.
+        advances = np.flatnonzero(advance)
+        fetched = advances[np.searchsorted(advances, retired) - 2]
+        written = np.array(banks)[:, retired + 2]
+        return History(
+            pc[retired], fetched, retired, destination[retired + 2], written, word[retired]
+        )
+
+    @cached_property
+    def data(self) -> Array:
+        """Say, by bank and instruction, which results depend on the inputs or on masks."""
+        history, injector = self.history, Injector(self.job.rig)
+        varies = np.zeros(history.written.shape, bool)
+        for _ in range(_OTHER_RUNS):
+            inputs = session.draw_inputs(self.implementation, self.operation, self._rng)
+            other = self._record(injector, *self._stimulus(inputs))
+            if not np.array_equal(other.pc, history.pc):
+                raise TesseraError(
+                    "its path depends on its inputs, so its data cannot be told apart"
+                )
+            varies |= other.written != history.written
+        return varies
+
+    def opened(self, stored: bytes) -> dict[str, bytes] | None:
+        """Return the plain outputs, or None if their copies disagree."""
+        arena, stream = np.zeros(self.layout.size, np.uint8), np.frombuffer(stored, np.uint8)
+        for span in self.job.outputs:
+            arena[span], stream = np.split(stream, [span.stop - span.start])
+        try:
+            return self.layout.outputs(arena, arena)
+        except DisagreementError:
+            return None
+
+    def judge(self, ending: int, result: int, stored: bytes) -> Outcome:
+        """Classify a run. A function reports a fault by returning other than an expected 0."""
+        if ending != FINISHED:
+            return Outcome.NO_EFFECT if ending == REJOINED else Outcome.CRASHED
+        wanted = self.expected.get("result", result)
+        if (
+            stored != self._right
+            and stored != self._last_wrong
+            and self.opened(stored) != self.output
+        ):
+            self._last_wrong = stored
+        changed = stored == self._last_wrong
+        if result != wanted and wanted == 0 and "result" in self.expected:
+            return Outcome.DETECTED_CHANGED if changed else Outcome.DETECTED_UNCHANGED
+        return Outcome.UNDETECTED_WRONG if changed or result != wanted else Outcome.NO_EFFECT
+
+    # Most detected faults end in the same wiped output, which need not be opened each time.
+    _last_wrong: bytes | None = None

@@ -1,0 +1,88 @@
+"""Brings a simulated SoC to the start of an operation, from nothing but bytes.
+
+This module travels to Dask's workers with each batch, so it imports nothing of Tessera's.
+"""
+
+import ctypes
+import hashlib
+import sys
+import tempfile
+import weakref
+from collections.abc import Mapping, Sequence
+from ctypes import c_bool, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+# For each C function, its result and then its arguments
+Prototypes = Mapping[str, tuple[Any, ...]]
+
+_COMMAND_CYCLES = 4_000
+_FUNCTIONS: Prototypes = {
+    "sim_new": (c_void_p,),
+    "sim_delete": (None, c_void_p),
+    "sim_ram": (c_void_p, c_void_p),
+    "sim_ram_bytes": (c_size_t, c_void_p),
+    "sim_reset": (None, c_void_p, c_char_p),
+    "sim_run": (c_int, c_void_p, c_uint64, c_bool),
+    "sim_run_to": (c_bool, c_void_p, c_uint32, c_uint64),
+    "sim_send": (None, c_void_p, c_char_p, c_size_t),
+}
+
+
+@dataclass(frozen=True)
+class Rig:
+    """A simulator, its firmware, and the harness's requests, of which the last starts the calls."""
+
+    library: bytes
+    memory: bytes
+    boot_cycles: int
+    requests: Sequence[bytes]
+    entry: int  # where the SoC waits
+    arena_offset: int
+    calls: int
+    measured_call: int
+    cycle_limit: int
+
+
+def address(array: Array | None) -> int:
+    """Return a pointer to an array, or a null one."""
+    return 0 if array is None else int(array.ctypes.data)
+
+
+def _load(code: bytes, functions: Prototypes) -> ctypes.CDLL:
+    # A worker gets a new copy of this module with each batch, so the cache lives outside it.
+    loaded: dict[bytes, ctypes.CDLL] = vars(sys).setdefault("_tessera_libraries", {})
+    key = hashlib.sha256(code).digest()
+    if key not in loaded:
+        with tempfile.NamedTemporaryFile(suffix=".so") as file:
+            file.write(code)
+            file.flush()
+            library = ctypes.CDLL(file.name)
+        for name, (result, *arguments) in {**_FUNCTIONS, **functions}.items():
+            function = getattr(library, name)
+            function.restype, function.argtypes = result, arguments
+        loaded[key] = library
+    return loaded[key]
+
+
+class Waiting:
+    """A SoC at the rig's entry. `functions` are those of its library's own flavour."""
+
+    def __init__(self, rig: Rig, functions: Prototypes) -> None:
+        self.rig = rig
+        self.library = library = _load(rig.library, functions)
+        self.soc = soc = library.sim_new()
+        self.close = weakref.finalize(self, library.sim_delete, soc)
+        self.ram = library.sim_ram(soc)
+        memory = rig.memory.ljust(library.sim_ram_bytes(soc), b"\0")
+        ctypes.memmove(self.ram, memory, len(memory))
+        library.sim_reset(soc, bytes(16))
+        for index, request in enumerate(rig.requests):
+            library.sim_run(soc, _COMMAND_CYCLES if index else rig.boot_cycles, False)
+            library.sim_send(soc, request, len(request))
+        if not library.sim_run_to(soc, rig.entry, rig.boot_cycles):
+            raise ChildProcessError("the harness did not start the operation")
