@@ -51,7 +51,7 @@ leakage: installed ## Find leaks: ONLY= [OP= TRACES= ORDER= MASKS=off POWER= WIN
 curve: installed ## Plot |t| against traces in both power models: ONLY= [OP= TRACES= ORDER= SIGNALS= WINDOW=]
 	@$(VENV)/tessera curve $(call options,$(ON_TARGET) OP TRACES ORDER SIGNALS WINDOW SCHEDULER WORKERS)
 
-campaigns: installed ## Repeat the long leakage campaigns of the manual [ONLY=group]
+campaigns: installed ## Repeat the long leakage and fault campaigns of the manual [ONLY=group]
 	@tools/campaigns.sh "$$ONLY" $(call options,BUILD SEED SCHEDULER WORKERS)
 
 capture: installed ## Record power traces: ONLY= OUT=x.npz|x.cwp [TRACES= OP= NOISE= MASKS=off WINDOW=]

@@ -1,31 +1,47 @@
 #!/bin/sh
-# Runs the long leakage campaigns behind docs/leakage.md, going on after one that fails.
-# The first argument is a glob of groups; the others go to `tessera leakage`.
+# Runs the long campaigns behind docs/leakage.md and docs/faults.md, going on after one that fails.
+# The first argument is a glob of groups; the others go to every `tessera` command.
 set -fu
 wanted=${1:-*}
 [ $# -eq 0 ] || shift
-tessera=${TESSERA:-"$(dirname "$0")/../.venv/bin/tessera"}
+tessera="$(dirname "$0")/../.venv/bin/tessera"
 status=0 found=
 
-ise=$(printf '%s/ise-masked,' sm4 speck sparx chacha20 ascon gift)
-isa=$(printf '%s/isa-masked,' aes sm4 speck sparx chacha20 ascon gift)
-main='encrypt,block,permute'
-others='expand,decrypt,seal,open*,stream-64'
+each() { variant=$1; shift; printf "%s/$variant," "$@"; }
+ise=$(each ise-masked sm4 speck sparx chacha20 ascon gift)
+isa=$(each isa-masked aes sm4 speck sparx chacha20 ascon gift)
+main='--op=encrypt,block,permute'
+others='--op=expand,decrypt,seal,open*,stream-64'
+sliced() { each "sliced-$1" aes ascon gift; }
 
-while read -r group only operations traces; do
+# A control is a campaign that has to find something, and so to exit with status 1.
+while read -r group expected command; do
     # shellcheck disable=SC2254
     case $group in $wanted) found=1 ;; *) continue ;; esac
-    [ "$operations" != all ] || operations=
-    "$tessera" leakage --only="$only" --op="$operations" --traces="$traces" "$@" </dev/null ||
-        status=1
+    # shellcheck disable=SC2086
+    if "$tessera" $command "$@" </dev/null; then outcome=pass; else outcome=control; fi
+    [ $outcome = "$expected" ] || { echo "error: expected a $expected: $command" >&2; status=1; }
 done <<TABLE
-aes      aes/ise-masked      all      100000
-xmask    xmask               all      100000
-gadgets  gadgets/isa-masked  all      100000
-ise      $ise                $main    20000
-ise      $ise                $others  1000
-isa      $isa                $main    2000
-isa      $isa                $others  1000
+aes      pass     leakage --only=aes/ise-masked --traces=100000
+xmask    pass     leakage --only=xmask --traces=100000
+gadgets  pass     leakage --only=gadgets/isa-masked --traces=100000
+ise      pass     leakage --only=$ise $main --traces=20000
+ise      pass     leakage --only=$ise $others --traces=1000
+isa      pass     leakage --only=$isa $main --traces=2000
+isa      pass     leakage --only=$isa $others --traces=1000
+slices   pass     leakage --only=slices/d2r1 --op=and,refresh --traces=1000000
+slices   pass     leakage --only=slices/d2r2* --op=nina --traces=1000000
+slices   pass     leakage --only=slices/d4r1 --op=and,refresh --order=3 --traces=1000000
+slices   pass     leakage --only=slices/d4r2* --op=nina --order=3 --traces=1000000
+slices   control  leakage --only=slices/d2r1 --op=and --order=2 --traces=1000000
+slices   control  leakage --only=slices/d4r1 --op=and --order=4 --traces=1000000
+sliced   pass     leakage --only=$(sliced d2r1t1)$(sliced d2r2t2) --op=encrypt,permute --traces=5000
+sliced   pass     leakage --only=$(sliced d4r1t1) --op=encrypt,permute --order=3 --traces=5000
+skips    pass     faults --only=$(sliced d1r1t2)$(sliced d2r2t2)
+skips    control  faults --only=$(sliced d1r1t1) --injections=2000
+data     pass     faults --only=aes/sliced-d1r[24]t1 --model=data --injections=100000
+data     control  faults --only=aes/sliced-d1r2t1 --model=bits2 --injections=10000
+coverage control  faults --only=aes/sliced-d1* --model=* --injections=300
 TABLE
 
 [ -n "$found" ] || { echo "error: '$wanted' matches no group in $0" >&2; exit 1; }

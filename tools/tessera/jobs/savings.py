@@ -134,7 +134,7 @@ def savings(build: Path) -> None:
 
 def _print(width: int, columns: Sequence[Sequence[Result]]) -> None:
     headings = [f"Xskiva, {width} bits"]
-    rows: list[list[object]] = [[str(form)] for form in forms(width)] + [["mean"]]
+    rows: list[list[object]] = [[str(label)] for label in (*forms(width), "mean")]
     fields = ("instructions", "registers")
     for column in columns:
         headings += [f"{column[0]['isa']}\ninstructions", "\nregisters", "\nratio"]
