@@ -4,8 +4,9 @@
 #include "../lab/probes.h"
 #include "../snapshot.h"
 
-// Verilator's own pass that makes all logic follow from the flip-flops.
-void Vboard___024root___eval_settle(Vboard___024root *);
+// Verilator's own pass that makes all logic follow from the flip-flops. A release has one of these.
+__attribute__((weak)) void Vboard___024root___eval_settle(Vboard___024root *);
+__attribute__((weak)) bool Vboard___024root___eval_stl(Vboard___024root *, CData first);
 
 namespace {
 
@@ -119,7 +120,10 @@ class Injector {
     if (high && !sim_.soc.trigger_o && falls_++ == 0) result = *a0_;
   }
 
-  void settle() { Vboard___024root___eval_settle(sim_.soc.rootp); }
+  void settle() {
+    if (Vboard___024root___eval_settle) return Vboard___024root___eval_settle(sim_.soc.rootp);
+    for (bool first = true; Vboard___024root___eval_stl(sim_.soc.rootp, first);) first = false;
+  }
 
   std::pair<void *, size_t> locate(uint32_t cell) const {
     if (cell >= cells.size()) return {sim_.ram + (cell - cells.size()) % (sim_.ram_bytes / 4), 4};
