@@ -1,5 +1,6 @@
 // Calls a compiled circuit on plain items, which the T-DMA masks and transposes in and out. The
-// generated functions `<name>_bytes` are made of these two calls.
+// generated functions `<name>_bytes` are made of these two calls. With two time copies they take
+// the same steps in assembly instead, since one skipped instruction in C can mislead both copies.
 //
 // They return 0, LANES_FAULT, or a result of tdma.h. After an error no output holds anything that
 // was computed: it is as it was before, or zero. Buffers are word-aligned and in RAM, and an output

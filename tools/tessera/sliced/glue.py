@@ -1,10 +1,19 @@
-"""Writes the C functions `<name>_bytes`, which take plain items. drivers/lanes.c does the work."""
+"""Writes the C functions `<name>_bytes`, which take plain items.
+
+drivers/lanes.c does the work for one time copy, and `hardened` writes the code for two.
+"""
 
 from tessera.compiler.protection import Protection
+from tessera.sliced.hardened import Wrapper
 from tessera.sliced.signature import Parameter, Signature, Signatures
 
 SUFFIX = "_bytes"
 _WIDEST_ITEM = 4095  # bits, in the T-DMA
+_FOR_ASSEMBLY = """#include "tdma.h"
+
+#define QUOTED(text) #text
+#define TEXT(macro) QUOTED(macro)
+"""
 
 
 def wrapped(signatures: Signatures) -> Signatures:
@@ -36,7 +45,9 @@ def header(name: str, signatures: Signatures) -> str:
 
 def source(name: str, signatures: Signatures, protection: Protection) -> str:
     """Return the text of `<name>_bytes.c`."""
-    definitions = (_definition(*each, protection) for each in wrapped(signatures).items())
+    define = _hardened if protection.time_copies > 1 else _definition
+    definitions = [_FOR_ASSEMBLY] * (define is _hardened)
+    definitions += [define(*each, protection) for each in wrapped(signatures).items()]
     return "\n".join([f'// Generated.\n#include "{name}{SUFFIX}.h"\n', *definitions])
 
 
@@ -49,6 +60,11 @@ def _room(parameter: Parameter, protection: Protection) -> int:
     staged = parameter.output or protection.time_copies > 1
     items = protection.lanes * protection.time_copies
     return parameter.words + staged * items * parameter.item_words
+
+
+def _hardened(function: str, parameters: Signature, protection: Protection) -> str:
+    rooms = [0 if each.array else _room(each, protection) for each in parameters]
+    return Wrapper(function + SUFFIX, function, parameters, rooms, protection).text()
 
 
 def _definition(function: str, parameters: Signature, protection: Protection) -> str:
