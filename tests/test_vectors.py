@@ -1,4 +1,10 @@
-"""The public known-answer files, when they lie beside the checkout."""
+"""The public known-answer files, when they lie beside the checkout.
+
+The longest files are thinned to keep CI short. `ALL_VECTORS=1 make test` runs every record.
+"""
+
+import os
+import re
 
 import pytest
 
@@ -6,14 +12,18 @@ from tessera import catalog
 from tessera.jobs.kat import kat
 
 BUILT_IN = [each for each in catalog.discover() if each.cipher.known_answers]
+LONG, EVERY = 300, 1 if os.environ.get("ALL_VECTORS") else 17
 
 
 @pytest.mark.parametrize("implementation", BUILT_IN, ids=lambda each: each.name)
-def test_known_answers(board, vectors, implementation, capsys):
+def test_known_answers(board, vectors, implementation, capsys, tmp_path):
     cipher = implementation.folder.parent.name
     paths = [path for path in vectors.glob(f"{cipher}[-.]*") if path.suffix in (".rsp", ".txt")]
     assert paths
     for path in paths:
+        heading, *records = re.split(r"(?im)^(?=count = )", path.read_text())
+        if len(records) > LONG:
+            records, path = records[::EVERY], tmp_path / path.name
+            path.write_text("".join([heading, *records]))
         kat(board, [implementation], path)
-        records = path.read_text().lower().count("count = ")
-        assert f"{records} of {records} records passed" in capsys.readouterr().out
+        assert f"{len(records)} of {len(records)} records passed" in capsys.readouterr().out
