@@ -36,10 +36,10 @@ def faults(
         raise TesseraError("name what to attack with ONLY= or --only, such as aes/sliced-d2r2t2")
     if waves and replay is None:
         raise TesseraError("waveforms are for one run: name it with REPLAY= or --replay")
-    chosen, settings = (
-        catalog.select(only, folders or []),
-        job.Settings(model, op, injections, window),
-    )
+    if out and replay is not None:
+        raise TesseraError("OUT= takes the outputs of a campaign, so it does not go with REPLAY=")
+    chosen = catalog.select(only, folders or [])
+    settings = job.Settings(model, op, injections, window)
     if replay is not None:
         job.replay(target, chosen, settings, replay, waves)
         return

@@ -59,11 +59,10 @@ class Campaign:
         else:
             chosen = _three_rounds(subject) if name == "skip" else np.ones(len(retired), bool)
             self.window = "all" if chosen.all() else "rounds"
-        instructions = np.flatnonzero(chosen)
-        self._model = models.model(name, subject, instructions) if chosen.any() else None
-        places = self._model.count if self._model else 0
-        if not self._model or not places:
+        model = models.model(name, subject, np.flatnonzero(chosen)) if chosen.any() else None
+        if not model or not model.count:
             raise TesseraError(f"the {name} model finds nothing to strike in this window")
+        self._model, places = model, model.count
 
         count = injections or (places if name == "skip" and places <= MOST_SKIPS else SAMPLE)
         self.exhaustive = self._model.exact and count >= places
@@ -75,7 +74,6 @@ class Campaign:
 
     def fault(self, number: int) -> Fault:
         """Return the fault of a run."""
-        assert self._model
         rng = np.random.default_rng([self.subject.board.seed, *self.name.encode(), number])
         return self._model.fault(int(self._places[number]), rng)
 

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,7 @@ from tessera.faults.subject import BANKS, CONTROL, LANE, Subject
 from tessera.rig import Array
 
 _WORD, _NOP, _LOAD = 0xFFFFFFFF, 0x00000013, 0x03
-_OPERANDS = re.compile(re.escape(LANE) + r"(u_[ab]\.value_q|.*u_mask_alu\.g_domain\[.\]\.[xy]_q)")
+_MASK_ALU = LANE + "g_mask.u_mask_alu."
 _LONGEST_DELAY = 32
 
 # The bits to keep and the bits to flip
@@ -80,7 +80,7 @@ class Flip(Model):
 class Data(Model):
     """A word of data is damaged: in RAM before a load, or in the register that it was written to.
 
-    In a register that is at once, or up to 32 cycles later if the word is still there.
+    In a register that is at once, or up to 31 cycles later if the word is still there.
     """
 
     exact = False
@@ -92,7 +92,6 @@ class Data(Model):
         self._banks, places = np.nonzero(subject.data[:, instructions])
         order = np.argsort(places, kind="stable")
         self._banks, self._instructions = self._banks[order], instructions[places[order]]
-        self._operands = [n for name, n in subject.cells.items() if _OPERANDS.fullmatch(name)]
         self.count = len(order)
 
     def fault(self, place: int, rng: np.random.Generator) -> Fault:
@@ -118,16 +117,37 @@ class Data(Model):
         pokes = [
             (cycle + age, cell, _WORD, value, keep, flip)
             for age, stage in ((1, "memory_q"), (2, "writeback_q"))
-            for cell in (subject.cells[BANKS[bank] + stage], *self._operands)
+            for cell in (
+                subject.cells[BANKS[bank] + stage],
+                *self._readers(instruction, bank, cycle + age - 1),
+            )
         ]
         return Fault(instruction, what, pokes)
+
+    def _readers(self, writer: int, bank: int, cycle: int) -> Iterator[int]:
+        """Yield the operand registers that take a result in a cycle, and not its equals."""
+        history, cells = self._subject.history, self._subject.cells
+        reader = int(np.searchsorted(history.issued, cycle))
+        if reader == len(history.issued) or history.issued[reader] != cycle:
+            return
+        for port, (base, masked) in enumerate((("a", ["x"]), ("b", ["y", "matrix"]))):
+            if not _same(history.sources[port, reader], history.destination[writer], bank):
+                continue
+            if history.base_banks[port, reader]:
+                yield cells[f"{LANE}u_{base}.value_q"]
+            else:
+                yield from (cells[f"{_MASK_ALU}g_domain[{bank}].{name}_q"] for name in masked)
 
     def _still_there(self, instruction: int, bank: int, cycle: int) -> bool:
         history = self._subject.history
         end = int(np.searchsorted(history.retired, cycle))
-        later = history.destination[instruction + 1 : end]
-        same = (later >> 2 == history.destination[instruction] >> 2) & (later >> bank & 1 == 1)
-        return end < len(history.retired) and not same.any()
+        later, own = history.destination[instruction + 1 : end], history.destination[instruction]
+        return end < len(history.retired) and not _same(later, own, bank)
+
+
+def _same(references: Array, register: int, bank: int) -> bool:
+    """Say whether any reg_ref_t names one bank's half of a pair."""
+    return bool(np.any((references >> 2 == register >> 2) & (references >> bank & 1 == 1)))
 
 
 def _bits(count: int) -> Callable[[np.random.Generator], Damage]:
@@ -153,6 +173,12 @@ DAMAGE: dict[str, Callable[[np.random.Generator], Damage]] = {
 NAMES = ("skip", "flip", *DAMAGE, "pc")
 
 
+def core_bits(subject: Subject) -> list[tuple[str, int]]:
+    """List the core's flip-flops, by name: each flavour of simulator numbers its cells anew."""
+    names = sorted(name for name in subject.widths if re.fullmatch(r"u_core\..*_q(\[.*)?", name))
+    return [(name, bit) for name in names for bit in range(subject.widths[name])]
+
+
 def model(name: str, subject: Subject, instructions: Array) -> Model:
     """Return a model by its name, for some instructions of the subject's history."""
     if name == "skip":
@@ -164,6 +190,5 @@ def model(name: str, subject: Subject, instructions: Array) -> Model:
         highest = 2 + subject.widths["u_ram.address_i"]
         bits = [(CONTROL + "u_fetch.pc_q", bit) for bit in range(2, highest)]
     else:
-        flip_flops = [name for name in subject.widths if re.match(r"u_core\..*_q(\[.*)?$", name)]
-        bits = [(name, bit) for name in flip_flops for bit in range(subject.widths[name])]
+        bits = core_bits(subject)
     return Flip(subject, instructions, bits)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -24,6 +24,8 @@ _WATCHED = [
     *(CONTROL + signal for signal in ("execute_pc_q", "retire", "advance", "writeback_rd_q")),
     *(bank + "writeback_q" for bank in BANKS),
     "u_ram.address_i",
+    *(f"{CONTROL}u_hazard_{port}.source_i" for port in "ab"),
+    *(f"{LANE}u_{port}.banks_i" for port in "ab"),
 ]
 
 # A word is data if it differs in any of this many runs on other inputs.
@@ -46,8 +48,11 @@ class History:
 
     pc: Array
     fetched: Array  # the cycle in which each left the fetch stage
+    issued: Array  # and the decode stage
     retired: Array
     destination: Array  # reg_ref_t of rtl/core/core_pkg.sv
+    sources: Array  # the same, by port
+    base_banks: Array  # by port, the banks that are read for the base units
     written: Array
     ram_word: Array
 
@@ -62,8 +67,8 @@ class Subject:
         operation: Operation,
         waves: bool = False,
     ) -> None:
-        self.board, self.implementation, self.operation = board, implementation, operation
         checked = Session(board, implementation)
+        self.board, self.implementation, self.operation = board, checked.implementation, operation
         self.image, self._rng = checked.image, checked.rng
         self.inputs = session.draw_inputs(implementation, operation, self._rng)
         self.expected = session.host_call(implementation, operation.model, self.inputs)
@@ -76,12 +81,13 @@ class Subject:
         self.job = Injection(rig, *self._stimulus(self.inputs), outputs)
         self.history = self._record(self.injector, self.job.arena, self.job.seed)
 
-        ending, result, _ = self.injector.run([])
-        self._right = self.injector.read(outputs)
-        self.output = self.opened(self._right)
-        session.compare(self.expected, {**(self.output or {}), "result": result})
-        if self.judge(ending, result, self._right) is not Outcome.NO_EFFECT:
-            raise TesseraError("the run without a fault raised an alarm")
+        _, result, _ = self.injector.run([])
+        self.output = self._open(self.injector.read(outputs))
+        if self._is_alarm(result):
+            raise TesseraError(f"the run without a fault raised an alarm: it returned {result}")
+        session.compare(self.expected, {**self.output, "result": result})
+        # Most runs end in the right output or in the same wiped one.
+        self._changed = lru_cache(8)(lambda stored: self.opened(stored) != self.output)
 
     def _stimulus(self, inputs: Values) -> tuple[bytes, bytes]:
         arena = self._rng.integers(0, 256, self.layout.size, np.uint8)
@@ -91,19 +97,26 @@ class Subject:
 
     def _record(self, injector: Injector, arena: bytes, seed: bytes) -> History:
         injector.prepare(arena, seed)
-        pc, retire, advance, destination, *banks, word = injector.watch(
-            [self.cells[name] for name in _WATCHED]
-        )
+        watched = injector.watch([self.cells[name] for name in _WATCHED])
+        pc, retire, advance, destination = watched[:4]
+        banks, (word,), sources, base_banks = np.split(watched[4:], [2, 3, 5])
         retired = np.flatnonzero(retire)
         first = int(np.argmax(pc[retired] == self.image.address(self.operation.call.function)))
         back = pc[retired[first:]] == pc[retired[first - 1]] + 4
         retired = retired[first : first + int(back.argmax())]
         # An instruction moves on with each advance: into decode, and then into execute.
         advances = np.flatnonzero(advance)
-        fetched = advances[np.searchsorted(advances, retired) - 2]
-        written = np.array(banks)[:, retired + 2]
+        fetched, issued = (advances[np.searchsorted(advances, retired) - n] for n in (2, 1))
         return History(
-            pc[retired], fetched, retired, destination[retired + 2], written, word[retired]
+            pc=pc[retired],
+            fetched=fetched,
+            issued=issued,
+            retired=retired,
+            destination=destination[retired + 2],
+            sources=sources[:, issued],
+            base_banks=base_banks[:, issued],
+            written=banks[:, retired + 2],
+            ram_word=word[retired],
         )
 
     @cached_property
@@ -121,31 +134,28 @@ class Subject:
             varies |= other.written != history.written
         return varies
 
-    def opened(self, stored: bytes) -> dict[str, bytes] | None:
-        """Return the plain outputs, or None if their copies disagree."""
+    def _open(self, stored: bytes) -> dict[str, bytes]:
         arena, stream = np.zeros(self.layout.size, np.uint8), np.frombuffer(stored, np.uint8)
         for span in self.job.outputs:
             arena[span], stream = np.split(stream, [span.stop - span.start])
+        return self.layout.outputs(arena, arena)
+
+    def opened(self, stored: bytes) -> dict[str, bytes] | None:
+        """Return the plain outputs, or None if their copies disagree."""
         try:
-            return self.layout.outputs(arena, arena)
+            return self._open(stored)
         except DisagreementError:
             return None
+
+    def _is_alarm(self, result: int) -> bool:
+        return result != 0 and self.expected.get("result") == 0
 
     def judge(self, ending: int, result: int, stored: bytes) -> Outcome:
         """Classify a run. A function reports a fault by returning other than an expected 0."""
         if ending != FINISHED:
             return Outcome.NO_EFFECT if ending == REJOINED else Outcome.CRASHED
-        wanted = self.expected.get("result", result)
-        if (
-            stored != self._right
-            and stored != self._last_wrong
-            and self.opened(stored) != self.output
-        ):
-            self._last_wrong = stored
-        changed = stored == self._last_wrong
-        if result != wanted and wanted == 0 and "result" in self.expected:
+        changed = self._changed(stored)
+        if self._is_alarm(result):
             return Outcome.DETECTED_CHANGED if changed else Outcome.DETECTED_UNCHANGED
-        return Outcome.UNDETECTED_WRONG if changed or result != wanted else Outcome.NO_EFFECT
-
-    # Most detected faults end in the same wiped output, which need not be opened each time.
-    _last_wrong: bytes | None = None
+        wrong = changed or result != self.expected.get("result", result)
+        return Outcome.UNDETECTED_WRONG if wrong else Outcome.NO_EFFECT
