@@ -24,7 +24,7 @@ static bool differ(const volatile uint32_t *a, const volatile uint32_t *b, uint3
   return difference;
 }
 
-static bool is_redundant(const lanes_call *call) { return call->copies * call->time_copies > 1; }
+static bool is_redundant(const lanes_call *call) { return call->copies > 1; }
 
 static uint32_t *staged(const lanes_port *port) { return port->room + port->bits; }
 
@@ -33,13 +33,9 @@ static uint32_t all_lanes(const lanes_call *call) {
   return 32 >> call->shares / 2 >> call->copies / 2;
 }
 
-// The words of the caller's items, which is one time copy.
+// The words of the caller's items.
 static uint32_t item_words(const lanes_call *call, const lanes_port *port) {
-  return (all_lanes(call) >> call->time_copies / 2) * ((port->bits + 31) / 32);
-}
-
-static const uint32_t *last_time_copy(const lanes_call *call, const lanes_port *port) {
-  return staged(port) + (call->time_copies - 1) * item_words(call, port);
+  return all_lanes(call) * ((port->bits + 31) / 32);
 }
 
 static int transpose(const lanes_call *call, const lanes_port *port, uint32_t *to,
@@ -49,32 +45,17 @@ static int transpose(const lanes_call *call, const lanes_port *port, uint32_t *t
   return (is_redundant(call) ? tdma_run_checked : tdma_run)(to, from, shape, flags);
 }
 
-static int slice(const lanes_call *call, const lanes_port *port) {
-  if (call->time_copies == 1) return transpose(call, port, port->room, port->input, TDMA_FORWARD);
-  const uint32_t words = item_words(call, port);
-  copy(staged(port), port->input, words);
-  copy(staged(port) + words, port->input, words);
-  return transpose(call, port, port->room, staged(port), TDMA_FORWARD);
-}
-
-static int stage(const lanes_call *call, const lanes_port *port) {
-  const int result = transpose(call, port, staged(port), port->room, TDMA_REVERSE);
-  if (result || call->time_copies == 1) return result;
-  return differ(staged(port), last_time_copy(call, port), item_words(call, port)) ? LANES_FAULT : 0;
-}
-
 // SEC: the output is read back, since a skipped store would release a wrong item.
 static int release(const lanes_call *call, const lanes_port *port) {
   const uint32_t words = item_words(call, port);
   copy(port->output, staged(port), words);
-  const bool wrong = is_redundant(call) && differ(port->output, last_time_copy(call, port), words);
+  const bool wrong = is_redundant(call) && differ(port->output, staged(port), words);
   return wrong ? LANES_FAULT : 0;
 }
 
 static void wipe_rooms(const lanes_call *call) {
   EACH_PORT(port, call) {
-    const uint32_t copies_staged = port->output || call->time_copies > 1 ? call->time_copies : 0;
-    if (port->room) wipe(port->room, port->bits + copies_staged * item_words(call, port));
+    if (port->room) wipe(port->room, port->bits + (port->output ? item_words(call, port) : 0));
   }
 }
 
@@ -85,7 +66,8 @@ int lanes_enter(const lanes_call *call) {
   }
   int result = 0;
   EACH_PORT(port, call) {
-    if (!result && port->input) result = slice(call, port);
+    if (!result && port->input)
+      result = transpose(call, port, port->room, port->input, TDMA_FORWARD);
   }
   if (result) wipe_rooms(call);
   return result;
@@ -94,7 +76,8 @@ int lanes_enter(const lanes_call *call) {
 // SEC: every output is checked in its room before the first one leaves.
 int lanes_leave(const lanes_call *call, int result) {
   EACH_PORT(port, call) {
-    if (!result && port->output && port->room) result = stage(call, port);
+    if (!result && port->output && port->room)
+      result = transpose(call, port, staged(port), port->room, TDMA_REVERSE);
   }
   EACH_PORT(port, call) {
     if (!result && port->output && port->room) result = release(call, port);

@@ -13,8 +13,8 @@
 
 #define LANES_FAULT (-1)  // the circuit detected a fault, or its time copies disagree
 
-// An argument with `bits` slice words. `room` holds them and then, for an output or with two time
-// copies, the items of all 32 / (shares * copies) lanes. A port without room stays in slice words.
+// An argument with `bits` slice words. `room` holds them and then, for an output, the
+// items of all 32 / (shares * copies) lanes. A port without room stays in slice words.
 typedef struct {
   const uint32_t *input;
   uint32_t *output;
@@ -23,7 +23,7 @@ typedef struct {
 } lanes_port;
 
 typedef struct {
-  uint32_t shares, copies, time_copies;
+  uint32_t shares, copies;
   bool complementary;
   uint32_t count;
   const lanes_port *ports;

@@ -3,7 +3,7 @@
 
 #include "toy_bytes.h"
 
-_Static_assert(TOY_LANES == 4, "two shares, two copies and two time copies");
+_Static_assert(TOY_LANES == 4, "the protection must give four lanes");
 
 static int reported;
 static uint32_t flipped;
@@ -29,7 +29,7 @@ int main(void) {
   attempt("in place", 0, 0, 0);
   attempt("reported fault", -1, 0, 0);
   attempt("wrong copy", 0, 0x00010000, 0);
-  attempt("wrong time copy", 0, 0x01000100, 0);
+  if (TOY_TIME_COPIES == 2) attempt("wrong time copy", 0, 0x01000100, 0);
   attempt("misaligned", 0, 0, 2);
   return 0;
 }

@@ -234,11 +234,12 @@ def test_the_lab_fixes_every_lane_alike_and_looks_at_one_round(board, tmp_path):
     assert not [leak for leak in second["leaks"] if leak["signal"].startswith("sum(")]
 
 
-def test_an_own_makefile_links_a_variant_and_errors_release_nothing(tmp_path):
+@pytest.mark.parametrize("protection", ["d2r2t2", "d4r2t1"])
+def test_an_own_makefile_links_a_variant_and_errors_release_nothing(tmp_path, protection):
     write_files(tmp_path / "toy", {"cipher.py": DESCRIPTION, "circuit.v": CIRCUIT})
     makefile = f"""
         SOURCES := {Path(__file__).with_name("sliced_errors.c")}
-        IMPLEMENTATIONS := toy/sliced-d2r2t2
+        IMPLEMENTATIONS := toy/sliced-{protection}
         CFLAGS := -Werror
         LDFLAGS := -Wl,--wrap=toy_mix
         include {ROOT}/bsp/firmware.mk
@@ -251,6 +252,6 @@ def test_an_own_makefile_links_a_variant_and_errors_release_nothing(tmp_path):
         "in place: 0, 1 2 4 8",
         "reported fault: -1, 0 0 0 0",
         "wrong copy: 2, 0 0 0 0",
-        "wrong time copy: -1, 0 0 0 0",
+        *["wrong time copy: -1, 0 0 0 0"] * protection.endswith("t2"),
         "misaligned: 1, 1 2 4 8",
     ]

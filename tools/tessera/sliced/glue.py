@@ -79,7 +79,7 @@ def _definition(function: str, parameters: Signature, protection: Protection) ->
             role = "output" if each.output else "input"
             ports.append(f"{{.{role} = {port}, .bits = {each.words}, .room = {room}}}")
     table = "".join(f"      {each},\n" for each in ports)
-    counts = f"{protection.shares}, {protection.copies}, {protection.time_copies}"
+    counts = f"{protection.shares}, {protection.copies}"
     return f"""{_prototype(function, parameters)} {{
 {"".join(rooms)}  const lanes_port ports[] = {{
 {table}  }};
