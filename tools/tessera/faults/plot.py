@@ -23,7 +23,8 @@ def plot_outcomes(path: Path, title: str, subject: Subject, tally: Tally) -> Non
     """Stack the outcomes of each stretch of cycles. A cross marks every undetected wrong output."""
     cycles = subject.history.retired[tally.instructions]
     outcomes = np.array(tally.outcomes)
-    edges = np.unique(np.linspace(0, subject.injector.cycles, _BINS + 1).round())
+    width = subject.injector.cycles // _BINS + 1
+    edges = np.arange(0, subject.injector.cycles + width, width)
     figure = Figure(figsize=(11, 4), layout="constrained")
     panel = figure.subplots()
     labels, colours = zip(*_STYLES.values(), strict=True)
