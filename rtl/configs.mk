@@ -4,6 +4,7 @@ CONFIG ?= default
 
 PARAMETERS_default :=
 PARAMETERS_base := Tdma=0 Xmask=0 Xskiva=0
+PARAMETERS_no-xmask := Xmask=0
 PARAMETERS_no-field := XmaskField=0
 PARAMETERS_no-blinding := Blinding=0
 # For the architecture tests, whose jumps span up to 2 MiB.
