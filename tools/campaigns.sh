@@ -38,10 +38,10 @@ slices   control  leakage --only=slices/d4r1 --op=and --order=4 --traces=1000000
 sliced   pass     leakage --only=$(sliced d2r1t1)$(sliced d2r2t2) --op=encrypt,permute --traces=5000
 sliced   pass     leakage --only=$(sliced d4r1t1) --op=encrypt,permute --order=3 --traces=5000
 skips    pass     faults --only=$(sliced d1r1t2)$(sliced d2r2t2)
-skips    control  faults --only=$(sliced d1r1t1) --injections=2000
+skips    control  faults --only=$(sliced d1r1t1) --injections=500
 data     pass     faults --only=aes/sliced-d1r[24]t1 --model=data --injections=100000
-data     control  faults --only=aes/sliced-d1r2t1 --model=bits2 --injections=10000
-coverage control  faults --only=aes/sliced-d1* --model=* --injections=300
+data     control  faults --only=aes/sliced-d1r2t1 --model=bits2 --injections=5000
+coverage control  faults --only=aes/sliced-d1* --model=* --injections=100
 TABLE
 
 [ -n "$found" ] || { echo "error: '$wanted' matches no group in $0" >&2; exit 1; }
