@@ -1,12 +1,23 @@
-"""Writing files so that an interruption or a second writer never leaves half of one."""
+"""Reading users' text, and writing files so that nothing ever leaves half of one."""
 
+import codecs
 import fcntl
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from tessera.errors import TesseraError
+
+
+def read_lines(path: Path) -> list[str]:
+    """Read a text whose meaning is all in ASCII, so that other encodings do no harm."""
+    data = path.read_bytes()
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if wide else "utf-8", errors="replace")
+    # Files that were joined keep their byte-order marks, and DOS editors end with Ctrl-Z.
+    return re.split(r"\r*\n|\r", text.replace("\ufeff", "").replace("\x1a", ""))
 
 
 @contextmanager

@@ -1,15 +1,19 @@
-"""Reads known-answer files: NIST CAVP responses (.rsp) and those of NIST's LWC project.
+"""Reads known-answer files: NIST CAVP responses (.rsp), those of NIST's LWC project, and CSV.
 
-Both are records of `NAME = value` lines. A record ends at a section heading, at the next `COUNT`,
-or, in a file without counts, at a blank line or a name that it already has.
+The first two are records of `NAME = value` lines. A record ends at a section heading, at the next
+`COUNT`, or, in a file without counts, at a blank line or a name that it already has. A CSV file has
+a row of names, then a row for each record.
 """
 
 import builtins
-import codecs
+import csv
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 
+from tessera import files
 from tessera.errors import TesseraError
 
 _FIELD = re.compile(r"([A-Za-z]\w*)\s*=\s*(.*)")
@@ -72,6 +76,26 @@ class Record:
             raise self.error(f"{found.name} is not a decimal number below 2^32", found)
         return int(found.text)
 
+    def words(self, name: str, *, bits: int, count: int) -> list[int]:
+        """Read a field of hexadecimal numbers with spaces between them."""
+        found = self._find((name,))
+        words = found.text.split()
+        for word in words:
+            if not re.fullmatch(r"(0[xX])?[0-9a-fA-F]+", word) or int(word, 16) >> bits:
+                problem = f"{word[:40]!r} is not a hexadecimal word of {bits} bits"
+                raise self.error(f"{found.name}: {problem}", found)
+        if len(words) != count:
+            raise self.error(f"{found.name} has {len(words)} words instead of {count}", found)
+        return [int(word, 16) for word in words]
+
+    def choice(self, name: str, choices: Sequence[str]) -> str:
+        """Read a field that is one of some lower-case words, in any case."""
+        found = self._find((name,))
+        if found.text.lower() not in choices:
+            problem = f"{found.name} is {found.text[:40]!r}; choose from: {', '.join(choices)}"
+            raise self.error(problem, found)
+        return found.text.lower()
+
     def _find(self, names: tuple[str, ...]) -> Field:
         found = [self.fields[name] for name in names if name in self.fields]
         if not found:
@@ -83,13 +107,64 @@ class Record:
 
 def read_records(path: Path) -> list[Record]:
     """Read every record of a file, which must have at least one."""
+    lines = files.read_lines(path)
+    is_table = path.suffix.lower() in (".csv", ".tsv")
+    records = _table_records(path, lines) if is_table else _named_records(path, lines)
+    if not records:
+        raise TesseraError(f"{path} has no records")
+    return records
+
+
+def _table_records(path: Path, lines: Sequence[str]) -> list[Record]:
+    rows = _rows(path, lines)
+    first, heading = next(rows, (0, []))
+    names = [_column_name(cell) for cell in heading]
+    for name in filter(None, names):
+        if not re.fullmatch(r"[a-z]\w*", name) or len(names) < 2:
+            raise TesseraError(f"{path}:{first}: expected a row of column names, not {name[:40]!r}")
+        if names.count(name) > 1:
+            raise TesseraError(f"{path}:{first}: there is a second column {name}")
+    records = []
+    for number, cells in rows:
+        if list(map(_column_name, cells)) == names:
+            continue
+        record = Record(path, number)
+        for name, cell in zip_longest(names, cells):
+            if name and cell is None:
+                raise record.error(f"the row ends before the column {name}")
+            if name:
+                record.fields[name] = Field(name, cell, number)
+            elif cell:
+                raise record.error(f"{cell[:40]!r} is in a column without a name")
+        records.append(record)
+    return records
+
+
+def _column_name(cell: str) -> str:
+    return re.sub(r"[\s-]+", "_", cell.lower())
+
+
+def _rows(path: Path, lines: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
+    """Yield the rows that are neither empty nor comments. The first shows the separator."""
+    separator = ""
+    for number, line in enumerate(lines, start=1):
+        if re.match(r"""[\s,;"]*$|\s*"?(#|//)|sep=.$""", line):
+            continue
+        separator = separator or max(",;\t", key=line.count)
+        try:
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        except csv.Error as error:
+            raise TesseraError(f"{path}:{number}: {error}") from error
+        yield number, [cell.strip() for cell in cells]
+
+
+def _named_records(path: Path, lines: Sequence[str]) -> list[Record]:
     records: list[Record] = []
     current: Record | None = None
-    for number, raw in enumerate(re.split(r"\r*\n|\r", _text(path)), start=1):
+    for number, raw in enumerate(lines, start=1):
         if _MONTE_CARLO.match(raw):
             raise TesseraError(f"{path}:{number}: Monte Carlo (MCT) files are not supported")
-        # Files that were joined keep their byte-order marks, and DOS editors end with Ctrl-Z.
-        line = _COMMENT.sub("", raw).replace("\ufeff", "").replace("\x1a", "").strip()
+        line = _COMMENT.sub("", raw).strip()
         counted = current is not None and "count" in current.fields
         if re.fullmatch(r"\[.*\]", line) or not (raw.strip() or counted):
             current = None
@@ -103,13 +178,4 @@ def read_records(path: Path) -> list[Record]:
             current.fields[name] = Field(match[1], match[2], number)
         elif line:
             raise TesseraError(f"{path}:{number}: expected NAME = value, found {line[:40]!r}")
-    if not records:
-        raise TesseraError(f"{path} has no records")
     return records
-
-
-def _text(path: Path) -> str:
-    data = path.read_bytes()
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    # Fields are ASCII, so bytes of another encoding can only be in a comment or an error.
-    return data.decode("utf-16" if wide else "utf-8", errors="replace")
