@@ -4,6 +4,7 @@
 
 #define SOC_RAM 0x80000000
 #define SOC_TDMA 0x03000000
+#define SOC_ARX 0x04000000
 #define SOC_UART_DATA 0x10000000
 #define SOC_UART_STATUS 0x10000004
 #define SOC_TRIGGER 0x10000008
@@ -22,6 +23,7 @@
 #define EXTENSION_XSKIVA 0x8
 #define EXTENSION_TDMA 0x10
 #define EXTENSION_HARTS_SHIFT 5  // two bits: the logarithm of their number
+#define EXTENSION_ARX 0x80
 
 #define MODE_WIDE 0
 #define MODE_SIMD 1
