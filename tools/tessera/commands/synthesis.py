@@ -9,6 +9,7 @@ from tessera.boards import Board
 from tessera.commands.boards import Debug, Eval, Part
 from tessera.errors import TesseraError
 from tessera.jobs import area as area_job
+from tessera.jobs import compare_arx as compare_arx_job
 from tessera.jobs import fit as fit_job
 
 
@@ -40,3 +41,12 @@ def fit(
         raise TesseraError("CONFIG=, BAUD=, EVAL= and DEBUG= need BOARD=, such as BOARD=ulx3s")
     else:
         fit_job.fit(chosen)
+
+
+def compare_arx(
+    only: Annotated[str | None, Option(help="Datapaths, such as element-64 or quad-*.")] = None,
+    build: o.Build = o.BUILD,
+    seed: Annotated[int, Option(min=0, max=2**31 - 2, help="Seeds operands and placer.")] = 0,
+) -> None:
+    """Compare the ARX element with fixed datapaths for Pi-Cipher's star, in speed and size."""
+    compare_arx_job.compare(Board(build_root=build, seed=seed), compare_arx_job.select(only))

@@ -1,7 +1,8 @@
 """What Yosys's `stat -json` says of a synthesised design."""
 
 import json
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tessera.errors import TesseraError
@@ -16,6 +17,11 @@ class Netlist:
 
     cells: dict[str, int]
     modules: dict[str, int]
+    cells_in: dict[str, Counter[str]] = field(default_factory=dict)
+
+    def without(self, module: str) -> "Netlist":
+        """Leave out the cells of an unflattened module, if there is one of that name."""
+        return replace(self, cells=Counter(self.cells) - self.cells_in.get(module, Counter()))
 
     def count(self, *types: str) -> int:
         """Count the cells of some types."""
@@ -32,9 +38,11 @@ def build(design: Design, script: list[str], directory: Path, rtl: Path | None =
     synthesise(design, [*script, _STATISTICS], directory, rtl)
     statistics = json.loads((directory / "stat.json").read_text())
     modules: dict[str, int] = {}
-    for name in statistics["modules"]:
+    cells_in: dict[str, Counter[str]] = {}
+    for name, contents in statistics["modules"].items():
         module = name.lstrip("\\").split("$")[0]
         modules[module] = modules.get(module, 0) + 1
+        cells_in.setdefault(module, Counter()).update(contents["num_cells_by_type"])
     for gadget in design.gadgets:
         if modules.get(gadget, 0) < 2:
             raise TesseraError(
@@ -42,4 +50,5 @@ def build(design: Design, script: list[str], directory: Path, rtl: Path | None =
                 "synthesis was free to cancel their masks"
             )
     cells = statistics["design"]["num_cells_by_type"]
-    return Netlist({kind: count for kind, count in cells.items() if "$" not in kind[1:]}, modules)
+    leaves = {kind: count for kind, count in cells.items() if "$" not in kind[1:]}
+    return Netlist(leaves, modules, cells_in)
