@@ -7,6 +7,7 @@ module board #(
     parameter bit XmaskField = 1,
     parameter bit Xskiva = 1,
     parameter bit Tdma = 1,
+    parameter bit Arx = 0,
     parameter bit Blinding = 1
 ) (
     input logic clk_i,
@@ -36,6 +37,7 @@ module board #(
       .XmaskField(XmaskField),
       .Xskiva(Xskiva),
       .Tdma(Tdma),
+      .Arx(Arx),
       .Eval(1),
       .Blinding(Blinding)
   ) u_soc (

@@ -11,6 +11,7 @@ module cluster
     parameter bit XmaskField = 1,
     parameter bit Xskiva = 1,
     parameter bit Tdma = 1,
+    parameter bit Arx = 0,
     parameter bit Eval = 0,
     parameter bit Blinding = 1,
     localparam int BankBits = $clog2(Harts),
@@ -139,6 +140,7 @@ module cluster
         .XmaskField(XmaskField),
         .Xskiva(Xskiva),
         .Tdma(Tdma),
+        .Arx(Arx),
         .Eval(Eval),
         .Blinding(Blinding)
     ) u_core (

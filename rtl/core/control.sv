@@ -14,6 +14,7 @@ module control
     parameter bit XmaskField = 1,
     parameter bit Xskiva = 1,
     parameter bit Tdma = 1,
+    parameter bit Arx = 0,
     parameter bit Debug = 0,
     parameter bit Eval = 0
 ) (
@@ -218,6 +219,7 @@ module control
       .XmaskField(XmaskField),
       .Xskiva(Xskiva),
       .Tdma(Tdma),
+      .Arx(Arx),
       .Eval(Eval)
   ) u_csr (
       .clk_i,

@@ -11,6 +11,7 @@ module core
     parameter bit XmaskField = 1,  // mask.f.mul, mask.f.sqr and mask.f.aff
     parameter bit Xskiva = 1,
     parameter bit Tdma = 1,  // only reported, in the extensions CSR
+    parameter bit Arx = 0,  // likewise
     parameter bit Debug = 0,
     parameter bit Eval = 0,  // the masks-off switch
     parameter bit Blinding = 1  // 0 removes a countermeasure, to show the leak that it stops
@@ -85,6 +86,7 @@ module core
       .XmaskField(XmaskField),
       .Xskiva(Xskiva),
       .Tdma(Tdma),
+      .Arx(Arx),
       .Debug(Debug),
       .Eval(Eval)
   ) u_control (

@@ -8,6 +8,7 @@ module csr
     parameter bit XmaskField = 1,
     parameter bit Xskiva = 1,
     parameter bit Tdma = 1,
+    parameter bit Arx = 0,
     parameter bit Eval = 0
 ) (
     input logic clk_i,
@@ -80,7 +81,8 @@ module csr
         Mcycleh, Cycleh: value_o = cycle_q[63:32];
         Minstret, Instret: value_o = instret_q[31:0];
         Minstreth, Instreth: value_o = instret_q[63:32];
-        Extensions: value_o = 32'({2'($clog2(Harts)), Tdma, Xskiva, HasSwitch, Xmask && XmaskField, Xmask});
+        Extensions:
+        value_o = 32'({Arx, 2'($clog2(Harts)), Tdma, Xskiva, HasSwitch, Xmask && XmaskField, Xmask});
         Mhartid: value_o = Hart;
         RandomCount: value_o = Xmask ? random_count_q : '0;
         MasksOff: {exists, value_o[0]} = {HasSwitch, HasSwitch && masks_off_q};

@@ -1,6 +1,6 @@
-// The SoC: the cores, RAM, the T-DMA, the UART, the trigger pin and the exit register.
-// docs/architecture.md has the memory map. The parameters of a named configuration are in
-// rtl/configs.mk.
+// The SoC: the cores, RAM, the T-DMA, the ARX element, the UART, the trigger pin and the exit
+// register. docs/architecture.md has the memory map. The parameters of a named configuration are
+// in rtl/configs.mk.
 module soc
   import core_pkg::*;
   import compose_pkg::*;
@@ -13,6 +13,7 @@ module soc
     parameter bit XmaskField = 1,
     parameter bit Xskiva = 1,
     parameter bit Tdma = 1,
+    parameter bit Arx = 0,
     parameter bit Debug = 0,
     parameter bit Eval = 0,
     parameter bit Blinding = 1
@@ -47,6 +48,7 @@ module soc
 );
   localparam word_t RamBase = 32'h8000_0000;
   localparam word_t TdmaBase = 32'h0300_0000;
+  localparam word_t ArxBase = 32'h0400_0000;
   localparam word_t UartBase = 32'h1000_0000;
   localparam word_t TriggerAddress = 32'h1000_0008;
   localparam word_t ExitAddress = 32'h1000_000c;
@@ -55,11 +57,11 @@ module soc
   // Hart 0's ports; the bus to the devices; the way to RAM past the T-DMA; and bank 0's ports
   access_t core_access, request, access, ram_access, bank_access;
   word_t fetch_address, instruction, core_address, core_write_data, core_read_data;
-  word_t address, write_data, read_data, ram_data, tdma_data, uart_data;
+  word_t address, write_data, read_data, ram_data, tdma_data, arx_data, uart_data;
   word_t ram_write_data, ram_read_data, bank_instruction, bank_write_data, bank_read_data;
   logic [RamBits-3:0] ram_address;
   logic [RowBits-1:0] bank_fetch_row, bank_row;
-  logic fetch_fault_q, to_ram, to_tdma, to_uart, to_trigger, to_exit, trigger_read_q;
+  logic fetch_fault_q, to_ram, to_tdma, to_arx, to_uart, to_trigger, to_exit, trigger_read_q;
   logic core_grant, core_fault, grant, fault, blocked, mapped, masks_off;
 
   standing_t standing;
@@ -80,6 +82,7 @@ module soc
       .XmaskField(XmaskField),
       .Xskiva(Xskiva),
       .Tdma(Tdma),
+      .Arx(Arx),
       .Eval(Eval),
       .Blinding(Blinding)
   ) u_core (
@@ -125,6 +128,7 @@ module soc
         .XmaskField(XmaskField),
         .Xskiva(Xskiva),
         .Tdma(Tdma),
+        .Arx(Arx),
         .Eval(Eval),
         .Blinding(Blinding)
     ) u_cluster (
@@ -191,17 +195,21 @@ module soc
 
   assign access = grant && !blocked ? request : '0;
   assign fault = grant && request != 0 && !mapped;
-  assign read_data = ram_data | tdma_data | uart_data | 32'(trigger_read_q) | read_data_i;
+  assign read_data = ram_data | tdma_data | arx_data | uart_data | 32'(trigger_read_q) | read_data_i;
 
   // A cluster takes its harts' accesses to RAM by itself.
   assign to_ram = Harts == 1 && address[31:RamBits] == RamBase[31:RamBits];
   // The T-DMA has seven registers, and takes no store of less than a word.
   assign to_tdma = Tdma && address[31:5] == TdmaBase[31:5] && address[4:2] != 7
       && (request.read || &request.write);
+  // Nor does the ARX element, which has six registers and its data memory.
+  assign to_arx = Arx && address[31:11] == ArxBase[31:11]
+      && (address[10] || (address[9:5] == 0 && address[4:3] != 3))
+      && (request.read || &request.write);
   assign to_uart = address[31:3] == UartBase[31:3];
   assign to_trigger = address[31:2] == TriggerAddress[31:2];
   assign to_exit = address[31:2] == ExitAddress[31:2];
-  assign mapped = to_ram || to_tdma || to_uart || to_trigger || to_exit || claimed_i;
+  assign mapped = to_ram || to_tdma || to_arx || to_uart || to_trigger || to_exit || claimed_i;
 
   assign fetch_address_o = fetch_address;
   assign access_o = access;
@@ -264,6 +272,21 @@ module soc
     assign ram_write_data = write_data;
     assign ram_data = ram_read_data;
     assign tdma_data = '0;
+  end
+
+  if (Arx) begin : g_arx
+    arx u_arx (
+        .clk_i,
+        .rst_i,
+        .read_i      (to_arx && access.read),
+        .write_i     (to_arx && access.write[0]),
+        .address_i   (address[10:2]),
+        // SEC: words on their way to RAM stay out of the element.
+        .write_data_i(to_arx ? write_data : '0),
+        .read_data_o (arx_data)
+    );
+  end else begin : g_no_arx
+    assign arx_data = '0;
   end
 
   ram #(

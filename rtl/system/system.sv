@@ -11,6 +11,7 @@ module system
     parameter bit XmaskField = 1,
     parameter bit Xskiva = 1,
     parameter bit Tdma = 1,
+    parameter bit Arx = 0,
     parameter bit Debug = 1,
     parameter bit Eval = 0,
     parameter bit Blinding = 1
@@ -48,6 +49,7 @@ module system
       .XmaskField(XmaskField),
       .Xskiva(Xskiva),
       .Tdma(Tdma),
+      .Arx(Arx),
       .Debug(Debug),
       .Eval(Eval),
       .Blinding(Blinding)

@@ -8,6 +8,7 @@ module debug_board
     parameter bit XmaskField = 1,
     parameter bit Xskiva = 1,
     parameter bit Tdma = 1,
+    parameter bit Arx = 0,
     parameter bit Blinding = 1
 ) (
     input logic clk_i,
@@ -42,6 +43,7 @@ module debug_board
       .XmaskField(XmaskField),
       .Xskiva(Xskiva),
       .Tdma(Tdma),
+      .Arx(Arx),
       .Eval(1),
       .Blinding(Blinding)
   ) u_system (

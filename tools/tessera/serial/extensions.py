@@ -18,6 +18,7 @@ _EXTENSIONS = {
     "XmaskField": (0x2, "Xmask's field instructions"),
     "Xskiva": (0x8, "Xskiva"),
     "Tdma": (0x10, "the T-DMA"),
+    "Arx": (0x80, "the ARX element"),
 }
 # The base-2 logarithm of the parameter Harts
 _HARTS_SHIFT, _HARTS = 5, 0x60
@@ -25,7 +26,7 @@ _ALL = sum(bit for bit, _ in _EXTENSIONS.values()) | _HARTS
 _SYSTEM, _CLUSTER_CSRS = 0x73, (0x7C0, 0x7C1, 0x7C3)
 _COMPOSE_FOUR = 0x7C025073  # csrwi 0x7c0, 4
 _NO_SUCH_HART = 0x7E510000  # a driver's refusal; see bsp/trap.h
-_TDMA_PAGE = 0x0300_0000 >> 12
+_DEVICE_PAGES = {0x0300_0000 >> 12: "Tdma", 0x0400_0000 >> 12: "Arx"}
 _ILLEGAL_INSTRUCTION = 2
 _UNMAPPED = (5, 7)
 
@@ -34,7 +35,7 @@ def _configurations() -> dict[str, tuple[int, int]]:
     """Return the extension bits and the RAM bytes of each configuration of rtl/configs.mk."""
     text, found = (ROOT / "rtl" / "configs.mk").read_text(), {}
     for name, line in re.findall(r"^PARAMETERS_(\S+) :=(.*)", text, re.MULTILINE):
-        values = dict(re.findall(r"(\w+)=(\w+)", line))
+        values = {"Arx": "0"} | dict(re.findall(r"(\w+)=(\w+)", line))
         if values.get("Xmask") == "0":
             values["XmaskField"] = "0"
         bits = sum(bit for key, (bit, _) in _EXTENSIONS.items() if values.get(key) != "0")
@@ -85,8 +86,8 @@ def lacking(extensions: int, cause: int, word: int, address: int) -> str | None:
     if cause == _ILLEGAL_INSTRUCTION and (hart := _lacking_hart(extensions, word)):
         return hart
     needed = []
-    if cause in _UNMAPPED and address >> 12 == _TDMA_PAGE:
-        needed = ["Tdma"]
+    if cause in _UNMAPPED and address >> 12 in _DEVICE_PAGES:
+        needed = [_DEVICE_PAGES[address >> 12]]
     elif cause == _ILLEGAL_INSTRUCTION and (text := custom_instruction(word)):
         needed = ["Xskiva"] if text.split()[0] in XSKIVA else ["Xmask"]
         needed += ["XmaskField"] * text.startswith("mask.f.")
