@@ -19,10 +19,10 @@ options = $(foreach name,$(1),$(if $($(name)),--$(shell echo $(name) | tr A-Z a-
 ON_TARGET := BAUD BOARD BUILD CONFIG CYCLES ONLY PORT SEED WITH
 BITSTREAM := BAUD BOARD BUILD CONFIG DEBUG EVAL PART SEED
 
-.PHONY: help setup installed bench sliced charts kat run leakage curve campaigns capture cpa faults compile list area fit savings baseline test lint format bitstream flash debug emulate test-slow
+.PHONY: help setup installed bench sliced charts kat run leakage curve campaigns capture cpa faults compile arx-asm list area fit compare-arx savings baseline test lint format bitstream flash debug emulate test-slow
 
 help: ## Show this list
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
 	@echo
 	@echo 'ONLY= takes names or globs, separated by commas. Most targets also take'
 	@echo 'BOARD=verilator SEED=0 WITH=your/cipher CONFIG=default CYCLES=limit BUILD=build'
@@ -83,6 +83,9 @@ emulate: installed ## Simulate a board's top level behind a serial port: BOARD= 
 compile: installed ## Bitslice a Verilog circuit: SRC= [VARIANT=d2r2t1 ISA=base SET=port=value OUT=folder]
 	@$(VENV)/tessera compile $(call options,SRC VARIANT ISA SET OUT BUILD)
 
+arx-asm: installed ## Assemble programs for the ARX element: SRC= [OUT=file.s]
+	@$(VENV)/tessera arx-asm $(call options,SRC OUT)
+
 list: installed ## List the implementations
 	@$(VENV)/tessera list $(call options,BUILD ONLY WITH)
 
@@ -91,6 +94,9 @@ area: installed ## Synthesise the core and check its area [ONLY=]
 
 fit: installed ## Check that the SoC, or a board's design, fits its FPGA [BOARD= PART=]
 	@$(VENV)/tessera fit $(call options,$(BITSTREAM))
+
+compare-arx: installed ## Compare the ARX element with fixed Pi-Cipher datapaths [ONLY=]
+	@$(VENV)/tessera compare-arx $(call options,BUILD ONLY SEED)
 
 savings: installed ## Count the instructions and registers that Xskiva saves
 	@$(VENV)/tessera savings $(call options,BUILD)

@@ -1,9 +1,9 @@
 # Builds one firmware image. Set these, then include this file:
 #
-#   SOURCES          your .c, .S and .s files
+#   SOURCES          your .c, .S and .s files, and .arx files for the ARX element
 #   IMPLEMENTATIONS  ciphers to link, each as aes/plain or as the path of a variant's folder
 #                    (`tessera generate` makes a compiled variant's sources under OBJECT_DIR)
-#   TESSERA_COMMAND  how to run that (tessera)
+#   TESSERA_COMMAND  how to run that and the ARX assembler (tessera)
 #   IMAGE            the ELF file to write (firmware.elf)
 #   OBJECT_DIR       where objects go (objects)
 #   CFLAGS, LDFLAGS, LDLIBS  added to ours
@@ -28,7 +28,7 @@ ALL_SOURCES := $(SOURCES) $(wildcard $(addprefix $(TESSERA)/,bsp/*.S bsp/*.c dri
 define add_implementation
 SHARES := $(if $(filter plain,$(notdir $(1))),1,2)
 -include $(1)/variant.mk
-ALL_SOURCES += $(wildcard $(foreach folder,$(1)/ $(dir $(1)),$(folder)*.c $(folder)*.S))
+ALL_SOURCES += $(wildcard $(foreach folder,$(1)/ $(dir $(1)),$(folder)*.c $(folder)*.S) $(1)/*.arx)
 TARGET_CFLAGS += -I$(1) -I$(dir $(1)) \
 	-D$(shell echo $(notdir $(patsubst %/,%,$(dir $(1)))) | tr a-z.- A-Z__)_SHARES=$$(SHARES)
 endef
@@ -53,7 +53,14 @@ define compile
 $(call object_of,$(1)): $(1) $(OBJECT_DIR)/flags $(FIRMWARE_RULES) $(wildcard $(TESSERA)/gadgets/*.inc)
 	$$(TARGET_CC) $$(TARGET_CFLAGS) $$(CFLAGS) -MMD -MP -c -o $$@ $$<
 endef
-$(foreach source,$(ALL_SOURCES),$(eval $(call compile,$(source))))
+define assemble_arx
+$(call object_of,$(1)): $(basename $(call object_of,$(1))).s
+	$$(TARGET_CC) $$(TARGET_CFLAGS) -c -o $$@ $$<
+$(basename $(call object_of,$(1))).s: $(1) $(OBJECT_DIR)/flags $(FIRMWARE_RULES)
+	$$(TESSERA_COMMAND) arx-asm $$< --out=$$@ --depends=$$(@:.s=.d)
+endef
+$(foreach source,$(filter-out %.arx,$(ALL_SOURCES)),$(eval $(call compile,$(source))))
+$(foreach source,$(filter %.arx,$(ALL_SOURCES)),$(eval $(call assemble_arx,$(source))))
 
 # Rewritten only when it changes, so that other flags or another variant rebuild everything.
 define FLAGS

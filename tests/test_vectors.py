@@ -12,7 +12,10 @@ import pytest
 from tessera import catalog
 from tessera.jobs.kat import kat
 
-BUILT_IN = [each for each in catalog.discover() if each.cipher.known_answers]
+# Pi's file is in the tree, and test_pi.py runs it.
+BUILT_IN = [
+    e for e in catalog.discover() if e.cipher.known_answers and not e.name.startswith("pi/")
+]
 LONG, EVERY, ON_QUAD = 300, 17, 4
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from cryptography.hazmat.primitives import ciphers
 
+from tessera.families import with_arx
 from tessera.kat_file import Record
 from tessera.spec import Answer, Call, Cipher, Input, Length, Operation, Output, Values, Word
 
@@ -64,12 +65,17 @@ def known_answers(record: Record) -> Iterator[Answer]:
         yield blocks[0]
 
 
-CIPHER = Cipher(
-    operations=[
-        Operation(
-            "block", Call("chacha20_block", [Output("keystream", BLOCK), *POSITION]), block, BLOCK
-        ),
-        *map(stream_operation, (64, 256, 1024)),
-    ],
-    known_answers=known_answers,
+CIPHER = with_arx(
+    Cipher(
+        operations=[
+            Operation(
+                "block",
+                Call("chacha20_block", [Output("keystream", BLOCK), *POSITION]),
+                block,
+                BLOCK,
+            ),
+            *map(stream_operation, (64, 256, 1024)),
+        ],
+        known_answers=known_answers,
+    )
 )

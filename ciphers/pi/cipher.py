@@ -6,6 +6,7 @@ A chunk is four words of 16, 32 or 64 bits. In memory, words are little-endian.
 from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 
+from tessera.families import with_arx
 from tessera.kat_file import Record
 from tessera.spec import Answer, Call, Cipher, Input, Operation, Output, Values
 
@@ -117,8 +118,10 @@ def known_answers(record: Record) -> Iterator[Answer]:
         yield Answer(f"permute{width}", inputs, {"permuted": words("output_words", 16)})
 
 
-CIPHER = Cipher(
-    operations=[*map(star_operation, WIDTHS), *map(permute_operation, WIDTHS)],
-    known_answers=known_answers,
-    headline=False,
+CIPHER = with_arx(
+    Cipher(
+        operations=[*map(star_operation, WIDTHS), *map(permute_operation, WIDTHS)],
+        known_answers=known_answers,
+        headline=False,
+    )
 )

@@ -2,7 +2,7 @@
 
 import struct
 
-from tessera.families import block_cipher
+from tessera.families import block_cipher, with_arx
 
 ROUNDS = 27
 WORD = 0xFFFFFFFF
@@ -46,4 +46,4 @@ def decrypt(key: bytes, ciphertext: bytes) -> bytes:
     return struct.pack("<2I", y, x)
 
 
-CIPHER = block_cipher("speck", encrypt, decrypt, block=8, key=16, schedule=8 * ROUNDS)
+CIPHER = with_arx(block_cipher("speck", encrypt, decrypt, block=8, key=16, schedule=8 * ROUNDS))

@@ -1,9 +1,9 @@
 // Speck-64/128, from Beaulieu et al., "The SIMON and SPECK Families of Lightweight Block Ciphers".
 //
 // A key or block is SPECK_SHARES Boolean shares, one after the other. Words are little-endian: a
-// block is y, x and a key is k0, l0, l1, l2. firmware.mk defines SPECK_SHARES: 1 for plain and 2
-// for the masked variants. Keys, blocks and schedules are secret, and masked variants never open
-// them. Give every call fresh shares.
+// block is y, x and a key is k0, l0, l1, l2. firmware.mk defines SPECK_SHARES: 2 for the masked
+// variants and 1 for the others. Keys, blocks and schedules are secret, and masked variants never
+// open them. Give every call fresh shares.
 #ifndef TESSERA_SPECK_H
 #define TESSERA_SPECK_H
 

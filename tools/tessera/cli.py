@@ -6,6 +6,7 @@ import typer
 
 from tessera import console
 from tessera.commands import (
+    arx,
     boards,
     capture,
     compiler,
@@ -37,12 +38,14 @@ app.command()(capture.capture)
 app.command()(side_channels.cpa)
 app.command()(faults.faults)
 app.command("compile")(compiler.compile_verilog)
+app.command()(arx.arx_asm)
 app.command()(boards.bitstream)
 app.command()(boards.flash)
 app.command()(debug.debug)
 app.command()(emulate.emulate)
 app.command()(synthesis.area)
 app.command()(synthesis.fit)
+app.command()(synthesis.compare_arx)
 app.command()(savings.savings)
 app.command("list")(sources.list_implementations)
 app.command()(sources.root)

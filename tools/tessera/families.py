@@ -1,6 +1,7 @@
 """Ready-made descriptions for the usual kinds of cipher, to be used in a `cipher.py`."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from tessera.kat_file import Record
 from tessera.spec import Answer, Call, Cipher, Input, Length, Operation, Output, State, Values
@@ -9,6 +10,17 @@ BlockFunction = Callable[[bytes, bytes], bytes]
 AeadFunction = Callable[[bytes, bytes, bytes, bytes], tuple[bytes, bytes]]
 
 _AEAD_BYTES = 16
+
+
+def with_arx(cipher: Cipher) -> Callable[[str], Cipher]:
+    """Have the variant `arx` call `<function>_load` just before each measured function."""
+
+    def loaded(operation: Operation) -> Operation:
+        load = Call(f"{operation.call.function}_load", [])
+        return replace(operation, before=[*operation.before, load])
+
+    on_element = replace(cipher, operations=[loaded(each) for each in cipher.operations])
+    return lambda variant: on_element if variant == "arx" else cipher
 
 
 def block_cipher(

@@ -2,11 +2,13 @@
 
 import hashlib
 import re
+import shlex
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tessera import console, programs
+from tessera import catalog, console, programs
 from tessera.catalog import Implementation
 from tessera.elf import RAM_BYTES, Image
 from tessera.errors import TesseraError
@@ -15,6 +17,8 @@ from tessera.sliced import variant
 from tessera.tree import ROOT
 
 _OBJECTS = "objects"
+# -P, because make works in a folder that has a link named tessera.
+_THIS_COMMAND = shlex.join([sys.executable, "-P", "-m", "tessera"]).replace("$", "$$")
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ def build_caller(
 
 
 def build_program(build: Path, source: Path, libraries: Sequence[Implementation] = ()) -> Image:
-    """Build a user's C or assembly file, which defines `main`."""
+    """Build a user's C or assembly file, which defines `main`, and its ARX programs."""
     if source.suffix not in (".c", ".S", ".s"):
         raise TesseraError(f"{source}: expected a .c, .S or .s source, or an ELF file")
     links = {"source": source.absolute().parent}
@@ -61,10 +65,27 @@ def build_program(build: Path, source: Path, libraries: Sequence[Implementation]
     if not PLAIN_NAME.fullmatch(source.name):
         name = f"program{source.suffix}"
         links[name] = source
+    names = [name]
+    if programs_file := arx_source(source):
+        names.append(str(Path(name).with_suffix(".arx")))
+        if name in links:
+            raise TesseraError(f"rename {programs_file}: use only letters, digits and . _ + -")
     digest = hashlib.sha256(bytes(source.resolve())).hexdigest()[:8]
     directory = build / "programs" / f"{Path(name).stem}-{digest}"
     libraries = [variant.ready(build, each) for each in _one_of_each(libraries)]
-    return _build(str(source), directory, {"SOURCES": name, "CFLAGS": "-Isource"}, links, libraries)
+    variables = {"SOURCES": " ".join(names), "CFLAGS": "-Isource"}
+    return _build(str(source), directory, variables, links, libraries)
+
+
+def arx_source(source: Path) -> Path | None:
+    """Find the file that is assembled with a user's program: main.arx for main.c."""
+    path = source.parent / f"{source.stem}.arx"
+    return path if path.is_file() else None
+
+
+def needed_config(source: Path | None, libraries: Sequence[Implementation]) -> str:
+    """Return the SoC configuration for a user's program."""
+    return "arx" if source and arx_source(source) else catalog.needed_config(libraries)
 
 
 def read_or_build(build: Path, source: Path, libraries: Sequence[Implementation] = ()) -> Image:
@@ -94,7 +115,12 @@ def _build(
     make = Make(
         "bsp/firmware.mk",
         directory,
-        {**variables, "IMPLEMENTATIONS": linked, "OBJECT_DIR": _OBJECTS},
+        {
+            **variables,
+            "IMPLEMENTATIONS": linked,
+            "OBJECT_DIR": _OBJECTS,
+            "TESSERA_COMMAND": _THIS_COMMAND,
+        },
         {**links, **ciphers},
     )
     try:

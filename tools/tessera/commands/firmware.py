@@ -34,7 +34,7 @@ def bench(
 @o.on_board
 def kat(
     target: Board,
-    file: Annotated[Path | None, Option(help="A CAVP .rsp or NIST LWC file.")] = None,
+    file: Annotated[Path | None, Option(help="A CAVP .rsp, NIST LWC or .csv file.")] = None,
     only: o.Only = None,
     folders: o.With = None,
 ) -> None:

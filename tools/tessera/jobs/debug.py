@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tessera import firmware, openocd, programs, scope
 from tessera.boards import Board
-from tessera.catalog import Implementation, needed_config
+from tessera.catalog import Implementation
 from tessera.children import child
 from tessera.elf import Image
 from tessera.errors import TesseraError
@@ -31,7 +31,7 @@ def debug(
     if script and not script.is_file():
         raise TesseraError(f"there is no GDB script {script}")
     image = _image(board, source, libraries)
-    board = replace(board, config=board.config or needed_config(libraries))
+    board = replace(board, config=board.config or firmware.needed_config(source, libraries))
     with ExitStack() as stack:
         environment = stack.enter_context(openocd.simulator(board)) if board.simulated else {}
         if board.settings.get("LINK") == "chipwhisperer":

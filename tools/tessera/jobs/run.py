@@ -9,7 +9,7 @@ from typing import TextIO
 
 from tessera import console, endings, files, firmware
 from tessera.boards import Board
-from tessera.catalog import Implementation, needed_config
+from tessera.catalog import Implementation
 from tessera.disassembly import REGISTERS, Listing
 from tessera.errors import TesseraError
 from tessera.serial.loader import Exited
@@ -63,7 +63,7 @@ def run(
         taken[role] = output
     data = uart_input.read_bytes() if uart_input else b""
     image = firmware.read_or_build(board.build, source, libraries)
-    config = needed_config(libraries)
+    config = firmware.needed_config(source, libraries)
 
     if not board.simulated:
         with closing(Program(board, image, config)) as program:

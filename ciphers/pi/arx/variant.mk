@@ -1,0 +1,2 @@
+SHARES := 1
+CONFIG := arx
