@@ -44,6 +44,7 @@ module arx_datapath
   // Each operand has a copy of the memory, and takes the two newest results past it.
   for (genvar i = 0; i < 2; i++) begin : g_operand
     data_address_t wanted;
+    data_t older;
     logic last_q, last_but_one_q;
 
     assign wanted = i == 0 ? instruction_i.a : instruction_i.b;
@@ -51,7 +52,14 @@ module arx_datapath
       last_q <= gather_q && wanted == gather_destination_q;
       last_but_one_q <= execute_q && wanted == execute_destination_q;
     end
-    assign operand[i] = last_q ? result : last_but_one_q ? result_q : stored[i];
+    assign operand[i] = last_q ? result : older;
+
+    arx_mux u_older (
+        .select_i({64{last_but_one_q}}),
+        .zero_i  (stored[i]),
+        .one_i   (result_q),
+        .data_o  (older)
+    );
 
     for (genvar half = 0; half < 2; half++) begin : g_half
       arx_memory u_memory (

@@ -1,7 +1,7 @@
 // Rotates each lane left. The lanes and the amount come a cycle before the data.
 //
-// Each quarter of the word turns by itself, and then each bit moves to its place in another
-// quarter. That is three levels of four-way multiplexers for any width of lane.
+// Four rows of multiplexers turn each quarter of the word by itself, and two more move each bit to
+// its quarter. So lanes cost no more in the data's path than a plain 64-bit rotator.
 module arx_rotator
   import arx_pkg::*;
 (
@@ -13,39 +13,56 @@ module arx_rotator
     output data_t        data_o
 );
   logic [3:0] amount_q;
-  logic [15:0] turned[4], wrapped;
+  logic [15:0] wrapped, other_quarter_q, even_other_half_q, odd_other_half_q;
+  data_t turned, paired;
 
-  always_ff @(posedge clk_i) amount_q <= amount_i[3:0];
-
-  always_comb begin
-    for (int quarter = 0; quarter < 4; quarter++) begin
-      turned[quarter] = data_i[16*quarter+:16];
-      for (int k = 0; k < 4; k++) begin
-        if (amount_q[k]) turned[quarter] = turned[quarter] << 2 ** k | turned[quarter] >> 16 - 2 ** k;
-      end
-    end
-  end
-
-  // A bit that wrapped round in its quarter moves one quarter further than the others.
+  // A bit that wraps round in its quarter moves one quarter further than the others.
   assign wrapped = ~(16'hffff << amount_i[3:0]);
 
-  for (genvar i = 0; i < 16; i++) begin : g_bit
-    logic [1:0] distance;
-    logic [3:0] column;
-    // Whether the bit comes from the other quarter of a half, and from the other half
-    logic other_quarter_q;
-    logic [1:0] other_half_q;  // for even and for odd quarters
-
-    assign distance = amount_i[5:4] + 2'(wrapped[i]);
-    assign column   = {turned[3][i], turned[2][i], turned[1][i], turned[0][i]};
-
-    always_ff @(posedge clk_i) begin
-      other_quarter_q <= lanes_i != Lanes16 && distance[0];
-      other_half_q <= lanes_i == Lanes64 ? {distance[1], ^distance} : '0;
-    end
-
-    for (genvar quarter = 0; quarter < 4; quarter++) begin : g_quarter
-      assign data_o[16*quarter+i] = column[2'(quarter)^{other_half_q[quarter%2], other_quarter_q}];
+  always_ff @(posedge clk_i) begin
+    amount_q <= amount_i[3:0];
+    for (int i = 0; i < 16; i++) begin
+      automatic logic [1:0] quarters = amount_i[5:4] + 2'(wrapped[i]);
+      other_quarter_q[i]   <= lanes_i != Lanes16 && quarters[0];
+      even_other_half_q[i] <= lanes_i == Lanes64 && ^quarters;
+      odd_other_half_q[i]  <= lanes_i == Lanes64 && quarters[1];
     end
   end
+
+  for (genvar row = 0; row < 4; row++) begin : g_row
+    localparam int Step = 2 ** row;
+    data_t straight, moved, chosen;
+
+    if (row == 0) begin : g_first
+      assign straight = data_i;
+    end else begin : g_later
+      assign straight = g_row[row-1].chosen;
+    end
+
+    for (genvar low = 0; low < 64; low += 16) begin : g_quarter
+      assign moved[low+:16] = {straight[low+:16-Step], straight[low+15-:Step]};
+    end
+
+    arx_mux u_turn (
+        .select_i({64{amount_q[row]}}),
+        .zero_i  (straight),
+        .one_i   (moved),
+        .data_o  (chosen)
+    );
+  end
+  assign turned = g_row[3].chosen;
+
+  arx_mux u_quarters (
+      .select_i({4{other_quarter_q}}),
+      .zero_i  (turned),
+      .one_i   ({turned[47:32], turned[63:48], turned[15:0], turned[31:16]}),
+      .data_o  (paired)
+  );
+
+  arx_mux u_halves (
+      .select_i({2{odd_other_half_q, even_other_half_q}}),
+      .zero_i  (paired),
+      .one_i   ({paired[31:0], paired[63:32]}),
+      .data_o
+  );
 endmodule

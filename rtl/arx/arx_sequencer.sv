@@ -22,7 +22,7 @@ module arx_sequencer
 );
   localparam logic [31:0] Halt = 1;
 
-  ring_address_t next_q, load_q;
+  ring_address_t next_q, pc_q, load_q;
   logic active_q, fetched_q, fetch, legal, stop;
 
   always_comb begin
@@ -42,11 +42,12 @@ module arx_sequencer
   // One word stays free, so that a full ring does not look empty.
   assign room_o = active_q ? next_q + ~load_q : '1;
   assign load_address_o = load_q;
+  assign pc_o = pc_q;
   assign active_o = active_q;
 
   always_ff @(posedge clk_i) begin
     fetched_q <= fetch;
-    if (fetch) {pc_o, next_q} <= {next_q, next_q + 1'b1};
+    if (fetch) {pc_q, next_q} <= {next_q, next_q + 1'b1};
     if (stop) active_q <= 0;
     if (start_i) {active_q, next_q} <= {1'b1, write_data_i[9:0]};
     if (load_i) load_q <= load_q + 1'b1;
