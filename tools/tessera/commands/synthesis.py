@@ -37,8 +37,11 @@ def fit(
         fit_job.fit_board(chosen, evaluation=bool(evaluation), part=part, debug=bool(debug))
     elif part:
         raise TesseraError("PART= chooses among the FPGAs of a board, and needs BOARD=")
-    elif config not in (None, "default") or baud or evaluation or not debug:
-        raise TesseraError("CONFIG=, BAUD=, EVAL= and DEBUG= need BOARD=, such as BOARD=ulx3s")
+    elif config not in (None, *fit_job.DESIGNS) or baud or evaluation or not debug:
+        raise TesseraError(
+            f"BAUD=, EVAL=, DEBUG= and a CONFIG= other than {' or '.join(fit_job.DESIGNS)} "
+            "need BOARD=, such as BOARD=ulx3s"
+        )
     else:
         fit_job.fit(chosen)
 

@@ -1,6 +1,7 @@
 """Checks the size and the frequency of the SoC on an ECP5-85F, or of a board's design."""
 
 import json
+from dataclasses import replace
 
 from tessera import console, files, results
 from tessera.boards import Board
@@ -11,6 +12,8 @@ from tessera.synthesis import flow, netlist, project, xilinx
 
 REQUIRED_MHZ = 35
 SOC = flow.Design("soc", "fit_top", {}, flow.XMASK_GADGETS)
+# The configurations that are held to that clock without a board
+DESIGNS = {"default": SOC, "arx": replace(SOC, name="soc+arx", parameters={"Arx": 1})}
 _PART = f"--85k --package CABGA381 --speed 6 --freq {REQUIRED_MHZ}"
 _COLUMNS = {
     "name": "design",
@@ -23,23 +26,26 @@ _COLUMNS = {
 
 def fit(board: Board) -> None:
     """Route the SoC, store and print the result, and fail if it is too slow."""
+    config = board.config or "default"
+    design = DESIGNS[config]
     store = ResultFile(board.build / "fit.json", ("name",))
     store.read()
     tools = flow.versions(flow.YOSYS, flow.NEXTPNR)
     directory = board.build / "synthesis" / "fit"
+    script = f"synth_ecp5 -top {design.top} -json netlist.json"
     with files.locked(directory):
-        cells = netlist.build(SOC, [f"synth_ecp5 -top {SOC.top} -json netlist.json"], directory)
+        cells = netlist.build(design, [script], directory)
         options = f"--json netlist.json --report report.json --timing-allow-fail {_PART}"
         arguments = [*options.split(), "--seed", str(board.seed + 1)]
         flow.run_tool(flow.NEXTPNR, arguments, directory, "Placing and routing")
         report = json.loads((directory / "report.json").read_text())
     result = {
-        "name": SOC.name,
+        "name": design.name,
         "luts": cells.luts,
         "flip_flops": cells.count("TRELLIS_FF"),
         "ram_blocks": cells.count("DP16KD"),
         "fmax_mhz": round(min(clock["achieved"] for clock in report["fmax"].values()), 2),
-    } | results.provenance("none", "default", tools, _PART, board.seed)
+    } | results.provenance("none", config, tools, _PART, board.seed)
     store.update([result])
     console.print_table(list(_COLUMNS.values()), [[result[column] for column in _COLUMNS]])
     console.out.print(f"\nSee {store.path}; the critical path is in {directory}")
