@@ -1,20 +1,18 @@
 """Checks the size and the frequency of the SoC on an ECP5-85F, or of a board's design."""
 
-import json
 from dataclasses import replace
 
-from tessera import console, files, results
+from tessera import console, results
 from tessera.boards import Board
 from tessera.errors import TesseraError
 from tessera.jobs import bitstream
 from tessera.results import Result, ResultFile
-from tessera.synthesis import flow, netlist, project, xilinx
+from tessera.synthesis import alone, flow, project, xilinx
 
 REQUIRED_MHZ = 35
 SOC = flow.Design("soc", "fit_top", {}, flow.XMASK_GADGETS)
 # The configurations that are held to that clock without a board
 DESIGNS = {"default": SOC, "arx": replace(SOC, name="soc+arx", parameters={"Arx": 1})}
-_PART = f"--85k --package CABGA381 --speed 6 --freq {REQUIRED_MHZ}"
 _COLUMNS = {
     "name": "design",
     "luts": "LUT4",
@@ -32,20 +30,8 @@ def fit(board: Board) -> None:
     store.read()
     tools = flow.versions(flow.YOSYS, flow.NEXTPNR)
     directory = board.build / "synthesis" / "fit"
-    script = f"synth_ecp5 -top {design.top} -json netlist.json"
-    with files.locked(directory):
-        cells = netlist.build(design, [script], directory)
-        options = f"--json netlist.json --report report.json --timing-allow-fail {_PART}"
-        arguments = [*options.split(), "--seed", str(board.seed + 1)]
-        flow.run_tool(flow.NEXTPNR, arguments, directory, "Placing and routing")
-        report = json.loads((directory / "report.json").read_text())
-    result = {
-        "name": design.name,
-        "luts": cells.luts,
-        "flip_flops": cells.count("TRELLIS_FF"),
-        "ram_blocks": cells.count("DP16KD"),
-        "fmax_mhz": round(min(clock["achieved"] for clock in report["fmax"].values()), 2),
-    } | results.provenance("none", config, tools, _PART, board.seed)
+    result = {"name": design.name} | alone.route(design, directory, REQUIRED_MHZ, board.seed)
+    result |= results.provenance("none", config, tools, alone.options(REQUIRED_MHZ), board.seed)
     store.update([result])
     console.print_table(list(_COLUMNS.values()), [[result[column] for column in _COLUMNS]])
     console.out.print(f"\nSee {store.path}; the critical path is in {directory}")
