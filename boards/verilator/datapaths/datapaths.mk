@@ -2,9 +2,11 @@
 #
 #   TESSERA  the source tree
 
+include $(TESSERA)/rtl/configs.mk
 HERE := $(TESSERA)/boards/verilator/datapaths
 FIXED := $(addprefix $(TESSERA)/rtl/arx/fixed/,pi_star_pkg.sv pi_star_side.sv pi_star.sv)
-DESIGN := $(FIXED) $(HERE)/datapaths.sv
+ELEMENT := $(filter $(TESSERA)/rtl/arx/%,$(RTL))
+DESIGN := $(ELEMENT) $(FIXED) $(HERE)/datapaths.sv
 FIT := $(TESSERA)/rtl/arx/fixed/fit_chain.sv
 VERILATOR_INCLUDE := $(shell verilator --getenv VERILATOR_ROOT)/include
 CXXFLAGS := -std=c++17 -O0 -isystem model -isystem $(VERILATOR_INCLUDE) \
@@ -31,3 +33,5 @@ lint:
 	verilator --lint-only -Wall --top-module datapaths $(DESIGN)
 	verilator --lint-only -Wall --top-module pi_star_fit_top $(FIXED) $(FIT) \
 		$(TESSERA)/rtl/arx/fixed/pi_star_fit_top.sv
+	verilator --lint-only -Wall --top-module arx_fit_top $(ELEMENT) $(FIT) \
+		$(TESSERA)/rtl/arx/fixed/arx_fit_top.sv

@@ -1,9 +1,17 @@
-// The six fixed datapaths side by side, for tools/tessera/datapaths.py. They share their inputs.
+// The ARX element and the six fixed datapaths side by side, for tools/tessera/datapaths.
 module datapaths (
     input logic clk_i,
     input logic rst_i,
 
-    input  logic [  2:0] choice_i,  // 0 to 2 for 16-bit words, 3 to 5 for 64; the fewest adders first
+    // The element's bus
+    input  logic        read_i,
+    input  logic        write_i,
+    input  logic [ 8:0] address_i,
+    input  logic [31:0] write_data_i,
+    output logic [31:0] read_data_o,
+
+    // One fixed datapath: 0 to 2 have 16-bit words and 3 to 5 have 64, the fewest adders first
+    input  logic [  2:0] choice_i,
     input  logic         start_i,
     input  logic [255:0] x_i,
     input  logic [255:0] y_i,
@@ -13,6 +21,8 @@ module datapaths (
 );
   logic [5:0] ready, done;
   logic [255:0] z[6];
+
+  arx u_arx (.*);
 
   for (genvar i = 0; i < 6; i++) begin : g_star
     localparam int Width = i < 3 ? 16 : 64;

@@ -19,11 +19,12 @@ int main() {
   Verilated::randReset(2);
   Verilated::randSeed(1);
   Vdatapaths top;
-  while (receive(top.rst_i, top.choice_i, top.start_i, top.x_i, top.y_i)) {
+  while (receive(top.rst_i, top.choice_i, top.start_i, top.x_i, top.y_i, top.read_i, top.write_i,
+                 top.address_i, top.write_data_i)) {
     for (int level : {0, 1}) {
       top.clk_i = level;
       top.eval();
     }
-    send(top.ready_o, top.done_o, top.z_o);
+    send(top.ready_o, top.done_o, top.z_o, top.read_data_o);
   }
 }

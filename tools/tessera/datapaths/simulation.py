@@ -11,8 +11,8 @@ from tessera import programs
 from tessera.errors import TesseraError
 from tessera.make import Make
 
-_INPUTS = struct.Struct("<?B?32s32s")
-_OUTPUTS = struct.Struct("<??32s")
+_INPUTS = struct.Struct("<?B?32s32s??HI")
+_OUTPUTS = struct.Struct("<??32sI")
 
 
 class Inputs(NamedTuple):
@@ -23,6 +23,10 @@ class Inputs(NamedTuple):
     start: bool = False
     x: bytes = b""
     y: bytes = b""
+    read: bool = False
+    write: bool = False
+    address: int = 0
+    write_data: int = 0
 
 
 class Outputs(NamedTuple):
@@ -31,6 +35,7 @@ class Outputs(NamedTuple):
     ready: bool
     done: bool
     z: bytes
+    read_data: int
 
 
 class Simulation:

@@ -55,8 +55,9 @@ def count(datapath: Datapath, simulation: Simulation, seed: int) -> Cycles:
         operands.append((z, draw(size)))
         (z,), cycles = _verified(datapath, simulation, operands[-1:])
         latency = max(latency, cycles)
-    _, cycles = _verified(datapath, simulation, operands)
-    return Cycles(latency, (cycles - latency) / (CHAIN - 1))
+    # The difference of two runs leaves out the filling of a pipeline.
+    once, twice = (_verified(datapath, simulation, operands * n)[1] for n in (1, 2))
+    return Cycles(latency, (twice - once) / CHAIN)
 
 
 def _verified(

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from tessera import console, patterns, programs, results
 from tessera.boards import Board
-from tessera.datapaths import fixed, simulation, stars
+from tessera.datapaths import element, fixed, simulation, stars
 from tessera.datapaths.stars import Datapath
 from tessera.errors import TesseraError
 from tessera.results import Result, ResultFile
 from tessera.synthesis import alone, flow
 
-DATAPATHS: Sequence[Datapath] = [*fixed.DATAPATHS]
+_ALL: Sequence[Datapath] = [*element.DATAPATHS, *fixed.DATAPATHS]
+DATAPATHS = sorted(_ALL, key=lambda datapath: datapath.width)
 TARGETS = {"element-64": 6.4, "single-64": 18, "double-64": 28, "quad-64": 40}  # bits per clock
 
 # El-Hadedy and Skadron's slides, on a Virtex-7: Mbit/s, slices, MHz, and Mbit/s per slice.

@@ -30,6 +30,7 @@ class Design:
 
     A board's design brings its own sources, which are in the working directory already, with the
     macros that they need and the models of the vendors' primitives, for their ports and parameters.
+    The modules named as `memories` would be RAM macros on a chip, not standard cells.
     """
 
     name: str
@@ -39,6 +40,7 @@ class Design:
     sources: Sequence[str] = ()
     defines: Sequence[str] = ()
     primitives: Sequence[str] = ()
+    memories: Sequence[str] = ()
 
 
 def versions(*packages: str) -> dict[str, str]:
