@@ -10,7 +10,7 @@ from tessera.boards import Board
 from tessera.datapaths import element, fixed, simulation, stars
 from tessera.datapaths.simulation import Inputs
 from tessera.errors import TesseraError
-from tessera.jobs import compare_arx
+from tessera.jobs import area, compare_arx
 from tessera.kat_file import read_records
 from tessera.synthesis import alone
 from tessera.tree import ROOT
@@ -120,6 +120,13 @@ def test_results_are_stored_even_if_a_target_is_missed(tmp_path, monkeypatch, ca
     *_, single = json.loads((board.build / "arx.json").read_text())["results"]
     assert (single["mbit_per_s"], single["mbit_per_s_per_lut"], single["seed"]) == (2560, 2.56, 5)
     assert "Virtex-7" in capsys.readouterr().out
+
+
+def test_area_counts_a_memory_in_blocks_and_not_in_cells(tmp_path):
+    (design,) = area.select("arx")
+    result = area.measure(replace(design, top="arx_sequencer"), tmp_path)
+    assert result["ram_blocks"] == 2
+    assert 30 < result["flip_flops"] < result["cells"] < 1024
 
 
 def test_unknown_datapath():

@@ -17,6 +17,7 @@ DESIGNS = (
     Design("core+xmask", "core", {"Xskiva": 0}, XMASK_GADGETS),
     Design("core+xmask+xskiva", "core", {}, XMASK_GADGETS),
     Design("tdma", "tdma"),
+    Design("arx", "arx", memories=("arx_memory",)),
 )
 LIMITS_UM2 = {"core+xmask": 60_000 * liberty.GATE_UM2, "tdma": 80_000}
 ADDITION_LIMITS_UM2 = {"core+xskiva": 9_000}
@@ -29,6 +30,7 @@ _COLUMNS = {
     "gate_equivalents": "gate equivalents",
     "luts": "LUT4",
     "flip_flops": "flip-flops",
+    "ram_blocks": "RAM blocks",
 }
 
 
@@ -47,6 +49,8 @@ def area(board: Board, designs: Sequence[Design]) -> None:
         measured.append(measure(design, board.build / "synthesis" / design.name))
         store.update(measured[-1:])
     console.print_table(list(_COLUMNS.values()), ([r[c] for c in _COLUMNS] for r in measured))
+    if any(design.memories for design in designs):
+        console.out.print("\nWhat is in RAM blocks is not in the cells or in their area.")
     console.out.print(f"\nSee {store.path}")
     check(measured)
 
@@ -57,6 +61,7 @@ def measure(design: Design, directory: Path) -> Result:
     with files.locked(directory):
         (directory / "cells.lib").write_text(liberty.as_liberty(cells))
         script = [
+            *(f"blackbox {module}$*" for module in design.memories),
             f"synth -flatten -noabc -top {design.top}",
             "dfflibmap -liberty cells.lib",
             f"abc -liberty cells.lib -script {_FOR_AREA}",
@@ -75,6 +80,7 @@ def measure(design: Design, directory: Path) -> Result:
         "gate_equivalents": round(total / liberty.GATE_UM2),
         "luts": fpga.luts,
         "flip_flops": fpga.count("TRELLIS_FF"),
+        "ram_blocks": fpga.count("DP16KD"),
     } | results.provenance("none", design.name, flow.versions(flow.YOSYS, "sky130"), flags, 0)
 
 
