@@ -8,14 +8,14 @@ from types import SimpleNamespace
 
 from tessera.elf import RAM_BASE
 from tessera.firmware import build_program
-from tessera.simulator import Simulator, Stop, build_simulator
+from tessera.simulator import Simulator, Stop
 
 Call = IntEnum(
     "Call",
     "PRESENT RESET LOAD START WAIT RUN OPEN FEED STOPPED_AT PUT GET COPY PEEK POKE POKE_BYTE "
     "POKE_HALF FILL START_AND_LOAD STATUS_AFTER_36",
 )
-JOBS, HEAP, JOB = 0x2000, 0x6000, struct.Struct("<6I")
+JOBS, HEAP, JOB = 0x4000, 0x8000, struct.Struct("<5I")
 DATA = struct.Struct("<128Q")
 
 
@@ -28,8 +28,8 @@ def program(words):
 
 
 class Bench:
-    def __init__(self, board, config):
-        self.library = build_simulator(board.build, config)
+    def __init__(self, board, library):
+        self.library = library
         self.program = build_program(board.build, Path(__file__).with_name("arx_jobs.c"))
         assert len(self.program.memory) <= JOBS
 
@@ -40,7 +40,7 @@ class Bench:
                 if isinstance(words, Words) and words not in places:
                     places[words] = RAM_BASE + HEAP + len(heap)
                     heap += struct.pack(f"<{len(words)}I", *words)
-            table += JOB.pack(*[places.get(each, each) for each in (*job, *[0] * 6)[:6]])
+            table += JOB.pack(*[places.get(each, each) for each in (*job, *[0] * 5)[:5]])
         assert len(table) <= HEAP - JOBS
         memory = (self.program.memory.ljust(JOBS, b"\0") + table).ljust(HEAP, b"\0") + heap
         simulator = Simulator(self.library, replace(self.program, memory=bytes(memory)), 0)
@@ -48,7 +48,7 @@ class Bench:
         return simulator
 
     def run(self, jobs, data):
-        """Return each job's result and cycles, and what the jobs have made of the data memory."""
+        """Return each job's result, and what the jobs have made of the data memory."""
         put, get = ((call, RAM_BASE + HEAP, 0, len(data)) for call in (Call.PUT, Call.GET))
         simulator = self.simulate([put, *jobs, get], DATA.pack(*data))
         assert simulator.exit_code == 0, simulator.receive()
@@ -57,6 +57,5 @@ class Bench:
         )
         return SimpleNamespace(
             results=[job[4] for job in done],
-            cycles=[job[5] for job in done],
             data=list(DATA.unpack(simulator.peek(RAM_BASE + HEAP, DATA.size))),
         )

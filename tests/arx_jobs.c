@@ -1,6 +1,6 @@
 // Runs the jobs that arx_bench.py has put in RAM, and writes their results beside them.
 #include "arx.h"
-#include "counters.h"
+#include "harts.h"
 
 enum call {
   END,
@@ -26,10 +26,10 @@ enum call {
 };
 
 struct job {
-  uint32_t call, a, b, c, result, cycles;
+  uint32_t call, a, b, c, result;
 };
 
-#define JOBS ((struct job *)(SOC_RAM + 0x2000))
+#define JOBS ((struct job *)(SOC_RAM + 0x4000))
 
 static void drip(const uint32_t *words, size_t count, uint32_t pause) {
   for (size_t i = 0; i < count; i++) {
@@ -93,11 +93,20 @@ static uint32_t perform(uint32_t call, uint32_t a, uint32_t b, uint32_t c) {
   }
 }
 
-int main(void) {
-  for (struct job *job = JOBS; job->call != END; job++) {
-    uint32_t start = read_cycles();
+static void perform_all(void *jobs) {
+  for (struct job *job = jobs; job->call != END; job++) {
     job->result = perform(job->call, job->a, job->b, job->c);
-    job->cycles = read_cycles() - start;
+  }
+}
+
+// With several harts, the jobs run on the second.
+int main(void) {
+  static uint32_t stack[128];
+  if (hart_count() == 1) {
+    perform_all(JOBS);
+  } else {
+    hart_start(1, perform_all, JOBS, stack, sizeof stack);
+    hart_join(1);
   }
   return 0;
 }

@@ -6,9 +6,12 @@ from itertools import product
 import pytest
 
 import arx_model as model
-from arx_bench import Bench, Call, Words, program
+from arx_bench import JOBS, Bench, Call, Words, program
 from arx_model import HALT, OPERATIONS, WIDTHS, encode
+from tessera.elf import RAM_BASE
+from tessera.make import Make
 from tessera.serial import extensions
+from tessera.simulator import build_simulator
 
 OK, BUSY, ILLEGAL, REFUSED, TOO_LONG, NO_HALT = range(6)
 ARX = 0x0400_0000
@@ -22,7 +25,7 @@ NOISE = [random.Random(word).getrandbits(64) for word in range(128)]
 
 @pytest.fixture(scope="module")
 def bench(board):
-    return Bench(board, "arx")
+    return Bench(board, build_simulator(board.build, "arx"))
 
 
 def instruction(rng, operation, destination, a, b):
@@ -46,7 +49,6 @@ def check(bench, steps, *programs, data=NOISE):
     for words in programs:
         data = model.execute(words, data)
     assert done.data == data, "the data memory differs from the model's"
-    return done
 
 
 def run(words, result=OK):
@@ -250,7 +252,7 @@ def test_a_running_element_refuses_data_accesses_and_a_second_start(bench, acces
 
 
 def test_a_full_ring_refuses_a_word(bench):
-    words = mixing(14, 20)
+    words = mixing(14, 4)
     steps = [fill(words), poke(LOAD_ADDRESS, 1023), ((Call.START_AND_LOAD, 0, 0), 0)]
     steps += [peek(STATUS, IS_REFUSED), peek(LOAD_ADDRESS, 1023), wait(REFUSED)]
     check(bench, steps, words)
@@ -289,12 +291,21 @@ def test_unmapped_accesses_and_short_stores_trap(bench, call, address):
 
 def test_a_soc_without_the_element_says_so_and_traps(bench, board):
     assert bench.run([(Call.PRESENT,)], NOISE).results == [1]
-    without = Bench(board, "default")
-    assert without.simulate([(Call.PRESENT,)]).peek(0x8000_2010, 4) == bytes(4)
+    without = Bench(board, build_simulator(board.build))
+    assert without.simulate([(Call.PRESENT,)]).peek(RAM_BASE + JOBS + 16, 4) == bytes(4)
     for job, _ in (run([HALT]), load([HALT]), peek(MEMORY, 0)):
         simulator = without.simulate([job])
         assert simulator.exit_code == 255
         assert "04000" in simulator.receive().decode()
+
+
+@pytest.mark.slow
+def test_a_second_hart_uses_the_element(board):
+    directory = board.build / "simulators" / "dual-arx"
+    Make("boards/verilator/board.mk", directory, {"PARAMETERS": "Harts=2 Arx=1"}).run("Building")
+    short, long = mixing(15, 100), mixing(16, 2000)
+    steps = [((Call.PRESENT,), 1), run(short), run(short), run(long), run([0, HALT], ILLEGAL)]
+    check(Bench(board, directory / "simulator.so"), steps, short, short, long)
 
 
 def test_the_host_names_the_element():
