@@ -53,7 +53,7 @@ def test_a_reset_costs_one_implementation_and_no_finished_result(ulx3s, store, m
 
 
 def test_a_lost_board_stops_the_run_and_spares_the_hardwares_results(ulx3s, store, monkeypatch):
-    chosen = catalog.select("speck/*")
+    chosen = catalog.select("speck/plain,speck/*-masked")
     operation = chosen[0].cipher.operations[0].name
     store.update([{"name": "speck/plain", "op": operation, "config": "default", "emulated": False}])
     after_first_result(monkeypatch, ulx3s.process.kill)
@@ -70,7 +70,7 @@ def test_silence_is_waited_for_once(ulx3s_build, store, monkeypatch):
     master, slave = os.openpty()
     silent = replace(ulx3s_build, port=os.ttyname(slave))
     with pytest.raises(TesseraError, match=r"^the board is silent.*\nstopped with 2 of 3"):
-        bench.bench(silent, catalog.select("speck/*"))
+        bench.bench(silent, catalog.select("speck/plain,speck/*-masked"))
     os.close(master)
     os.close(slave)
     assert store.read() == []

@@ -26,7 +26,7 @@ def test_chacha20_model_gives_the_block_of_rfc_8439():
     assert block["keystream"].hex().startswith("10f1e7e4d13b5915500fdd1fa32071c4")
 
 
-@pytest.mark.parametrize("variant", ["plain", "isa-masked", "ise-masked"])
+@pytest.mark.parametrize("variant", ["plain", "isa-masked", "ise-masked", "arx"])
 def test_the_counter_wraps_and_leaves_the_nonce_alone(board, variant):
     implementation = BY_NAME[f"chacha20/{variant}"]
     session = Session(board, implementation)

@@ -122,7 +122,8 @@ class Folder:
     def _with_folder(self) -> list[Implementation]:
         sources = sorted(self.path.glob("*/*.[cS]"))
         variants = {path.parent for path in [*sources, *self.path.glob("*/variant.mk")]}
-        _check_names([self.path, *variants, *sources, *self.path.glob("*.[cS]")])
+        others = [*self.path.glob("*.[cS]"), *self.path.glob("*/*.arx")]
+        _check_names([self.path, *variants, *sources, *others])
         ordered = sorted(variants, key=lambda variant: (variant.name != "plain", variant.name))
         return [Implementation(variant, self.built_in) for variant in ordered]
 

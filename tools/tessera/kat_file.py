@@ -119,8 +119,8 @@ def _table_records(path: Path, lines: Sequence[str]) -> list[Record]:
     rows = _rows(path, lines)
     first, heading = next(rows, (0, []))
     names = [_column_name(cell) for cell in heading]
-    for name in filter(None, names):
-        if not re.fullmatch(r"[a-z]\w*", name) or len(names) < 2:
+    for name in (given := [name for name in names if name]):
+        if not re.fullmatch(r"[a-z]\w*", name) or len(given) < 2:
             raise TesseraError(f"{path}:{first}: expected a row of column names, not {name[:40]!r}")
         if names.count(name) > 1:
             raise TesseraError(f"{path}:{first}: there is a second column {name}")
