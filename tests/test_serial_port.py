@@ -159,7 +159,7 @@ def test_a_bitstream_is_named_by_its_extensions():
         (0x0B, 7, 0, 0x0300_0004, "the T-DMA"),
         (0x1B, 2, 0xE000005B, 0, None),
         (0x00, 2, 0, 0, None),
-        (0x00, 7, 0, 0x0400_0000, None),
+        (0x00, 7, 0, 0x0500_0000, None),
     ],
 )
 def test_a_trap_is_blamed_on_a_missing_extension_only(present, cause, word, address, lacking):
