@@ -133,6 +133,13 @@ def test_a_bitstream_without_an_extension_says_so(ulx3s_build, store):
     assert {(r["name"], r["config"]) for r in store.read()} == {("speck/plain", "base")}
 
 
+@pytest.mark.slow
+def test_a_bitstream_without_the_arx_element_runs_the_other_variants(ulx3s, store):
+    with pytest.raises(TesseraError, match=r"^speck/arx .*The bitstream lacks the ARX element"):
+        bench.bench(ulx3s.board, catalog.select("speck/arx,speck/plain"))
+    assert {result["name"] for result in store.read()} == {"speck/plain"}
+
+
 def test_known_answers_are_checked_on_the_board(ulx3s, tmp_path, capfd):
     zeros, answer = "00" * 16, "66e94bd4ef8a2c3b884cfa59ca342b2e"
     records = "".join(
