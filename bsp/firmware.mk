@@ -34,7 +34,7 @@ TARGET_CFLAGS += -I$(1) -I$(dir $(1)) \
 endef
 folder_of = $(or $(wildcard $(TESSERA)/ciphers/$(1)),$(wildcard $(1)))
 is_generated = $(if $(call folder_of,$(1)),\
-	$(shell grep -s '^SLICED_HARTS *:*= *[24]' $(call folder_of,$(1))/variant.mk),$(filter sliced-%,$(notdir $(1))))
+	$(shell grep -s '^SLICED_HARTS *:*= *[24]' $(call folder_of,$(1))/variant.mk),$(filter sliced-% fused-%,$(notdir $(1))))
 find_implementation = $(or $(if $(strip $(call is_generated,$(1))),$\
 	$(shell $(TESSERA_COMMAND) generate $(1) --build=$(OBJECT_DIR)),$(call folder_of,$(1))),\
 	$(error no implementation $(1): `tessera list` names them))

@@ -13,6 +13,7 @@
 #define CSR_COMPOSE 0x7c0  // the composed harts; docs/composition.md explains these three
 #define CSR_MODE 0x7c1
 #define CSR_START 0x7c3
+#define CSR_COPIES_DIFFERED 0x7c4  // suband's sticky fault flag; any write clears it
 #define CSR_MASKS_OFF 0x7c2     // bit 0 makes every random word zero; evaluation builds only
 #define CSR_EXTENSIONS 0xfc0    // the EXTENSION_ bits
 #define CSR_RANDOM_WORDS 0xfc1  // random words that instructions have used since reset
@@ -24,6 +25,7 @@
 #define EXTENSION_TDMA 0x10
 #define EXTENSION_HARTS_SHIFT 5  // two bits: the logarithm of their number
 #define EXTENSION_ARX 0x80
+#define EXTENSION_FUSED 0x100
 
 #define MODE_WIDE 0
 #define MODE_SIMD 1

@@ -195,4 +195,19 @@
         sl_check \z
 .endm
 
+/* The AND in one instruction, on a SoC that has it: no temporary, and any operands. */
+.macro sl_fused z:req, a:req, b:req, invert=0
+        suband  \z, \a, \b, .Lsl_shares, .Lsl_copies, .Lsl_inverted, \invert
+.endm
+
+.macro sl_fused_begin
+        csrw    copies_differed, zero
+.endm
+
+/* Adds the faults that sl_fused has met since sl_fused_begin to s11. */
+.macro sl_fused_check scratch:req
+        csrr    \scratch, copies_differed
+        or      s11, s11, \scratch
+.endm
+
 .endif

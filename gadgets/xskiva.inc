@@ -67,4 +67,22 @@ xskiva_binary tr2h,    5, 0x10
 xskiva_binary invtr2l, 5, 0x01
 xskiva_binary invtr2h, 5, 0x11
 
+/* The fused AND of two sharings. Bits 0, 1 and 2 of `invert` negate rs1, rs2 and the result. */
+.macro suband rd:req, rs1:req, rs2:req, shares:req, copies=1, complementary=0, invert=0
+        .if (\shares) != 2 && (\shares) != 4
+                .error "suband needs 2 or 4 shares, not \shares"
+        .elseif (\copies) != 1 && (\copies) != 2 && (\copies) != 4
+                .error "suband needs 1, 2 or 4 copies, not \copies"
+        .elseif (\complementary) && (\copies) == 1
+                .error "suband needs 2 or 4 copies for them to be complementary"
+        .elseif (\invert) & ~7
+                .error "the inversions of suband are 0 to 7, not \invert"
+        .endif
+        .set .Llayout, ((\shares) >> 2) | ((\copies) & 6) | (((\complementary) != 0) & 8)
+        .insn r 0x0b, 6, (.Llayout | ((\invert) << 4)) & 127, \rd, \rs1, \rs2
+.endm
+
+/* The CSR with suband's sticky fault flag */
+.set copies_differed, 0x7c4
+
 .endif

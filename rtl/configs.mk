@@ -8,6 +8,7 @@ PARAMETERS_no-xmask := Xmask=0
 PARAMETERS_no-field := XmaskField=0
 PARAMETERS_no-blinding := Blinding=0
 PARAMETERS_arx := Arx=1
+PARAMETERS_fused := Fused=1
 PARAMETERS_dual := Harts=2
 PARAMETERS_quad := Harts=4
 # For the architecture tests, whose jumps span up to 2 MiB.

@@ -3,6 +3,7 @@
 // The seed is shifted in from a pin: a constant would let synthesis remove part of the generator.
 module fit_top #(
     parameter bit Arx = 0,
+    parameter bit Fused = 0,
     parameter int ClocksPerBit = 304  // 115,200 baud at 35 MHz
 ) (
     input logic clk_i,
@@ -29,6 +30,7 @@ module fit_top #(
 
   soc #(
       .Arx(Arx),
+      .Fused(Fused),
       .ClocksPerBit(ClocksPerBit)
   ) u_soc (
       .clk_i,

@@ -12,6 +12,7 @@
     parameter bit Xskiva = 1, \
     parameter bit Tdma = 1, \
     parameter bit Arx = 0, \
+    parameter bit Fused = 0, \
     parameter bit Debug = 1, \
     parameter bit Eval = 0, \
     parameter bit Blinding = 1
@@ -26,6 +27,7 @@
     .Xskiva(Xskiva), \
     .Tdma(Tdma), \
     .Arx(Arx), \
+    .Fused(Fused), \
     .Debug(Debug), \
     .Eval(Eval), \
     .Blinding(Blinding)

@@ -8,6 +8,7 @@ module board #(
     parameter bit Xskiva = 1,
     parameter bit Tdma = 1,
     parameter bit Arx = 0,
+    parameter bit Fused = 0,
     parameter bit Blinding = 1
 ) (
     input logic clk_i,
@@ -38,6 +39,7 @@ module board #(
       .Xskiva(Xskiva),
       .Tdma(Tdma),
       .Arx(Arx),
+      .Fused(Fused),
       .Eval(1),
       .Blinding(Blinding)
   ) u_soc (

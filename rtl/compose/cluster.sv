@@ -12,6 +12,7 @@ module cluster
     parameter bit Xskiva = 1,
     parameter bit Tdma = 1,
     parameter bit Arx = 0,
+    parameter bit Fused = 0,
     parameter bit Eval = 0,
     parameter bit Blinding = 1,
     localparam int BankBits = $clog2(Harts),
@@ -141,6 +142,7 @@ module cluster
         .Xskiva(Xskiva),
         .Tdma(Tdma),
         .Arx(Arx),
+        .Fused(Fused),
         .Eval(Eval),
         .Blinding(Blinding)
     ) u_core (

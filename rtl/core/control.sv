@@ -15,6 +15,7 @@ module control
     parameter bit Xskiva = 1,
     parameter bit Tdma = 1,
     parameter bit Arx = 0,
+    parameter bit Fused = 0,
     parameter bit Debug = 0,
     parameter bit Eval = 0
 ) (
@@ -98,7 +99,8 @@ module control
   decoder #(
       .Xmask(Xmask),
       .XmaskField(XmaskField),
-      .Xskiva(Xskiva)
+      .Xskiva(Xskiva),
+      .Fused(Fused)
   ) u_decoder (
       .instruction_i,
       .fault_i     (fetch_fault_i || intercept),
@@ -114,7 +116,7 @@ module control
   word_t decode_pc_q, decode_immediate_q, relative;
   flow_t flow_q;
   reg_ref_t execute_rd_q, memory_rd_q, writeback_rd_q;
-  logic needs_execute, needs_seed;
+  logic needs_execute, needs_seed, needs_flag;
 
   always_ff @(posedge clk_i) begin
     if (rst_i || flush || (advance && !fetch_valid)) decode_q <= '0;
@@ -146,8 +148,11 @@ module control
       || read_b_o.bank[0].execute || read_b_o.bank[1].execute;
   // SEC: nothing is masked with the output of an unseeded generator. If no seed will come, the
   // waiting instruction traps.
-  assign needs_seed = (decode_q.route.x || decode_q.op.random) && !random_ready_i;
-  assign advance = !busy_i && !(needs_execute && flow_q.late) && !needs_seed;
+  assign needs_seed = (decode_q.route.x || decode_q.op.random || decode_q.op.fused)
+      && !random_ready_i;
+  // suband compares its copies in the memory stage, and a CSR instruction must see the outcome.
+  assign needs_flag = Fused && decode_q.op.csr && op_o.fused;
+  assign advance = !busy_i && !(needs_execute && flow_q.late) && !needs_seed && !needs_flag;
 
   // SEC: a redirect or a trap stops the next instruction in this same cycle, so a squashed
   // instruction never reaches an operand register.
@@ -220,6 +225,7 @@ module control
       .Xskiva(Xskiva),
       .Tdma(Tdma),
       .Arx(Arx),
+      .Fused(Fused),
       .Eval(Eval)
   ) u_csr (
       .clk_i,

@@ -12,6 +12,7 @@ module core
     parameter bit Xskiva = 1,
     parameter bit Tdma = 1,  // only reported, in the extensions CSR
     parameter bit Arx = 0,  // likewise
+    parameter bit Fused = 0,  // suband, which needs Xmask and Xskiva
     parameter bit Debug = 0,
     parameter bit Eval = 0,  // the masks-off switch
     parameter bit Blinding = 1  // 0 removes a countermeasure, to show the leak that it stops
@@ -75,6 +76,10 @@ module core
   notice_t notice;
   wide_t wide;
 
+  if (Fused && !(Xmask && Xskiva)) begin : g_refused
+    $error("Fused=1 needs Xskiva, and Xmask for its generator");
+  end
+
   assign notice = Harts > 1 ? notice_i : '0;
   assign wide   = Harts > 1 ? wide_i : '0;
 
@@ -87,6 +92,7 @@ module core
       .Xskiva(Xskiva),
       .Tdma(Tdma),
       .Arx(Arx),
+      .Fused(Fused),
       .Debug(Debug),
       .Eval(Eval)
   ) u_control (
@@ -198,6 +204,7 @@ module core
       .Xmask(Xmask),
       .XmaskField(XmaskField),
       .Xskiva(Xskiva),
+      .Fused(Fused),
       .Blinding(Blinding)
   ) u_lane (
       .clk_i,

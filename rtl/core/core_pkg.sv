@@ -76,6 +76,7 @@ package core_pkg;
     logic       jump_register;
     logic       csr;
     logic       random;
+    logic       fused;  // suband, whose options are in the immediate
     logic [2:0] funct3;
 
     skiva_pkg::skiva_op_t skiva;

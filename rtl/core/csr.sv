@@ -9,6 +9,7 @@ module csr
     parameter bit Xskiva = 1,
     parameter bit Tdma = 1,
     parameter bit Arx = 0,
+    parameter bit Fused = 0,
     parameter bit Eval = 0
 ) (
     input logic clk_i,
@@ -53,6 +54,8 @@ module csr
   localparam logic [11:0] MasksOff = 12'h7c2, Extensions = 12'hfc0, RandomCount = 12'hfc1;
 
   localparam bit HasSwitch = Xmask && Eval;
+  localparam word_t Built =
+      32'({Fused, Arx, 2'($clog2(Harts)), Tdma, Xskiva, HasSwitch, Xmask && XmaskField, Xmask});
   localparam word_t Isa = 32'h4000_1100 | (32'(Xmask || Xskiva) << 23);
 
   logic enable_q, previous_enable_q, masks_off_q;
@@ -81,8 +84,8 @@ module csr
         Mcycleh, Cycleh: value_o = cycle_q[63:32];
         Minstret, Instret: value_o = instret_q[31:0];
         Minstreth, Instreth: value_o = instret_q[63:32];
-        Extensions:
-        value_o = 32'({Arx, 2'($clog2(Harts)), Tdma, Xskiva, HasSwitch, Xmask && XmaskField, Xmask});
+        Extensions: value_o = Built;
+        skiva_pkg::CopiesDiffered: exists = Fused;  // the lane has its value
         Mhartid: value_o = Hart;
         RandomCount: value_o = Xmask ? random_count_q : '0;
         MasksOff: {exists, value_o[0]} = {HasSwitch, HasSwitch && masks_off_q};

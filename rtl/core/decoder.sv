@@ -8,7 +8,8 @@ module decoder
 #(
     parameter bit Xmask = 1,
     parameter bit XmaskField = 1,
-    parameter bit Xskiva = 1
+    parameter bit Xskiva = 1,
+    parameter bit Fused = 0
 ) (
     input  word_t    instruction_i,
     input  logic     fault_i,
@@ -177,7 +178,9 @@ module decoder
         if (skiva_reads_rs2) d.rs2 = rs2;
         d.rd = rd;
         d.op.skiva = skiva_op;
-        legal = Xskiva && skiva_legal;
+        d.op.fused = Fused && funct3 == 6;
+        d.flow.late = d.op.fused;
+        legal = d.op.fused ? skiva_pkg::is_layout(word[28:26]) : Xskiva && skiva_legal;
       end
       default: legal = 0;
     endcase

@@ -11,6 +11,7 @@ module lane
     parameter bit Xmask = 1,
     parameter bit XmaskField = 1,
     parameter bit Xskiva = 1,
+    parameter bit Fused = 0,
     parameter bit Blinding = 1
 ) (
     input logic clk_i,
@@ -184,10 +185,40 @@ module lane
     assign skiva_result = '0;
   end
 
+  word_t fused_product, fused_flag;
+  logic [1:0] fused_words;
+
+  if (Fused) begin : g_fused
+    logic named, flag;
+
+    // The flag's CSR is in the lane, since each SIMD lane has its own. Any write clears it.
+    assign named = op_i.csr && immediate_i[11:0] == skiva_pkg::CopiesDiffered;
+    assign fused_flag = 32'(named && flag);
+
+    fused_and u_fused_and (
+        .clk_i,
+        .rst_i,
+        .enable_i      (op_i.fused),
+        .op_i          (immediate_i[11:5]),
+        .a_i           (a),
+        .b_i           (b),
+        .late_result_o (fused_product),
+        .clear_i       (named && (!op_i.funct3[1] || immediate_i[16:12] != 0)),
+        .flag_o        (flag),
+        .random_i,
+        .random_words_o(fused_words)
+    );
+  end else begin : g_no_fused
+    logic unused_fused;
+    assign unused_fused = op_i.fused;
+    assign {fused_product, fused_flag, fused_words} = '0;
+  end
+
   assign csr_operand_o = a & {32{op_i.csr}};
   assign sampled = random_i[2] & {32{op_i.random}};
-  assign base_result = alu_result | quotient | csr_value_i | sampled | skiva_result | wide_i.result;
-  assign base_late_result = (is_wide_i ? wide_i.late_result : product) | loaded;
+  assign base_result = alu_result | quotient | csr_value_i | sampled | skiva_result | fused_flag
+      | wide_i.result;
+  assign base_late_result = (is_wide_i ? wide_i.late_result : product) | loaded | fused_product;
 
   // SEC: outside wide mode, which has no masks, the wide unit's carry chains see no data.
   assign operands_o = is_wide_i ? {whole_product, a, b} : '0;
@@ -196,7 +227,7 @@ module lane
 
   // Masked unit
   logic [1:0] mask_words;
-  assign random_words_o = mask_words | 2'(op_i.random);
+  assign random_words_o = mask_words | fused_words | 2'(op_i.random);
 
   if (Xmask) begin : g_mask
     mask_alu #(

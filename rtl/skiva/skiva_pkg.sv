@@ -17,4 +17,26 @@ package skiva_pkg;
     logic       invert_input;
     logic       invert_result;
   } skiva_op_t;
+
+  // The funct7 of suband
+  typedef struct packed {
+    logic invert_result;
+    logic invert_b;
+    logic invert_a;
+    logic complementary;
+    logic four_copies;
+    logic two_copies;
+    logic four_shares;
+  } fused_op_t;
+
+  // Bits 3 to 1 of that: one number of copies, and more than one if they are complementary
+  function automatic logic is_layout(logic [2:0] copies);
+    return copies inside {3'b000, 3'b001, 3'b010, 3'b101, 3'b110};
+  endfunction
+
+  // The CSR with suband's fault flag
+  localparam logic [11:0] CopiesDiffered = 12'h7c4;
+
+  // One share of every group of four bits
+  typedef logic [7:0] column_t;
 endpackage

@@ -14,6 +14,7 @@ module soc
     parameter bit Xskiva = 1,
     parameter bit Tdma = 1,
     parameter bit Arx = 0,
+    parameter bit Fused = 0,  // suband, which needs Xmask and Xskiva
     parameter bit Debug = 0,
     parameter bit Eval = 0,
     parameter bit Blinding = 1
@@ -83,6 +84,7 @@ module soc
       .Xskiva(Xskiva),
       .Tdma(Tdma),
       .Arx(Arx),
+      .Fused(Fused),
       .Eval(Eval),
       .Blinding(Blinding)
   ) u_core (
@@ -129,6 +131,7 @@ module soc
         .Xskiva(Xskiva),
         .Tdma(Tdma),
         .Arx(Arx),
+        .Fused(Fused),
         .Eval(Eval),
         .Blinding(Blinding)
     ) u_cluster (

@@ -1,7 +1,8 @@
 """Finds implementations by their folders: `<cipher>/cipher.py` and `<cipher>/<variant>/`.
 
-A cipher with a `circuit.v` also has a sliced variant for each protection, without a folder. A
-folder whose `variant.mk` sets `SLICED_HARTS` asks for one more, on so many harts in SIMD mode.
+A cipher with a `circuit.v` also has a sliced variant for each protection, without a folder, and a
+fused one for each that is masked. A folder whose `variant.mk` sets `SLICED_HARTS` asks for one
+more, on so many harts in SIMD mode.
 """
 
 import importlib.util
@@ -22,7 +23,7 @@ from tessera.tree import ROOT
 
 DESCRIPTION = "cipher.py"
 CIRCUIT = "circuit.v"
-SLICED = "sliced"
+SLICED, FUSED = "sliced", "fused"
 _SIMD = "simd"
 _SETTING = re.compile(r"^(\w+)\s*:?=\s*(\S+)\s*(?:#.*)?$", re.MULTILINE)
 
@@ -77,7 +78,8 @@ class Implementation:
     @property
     def config(self) -> str:
         """The SoC configuration that it runs on."""
-        return self._setting("CONFIG", "default")
+        fused = self.protection and self.protection.fused
+        return self._setting("CONFIG", FUSED if fused else "default")
 
     @property
     def harts(self) -> int:
@@ -130,12 +132,21 @@ class Folder:
     @cached_property
     def sliced(self) -> list[Implementation]:
         """The variants that are compiled from its circuit. A folder of the same name wins."""
-        protections = Protection.every() if (self.path / CIRCUIT).is_file() else []
+        return self._from_circuit(Protection.every())
+
+    @cached_property
+    def fused(self) -> list[Implementation]:
+        """The same with the fused AND."""
+        return self._from_circuit(Protection.every_fused())
+
+    def _from_circuit(self, protections: Sequence[Protection]) -> list[Implementation]:
+        if not (self.path / CIRCUIT).is_file():
+            return []
         taken = {each.folder for each in self._with_folder}
         return [
             Implementation(folder, self.built_in, protection)
             for protection in protections
-            if (folder := self.path / f"{SLICED}-{protection.name}") not in taken
+            if (folder := self.path / protection.variant) not in taken
         ]
 
     @property
@@ -147,6 +158,8 @@ class Folder:
         """The variants that a pattern may match: compiled ones only if it begins like them."""
         if pattern.startswith(SLICED):
             return self.written + self.sliced
+        if pattern.startswith(FUSED):
+            return self.written + self.fused
         named = [e for e in self.composed if pattern.startswith(_SIMD) or pattern == e.folder.name]
         return self.usual + named
 
@@ -250,7 +263,8 @@ def describe_sliced(known: Sequence[Folder]) -> str:
     composed = ", ".join(each.name for folder in known for each in folder.composed)
     return (
         f"Compiled when named: {composed}\n"
-        f"Also {SLICED}-d[124]r[124]t[12], with or without -direct after r[24], of: {ciphers}"
+        f"Also {SLICED}-d[124]r[124]t[12] and {FUSED}-d[24]r[124]t[12], with or without -direct "
+        f"after r[24], of: {ciphers}"
     )
 
 

@@ -54,6 +54,9 @@ XSKIVA = {
     "invtr2l": (0x0200500B, "RRR"),
     "invtr2h": (0x2200500B, "RRR"),
 }
+_SUBAND, _SUBAND_FIELDS = 0x0000600B, 0x0000707F
+# Bits 3 to 1 of its funct7: the copies, and whether they are complementary
+_SUBAND_LAYOUTS = {0: (1, 0), 1: (2, 0), 2: (4, 0), 5: (2, 1), 6: (4, 1)}
 _LEGAL_NUMBERS = {
     "subrot": (2, 4),
     "redl": range(2, 8),
@@ -66,6 +69,10 @@ _LISTING_LINE = re.compile(r"^\s*([0-9a-f]+):\t([0-9a-f]{8})\s+\t(\S+)\t?([^#\n]
 
 def custom_instruction(word: int) -> str | None:
     """Return the assembly text of a custom instruction, or None for any other word."""
+    if word & _SUBAND_FIELDS == _SUBAND and (layout := _SUBAND_LAYOUTS.get(word >> 26 & 7)):
+        registers = (REGISTERS[word >> position & 31] for position in _FIELD_POSITIONS)
+        options = map(str, (2 << (word >> 25 & 1), *layout, word >> 29))
+        return f"suband {', '.join([*registers, *options])}"
     for name, (base, kinds) in (CUSTOM | XSKIVA).items():
         rest, operands = word, []
         for kind, position in zip(kinds, _FIELD_POSITIONS, strict=False):

@@ -9,6 +9,7 @@ module debug_board
     parameter bit Xskiva = 1,
     parameter bit Tdma = 1,
     parameter bit Arx = 0,
+    parameter bit Fused = 0,
     parameter bit Blinding = 1
 ) (
     input logic clk_i,
@@ -44,6 +45,7 @@ module debug_board
       .Xskiva(Xskiva),
       .Tdma(Tdma),
       .Arx(Arx),
+      .Fused(Fused),
       .Eval(1),
       .Blinding(Blinding)
   ) u_system (

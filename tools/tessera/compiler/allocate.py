@@ -198,9 +198,7 @@ class _Allocator:
         if step.op == "invert":
             self._lines.append(Line("xor", result, (*sources, machine.FIRST_SHARES)))
         else:
-            self._lines.append(
-                Line(step.op, result, sources, step.constant if not sources else None)
-            )
+            self._lines.append(Line(step.op, result, sources, step.constant))
         if not self._uses[step.results[0]]:
             self._release(step.results[0])
 

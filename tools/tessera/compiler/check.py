@@ -17,6 +17,7 @@ from tessera.compiler.simulate import simulate
 from tessera.errors import TesseraError
 
 _WORD = 0xFFFFFFFF
+_WITHOUT_EFFECT = ("label", "compose_enter", "compose_release", "sl_fused_begin")
 _LANES_CHECKED, _MOST_RUNS = 32, 2
 _TABLE, _STACK, _PORT_SPACING = 0x1000_0000, 0x2000_0000, 0x0100_0000
 
@@ -81,11 +82,17 @@ class _Core:
         def product(a: int, b: int) -> int:
             return self.masked(self.opened(a) & self.opened(b))
 
+        def fused(a: int, b: int, inversions: int) -> int:
+            flips = [self._first * (inversions >> bit & 1) for bit in range(3)]
+            return product(self._checked(a) ^ flips[0], self._checked(b) ^ flips[1]) ^ flips[2]
+
         self._operations: dict[str, Callable[..., int]] = {
             **dict.fromkeys(("add", "addi"), operator.add),
             **dict.fromkeys(("mv", "li"), operator.pos),
             "sl_and": product,
             "sl_nina": lambda a, b: product(self._checked(a), self._checked(b)),
+            "sl_fused": fused,
+            "sl_fused_check": lambda: 0,
             "sub": operator.sub,
             "lui": lambda upper: upper << 12,
             "lw": lambda base, offset: self.memory[base + offset],
@@ -126,7 +133,7 @@ class _Core:
         """Run a routine up to its return, which must find its return address."""
         registers, back, skip_to = self.registers, self.registers["ra"], None
         for line in lines:
-            if skip_to or line.op in ("label", "compose_enter", "compose_release"):
+            if skip_to or line.op in _WITHOUT_EFFECT:
                 skip_to = None if line.op == "label" and line.label == skip_to else skip_to
                 continue
             values = [registers[source] for source in line.sources]

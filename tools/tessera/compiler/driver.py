@@ -24,6 +24,10 @@ Address = tuple[str, int]
 _ARGUMENTS = 1 + len(SAVED)
 
 
+def _opens(graph: Graph) -> bool:
+    return any(v.op is g.Op.OPEN or (v.callee and _opens(v.callee)) for v in graph.vertices)
+
+
 class Function:
     """The code of a circuit. `words` is the size of each argument in slice words.
 
@@ -36,7 +40,7 @@ class Function:
         self.harts, self.word_bytes = harts, 4 * harts
         self.name, self.ports, self.protection = circuit.name, circuit.ports, protection
         self.cycles = cycles = specialise.specialise(circuit, protection)
-        if protection.shares > 1:
+        if protection.shares > 1 and not protection.fused:
             composition.add_refreshes(cycles, staggered=protection.time_copies > 1)
         self._widths = {port.name: len(port.wires) for port in self.ports}
         self.words = {
@@ -75,7 +79,7 @@ class Function:
 
     def _compile_routines(self) -> None:
         kinds = list(dict.fromkeys(cycle.graph for cycle in self.cycles))
-        registers = machine.free_registers(self.protection)
+        registers = machine.free_registers(self.protection, opens=any(map(_opens, kinds)))
         pointers = [registers.pop() for _ in range(max(len(kind.areas) for kind in kinds))]
         self._bases = {kind: dict(zip(kind.areas, pointers, strict=False)) for kind in kinds}
         self.routines: dict[Graph, Routine] = {}
@@ -148,6 +152,8 @@ class Function:
         # Masked code checks its copies in every AND.
         if protection.copies > 1 and protection.shares == 1 and step < len(self.cycles) - 1:
             self._helper("check", self._state_words, self._state(step + 1))
+        if protection.copies > 1 and protection.fused:
+            self._lines.append(Line("sl_fused_check", "a0"))
         if protection.copies * protection.time_copies > 1:
             self._lines.append(Line("bnez", None, (FLAGS,), label=f".L{self.name}.fault"))
 
@@ -258,6 +264,8 @@ class Function:
         ]
         if self.protection.shares > 1:
             lines += self._constant(FIRST_SHARES, self.protection.first_shares)
+        if self.protection.fused and self.protection.copies > 1:
+            lines.append(Line("sl_fused_begin"))
         if self.harts > 1:
             lines.append(Line("compose_enter", label=f"COMPOSE_SIMD, {self.harts}, t0"))
         return self._repeated([*lines, Line("li", FLAGS, (), 0)])

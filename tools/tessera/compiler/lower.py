@@ -22,7 +22,7 @@ class Step:
     sources: tuple[Value, ...]
     place: Place | None = None
     callee: Graph | None = None
-    constant: int = 0
+    constant: int | None = None
 
 
 class Lowering:
@@ -38,18 +38,24 @@ class Lowering:
         self._free = protection.shares == 1 and not protection.complementary
         self._wanted = Counter(wire for _, wire in graph.stores)
         for vertex in graph.vertices:
-            if vertex.op is Op.CALL or (vertex.op is Op.AND and not self._free):
+            inverts = self._free or self._is_fused(vertex)
+            if vertex.op is Op.CALL or (vertex.op is Op.AND and not inverts):
                 self._wanted.update(vertex.operands)
         for number, vertex in enumerate(graph.vertices):
             self._lower(2 * number, vertex)
         for place, wire in graph.stores:
             self.steps.append(Step("store", (), (self._exactly(wire),), place))
 
+    def _is_fused(self, vertex: Vertex) -> bool:
+        vertices = self._graph.vertices
+        masked = not any(vertices[each >> 1].public for each in vertex.operands)
+        return self._protection.fused and vertex.op is Op.AND and masked
+
     def _new(self) -> Value:
         self._count += 1
         return self._count
 
-    def _emit(self, op: str, *sources: Value, constant: int = 0) -> Value:
+    def _emit(self, op: str, *sources: Value, constant: int | None = None) -> Value:
         self.steps.append(Step(op, (self._new(),), sources, constant=constant))
         return self._count
 
@@ -85,6 +91,8 @@ class Lowering:
             self.steps.append(Step("call", results, sources, callee=vertex.callee))
         elif vertex.op in (Op.XOR, Op.FLIP):
             self._xor(wire, vertex)
+        elif self._is_fused(vertex):
+            self._fused_and(wire, vertex)
         elif vertex.op is Op.AND:
             (self._free_and if self._free else self._and)(wire, vertex)
         elif vertex.op is Op.OPEN:
@@ -117,10 +125,16 @@ class Lowering:
         else:
             self._values[wire] = self._emit("andn" if b_inverted else "and", a, b)
 
+    def _fused_and(self, wire: Wire, vertex: Vertex) -> None:
+        (a, a_inverted), (b, b_inverted) = map(self._either, vertex.operands)
+        inverted = int(self._wanted[wire ^ 1] > 0 and not self._wanted[wire])
+        inversions = a_inverted | b_inverted << 1 | inverted << 2
+        self._values[wire ^ inverted] = self._emit("sl_fused", a, b, constant=inversions)
+
     def _and(self, wire: Wire, vertex: Vertex) -> None:
         graph, protection = self._graph, self._protection
         values = list(map(self._exactly, vertex.operands))
-        if protection.shares == 1 or vertex.public:
+        if protection.shares == 1 or vertex.public or protection.fused:
             self._values[wire] = self._emit("sl_and_bits", *values)
         elif any(graph.vertices[each >> 1].public for each in vertex.operands):
             # Without the refresh, the product's mask would be its operand's or none at all.

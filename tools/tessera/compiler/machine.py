@@ -1,4 +1,4 @@
-"""Instructions with their registers, their text, and the removal of stalls after loads."""
+"""Instructions with their registers, their text, and the removal of stalls after late results."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -8,12 +8,18 @@ from tessera.compiler.protection import Protection
 FIRST_SHARES, FLAGS = "s10", "s11"
 SAVED = ("ra", "gp", "tp", *(f"s{n}" for n in range(12)))
 _REACH = 8
+_LATE = ("lw", "sl_fused")
 
 
-def free_registers(protection: Protection) -> list[str]:
-    """List the registers that neither the gadgets nor the driver keep for themselves."""
+def free_registers(protection: Protection, *, opens: bool = True) -> list[str]:
+    """List the registers that neither the gadgets nor the driver keep for themselves.
+
+    With the fused AND, only code that `opens` a sharing needs temporaries.
+    """
     masked, redundant = protection.shares > 1, protection.copies > 1
     temporaries = 3 * masked + (masked and redundant)
+    if protection.fused:
+        temporaries = 3 * opens
     if protection.base_isa and (masked or redundant):
         temporaries = 6
     kept = [FIRST_SHARES] * masked + [FLAGS] * (redundant or protection.time_copies > 1)
@@ -67,7 +73,7 @@ def split(constant: int) -> tuple[int, int]:
 
 
 def cost(lines: Iterable[Line]) -> int:
-    """Count the cycles that depend on the order: lines, and stalls after loads."""
+    """Count the cycles that depend on the order: lines, and stalls after late results."""
     total, last = 0, Line("nop")
     for line in lines:
         total += 1 + 2 * line.far + _stalls(last, line)
@@ -76,7 +82,7 @@ def cost(lines: Iterable[Line]) -> int:
 
 
 def _stalls(first: Line, second: Line) -> bool:
-    return first.op == "lw" and first.result in second.sources
+    return first.op in _LATE and first.result in second.sources
 
 
 def _commute(one: Line, other: Line) -> bool:
@@ -91,7 +97,7 @@ def _commute(one: Line, other: Line) -> bool:
 
 
 def fill_load_delays(lines: list[Line]) -> None:
-    """Move a nearby line between each load and a use that follows it at once."""
+    """Move a nearby line between each load or fused AND and a use that follows it at once."""
     for load in range(len(lines) - 1):
         if not _stalls(lines[load], lines[load + 1]):
             continue

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 from tessera.errors import TesseraError
@@ -10,25 +10,36 @@ from tessera.errors import TesseraError
 
 @dataclass(frozen=True)
 class Protection:
-    """D shares, Rs copies and Rt time copies. `base_isa` does without Xskiva."""
+    """D shares, Rs copies and Rt time copies.
+
+    `base_isa` does without Xskiva, and `fused` leaves the masked ANDs to suband.
+    """
 
     shares: int = 1
     copies: int = 1
     time_copies: int = 1
     direct: bool = False
     base_isa: bool = False
+    fused: bool = False
+
+    def __post_init__(self) -> None:
+        if self.fused and self.shares == 1:
+            raise TesseraError("the fused AND needs 2 or 4 shares: for one, use sliced-d1")
+        if self.fused and self.base_isa:
+            raise TesseraError("the fused AND is part of Xskiva, so it cannot do with base alone")
 
     @classmethod
     def named(cls, name: str, *, base_isa: bool = False) -> "Protection":
-        """Read a name such as d2r2t1, sliced-d2r2t1 or d4r2t2-direct."""
-        match = re.fullmatch(r"(?:sliced-)?d([124])r([124])t([12])(-direct)?", name)
+        """Read a name such as d2r2t1, sliced-d2r2t1, fused-d2r2t1 or d4r2t2-direct."""
+        match = re.fullmatch(r"(?:sliced-|(fused-))?d([124])r([124])t([12])(-direct)?", name)
         if not match:
             raise TesseraError(
                 f"{name!r} is no protection: write d2r2t1 for 2 shares, 2 copies and 1 time copy "
                 "(1, 2 or 4; 1, 2 or 4; 1 or 2), and add -direct for copies that are not inverted"
             )
-        shares, copies, time_copies = map(int, match.groups()[:3])
-        return cls(shares, copies, time_copies, bool(match[4]) and copies > 1, base_isa)
+        shares, copies, time_copies = map(int, match.groups()[1:4])
+        direct = bool(match[5]) and copies > 1
+        return cls(shares, copies, time_copies, direct, base_isa, fused=bool(match[1]))
 
     @classmethod
     def every(cls) -> list["Protection"]:
@@ -36,10 +47,21 @@ class Protection:
         choices = product((1, 2, 4), (1, 2, 4), (1, 2), (False, True))
         return [cls(*each) for each in choices if each[1] > 1 or not each[3]]
 
+    @classmethod
+    def every_fused(cls) -> list["Protection"]:
+        """List the masked ones with the fused AND."""
+        return [replace(each, fused=True) for each in cls.every() if each.shares > 1]
+
     @property
     def name(self) -> str:
-        """Such as "d2r2t1"."""
-        return f"d{self.shares}r{self.copies}t{self.time_copies}" + "-direct" * self.direct
+        """Such as "d2r2t1" or "fused-d2r2t1"."""
+        counts = f"d{self.shares}r{self.copies}t{self.time_copies}"
+        return "fused-" * self.fused + counts + "-direct" * self.direct
+
+    @property
+    def variant(self) -> str:
+        """The name of a cipher's variant with this protection."""
+        return "sliced-" * (not self.fused) + self.name
 
     @property
     def complementary(self) -> bool:

@@ -59,7 +59,8 @@ def _at(values: Sequence[Wire], wire: Wire) -> Wire:
 class _Specialiser:
     def __init__(self, circuit: Circuit, protection: Protection) -> None:
         self._circuit, self._masked = circuit, protection.shares > 1
-        self._and_cost = protection.shares**2 * 2 - 1 + 6 * (protection.copies > 1) * self._masked
+        in_software = protection.shares**2 * 2 - 1 + 6 * (protection.copies > 1) * self._masked
+        self._and_cost = 1 if protection.fused else in_software
         self._instances: Counter[Module] = Counter()
         self._count(circuit.logic)
         self._routines: dict[Module, _Routine | None] = {}

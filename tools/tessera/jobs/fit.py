@@ -12,7 +12,11 @@ from tessera.synthesis import alone, flow, project, xilinx
 REQUIRED_MHZ = 35
 SOC = flow.Design("soc", "fit_top", {}, flow.XMASK_GADGETS)
 # The configurations that are held to that clock without a board
-DESIGNS = {"default": SOC, "arx": replace(SOC, name="soc+arx", parameters={"Arx": 1})}
+DESIGNS = {
+    "default": SOC,
+    "arx": replace(SOC, name="soc+arx", parameters={"Arx": 1}),
+    "fused": replace(SOC, name="soc+fused", parameters={"Fused": 1}, gadgets=flow.FUSED_GADGETS),
+}
 _COLUMNS = {
     "name": "design",
     "luts": "LUT4",

@@ -19,11 +19,12 @@ _EXTENSIONS = {
     "Xskiva": (0x8, "Xskiva"),
     "Tdma": (0x10, "the T-DMA"),
     "Arx": (0x80, "the ARX element"),
+    "Fused": (0x100, "the fused AND"),
 }
 # The base-2 logarithm of the parameter Harts
 _HARTS_SHIFT, _HARTS = 5, 0x60
 _ALL = sum(bit for bit, _ in _EXTENSIONS.values()) | _HARTS
-_SYSTEM, _CLUSTER_CSRS = 0x73, (0x7C0, 0x7C1, 0x7C3)
+_SYSTEM, _CLUSTER_CSRS, _FUSED_CSR = 0x73, (0x7C0, 0x7C1, 0x7C3), 0x7C4
 _COMPOSE_FOUR = 0x7C025073  # csrwi 0x7c0, 4
 _NO_SUCH_HART = 0x7E510000  # a driver's refusal; see bsp/trap.h
 _DEVICE_PAGES = {0x0300_0000 >> 12: "Tdma", 0x0400_0000 >> 12: "Arx"}
@@ -35,7 +36,7 @@ def _configurations() -> dict[str, tuple[int, int]]:
     """Return the extension bits and the RAM bytes of each configuration of rtl/configs.mk."""
     text, found = (ROOT / "rtl" / "configs.mk").read_text(), {}
     for name, line in re.findall(r"^PARAMETERS_(\S+) :=(.*)", text, re.MULTILINE):
-        values = {"Arx": "0"} | dict(re.findall(r"(\w+)=(\w+)", line))
+        values = {"Arx": "0", "Fused": "0"} | dict(re.findall(r"(\w+)=(\w+)", line))
         if values.get("Xmask") == "0":
             values["XmaskField"] = "0"
         bits = sum(bit for key, (bit, _) in _EXTENSIONS.items() if values.get(key) != "0")
@@ -72,11 +73,14 @@ def as_flashed(board: "Board", hello: Hello, usual: str) -> "Board":
     return board
 
 
+def _csr(word: int) -> int | None:
+    return word >> 20 if word & 0x7F == _SYSTEM and word >> 12 & 3 else None
+
+
 def _lacking_hart(extensions: int, word: int) -> str | None:
     """Name the first hart that is missing, if an illegal instruction asked for it."""
     harts = 1 << ((extensions & _HARTS) >> _HARTS_SHIFT)
-    uses_csr = word & 0x7F == _SYSTEM and word >> 12 & 3 and word >> 20 in _CLUSTER_CSRS
-    if word in (_COMPOSE_FOUR, _NO_SUCH_HART) or (uses_csr and harts == 1):
+    if word in (_COMPOSE_FOUR, _NO_SUCH_HART) or (_csr(word) in _CLUSTER_CSRS and harts == 1):
         return {1: "a second hart", 2: "a third hart"}.get(harts)
     return None
 
@@ -88,8 +92,11 @@ def lacking(extensions: int, cause: int, word: int, address: int) -> str | None:
     needed = []
     if cause in _UNMAPPED and address >> 12 in _DEVICE_PAGES:
         needed = [_DEVICE_PAGES[address >> 12]]
+    elif cause == _ILLEGAL_INSTRUCTION and _csr(word) == _FUSED_CSR:
+        needed = ["Fused"]
     elif cause == _ILLEGAL_INSTRUCTION and (text := custom_instruction(word)):
-        needed = ["Xskiva"] if text.split()[0] in XSKIVA else ["Xmask"]
+        name = text.split()[0]
+        needed = ["Fused" if name == "suband" else "Xskiva" if name in XSKIVA else "Xmask"]
         needed += ["XmaskField"] * text.startswith("mask.f.")
     return next(
         (name for bit, name in map(_EXTENSIONS.__getitem__, needed) if ~extensions & bit), None
