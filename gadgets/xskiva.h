@@ -38,14 +38,14 @@ typedef uint32_t slice_t;
 #define xskiva_ftchk(value, imm) XSKIVA_IMMEDIATE("ftchk", "=r", value, imm)
 
 // The fused AND. All but a and b are constants.
-#define xskiva_suband(a, b, shares, copies, complementary, invert)                   \
-  __extension__({                                                                    \
-    slice_t result_;                                                                 \
-    __asm__ volatile("suband %0, %1, %2, %3, %4, %5, %6"                             \
-                     : "=r"(result_)                                                 \
+#define xskiva_suband(a, b, shares, copies, complementary, invert)                     \
+  __extension__({                                                                      \
+    slice_t result_;                                                                   \
+    __asm__ volatile("suband %0, %1, %2, %3, %4, %5, %6"                               \
+                     : "=r"(result_)                                                   \
                      : "r"((slice_t)(a)), "r"((slice_t)(b)), "n"(shares), "n"(copies), \
-                       "n"(complementary), "n"(invert));                             \
-    result_;                                                                         \
+                       "n"(complementary), "n"(invert));                               \
+    result_;                                                                           \
   })
 
 XSKIVA_BINARY(andc8)

@@ -14,6 +14,7 @@ both=$(each ise-masked-lockstep2 aes ascon)
 main='--op=encrypt,block,permute'
 others='--op=expand,decrypt,seal,open*,stream-64'
 sliced() { each "sliced-$1" aes ascon gift; }
+fused() { each "fused-$1" aes ascon gift; }
 
 # A control is a campaign that has to find something, and so to exit with status 1.
 while read -r group expected command; do
@@ -38,6 +39,19 @@ slices   control  leakage --only=slices/d2r1 --op=and --order=2 --traces=1000000
 slices   control  leakage --only=slices/d4r1 --op=and --order=4 --traces=1000000
 sliced   pass     leakage --only=$(sliced d2r1t1)$(sliced d2r2t2) --op=encrypt,permute --traces=5000
 sliced   pass     leakage --only=$(sliced d4r1t1) --op=encrypt,permute --order=3 --traces=5000
+suband   pass     leakage --only=slices/fused-d2r1 --op=and --traces=1000000
+suband   pass     leakage --only=slices/fused-d2* --op=chain --traces=1000000
+suband   pass     leakage --only=slices/fused-d4r1 --op=and --order=3 --traces=1000000
+suband   pass     leakage --only=slices/fused-d4* --op=chain --order=3 --traces=1000000
+suband   control  leakage --only=slices/fused-d2r4 --op=and --order=2 --traces=30000
+suband   control  leakage --only=slices/fused-d4r2 --op=and --order=4 --traces=100000
+fused    pass     leakage --only=$(fused d2r1t1)$(fused d2r2t2) --op=encrypt,permute --traces=5000
+fused    pass     leakage --only=$(fused d4r1t1) --op=encrypt,permute --order=3 --traces=5000
+fused-faults pass    faults --only=$(fused d2r1t2)$(fused d2r2t2)
+fused-faults control faults --only=aes/fused-d2r1t1 --injections=500
+fused-faults pass    faults --only=aes/fused-d2r[24]t1 --model=data --injections=100000
+fused-faults control faults --only=aes/fused-d2r2t1 --model=bits2 --injections=5000
+fused-faults control faults --only=aes/fused-d2* --model=* --injections=100
 skips    pass     faults --only=$(sliced d1r1t2)$(sliced d2r2t2)
 skips    control  faults --only=$(sliced d1r1t1) --injections=500
 data     pass     faults --only=aes/sliced-d1r[24]t1 --model=data --injections=100000

@@ -1,6 +1,7 @@
 """The gadgets of sliced.inc on one slice word, each timed without its loads, store and return."""
 
 import operator
+import re
 from collections.abc import Callable
 
 from tessera.compiler.protection import Protection
@@ -8,8 +9,8 @@ from tessera.spec import Argument, Call, Cipher, Input, Operation, Output, Slice
 
 
 def describe(variant: str) -> Cipher:
-    """Describe a variant such as d2r2-direct. An item is a byte, of which one bit counts."""
-    protection = Protection.named(f"{variant[:4]}t1{variant[4:]}")
+    """Describe a variant such as d2r2-direct or fused-d4r1. An item is the low bit of a byte."""
+    protection = Protection.named(re.sub(r"(r\d)", r"\1t1", variant))
     size, sharing = protection.lanes, Slices(protection, bits=1)
 
     def operation(name: str, gate: Callable[[int, int], int]) -> Operation:
@@ -24,7 +25,9 @@ def describe(variant: str) -> Cipher:
         return Operation(name, call, model, bytes=-(-size // 8), overhead=overhead)
 
     gates = {"and": operator.and_, "refresh": lambda a, _: a, "chain": operator.or_}
-    if protection.copies > 1:
+    if protection.fused:
+        del gates["refresh"]
+    elif protection.copies > 1:
         gates["nina"] = operator.and_
     return Cipher([operation(name, gate) for name, gate in gates.items()], headline=False)
 

@@ -9,9 +9,15 @@ function slices_\name
         lw      a5, 0(a2)
         mv      a7, s11
         li      s11, 0
+        .if .Lfused
+                sl_fused_begin
+        .endif
         sl_xor  a6, a5, a4
         \gadget
         sl_xor  a6, a5, a4
+        .if .Lfused
+                sl_fused_check t6
+        .endif
         sw      a4, 0(a0)
         mv      a0, s11
         mv      s11, a7
@@ -27,6 +33,7 @@ end_function slices_\name
 .endm
 
 .macro operations shares, copies, complementary
+        .set .Lfused, 0
         sliced_layout \shares, \copies, \complementary
         operation overhead
         operation and, sl_and a4, a4, a5
@@ -35,4 +42,22 @@ end_function slices_\name
         .if \copies > 1
                 operation nina, sl_nina a4, a4, a5
         .endif
+.endm
+
+/* The same OR from every kind of dependent operands, some back to back and some after a stall. */
+.macro fused_chain
+        sl_fused t4, a4, a4
+        sl_fused t5, a4, a5
+        sl_fused t6, a5, a4, 7          /* a OR b */
+        sl_fused a6, t6, a6
+        sl_fused a6, a6, t4             /* a and not b */
+        sl_xor  a4, a6, a5
+.endm
+
+.macro fused_operations shares, copies, complementary
+        .set .Lfused, 1
+        sliced_layout \shares, \copies, \complementary
+        operation overhead
+        operation and, sl_fused a4, a4, a5
+        operation chain, fused_chain
 .endm

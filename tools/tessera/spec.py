@@ -164,8 +164,17 @@ class Operation:
     @property
     def sliced(self) -> bool:
         """Whether it works on slice words."""
+        return bool(self._layouts)
+
+    @property
+    def fused(self) -> bool:
+        """Whether it works on slice words with the fused AND."""
+        return any(each.protection.fused for each in self._layouts)
+
+    @property
+    def _layouts(self) -> list[Slices]:
         buffers: list[Input | Output] = [*self.inputs, *self.outputs]
-        return any(isinstance(each.sharing, Slices) for each in buffers)
+        return [each.sharing for each in buffers if isinstance(each.sharing, Slices)]
 
 
 @dataclass(frozen=True)

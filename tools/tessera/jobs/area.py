@@ -16,7 +16,7 @@ DESIGNS = (
     Design("core+xmask-cba", "core", {"XmaskField": 0, "Xskiva": 0}, BOOLEAN_GADGETS),
     Design("core+xmask", "core", {"Xskiva": 0}, XMASK_GADGETS),
     Design("core+xmask+xskiva", "core", {}, XMASK_GADGETS),
-    Design("core+xmask+xskiva+fused", "core", {"Fused": 1}, flow.FUSED_GADGETS),
+    Design("core+xmask+xskiva+fused", "core", {"Fused": 1}, XMASK_GADGETS + flow.FUSED_GADGETS),
     Design("tdma", "tdma"),
     Design("arx", "arx", memories=("arx_memory",)),
 )

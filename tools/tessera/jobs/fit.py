@@ -15,7 +15,7 @@ SOC = flow.Design("soc", "fit_top", {}, flow.XMASK_GADGETS)
 DESIGNS = {
     "default": SOC,
     "arx": replace(SOC, name="soc+arx", parameters={"Arx": 1}),
-    "fused": replace(SOC, name="soc+fused", parameters={"Fused": 1}, gadgets=flow.FUSED_GADGETS),
+    "fused": flow.Design("soc+fused", SOC.top, {"Fused": 1}, (*SOC.gadgets, *flow.FUSED_GADGETS)),
 }
 _COLUMNS = {
     "name": "design",

@@ -101,8 +101,9 @@ def growth(
 
 
 def _pilot(experiment: Experiment, window: range, order: int) -> Plan:
-    # The shares of a slice word lie on one probe, so no sum has to bring them together.
-    summed = order > 1 and not experiment.operation.sliced
+    # The shares of a slice word lie on one probe, so no sum has to bring them together, except
+    # in the fused AND, whose domains have their own signals.
+    summed = order > 1 and (experiment.operation.fused or not experiment.operation.sliced)
     return planning.pilot(experiment, window, "modules" if summed else "none")
 
 

@@ -90,6 +90,7 @@ def _design(board: Board, listing: Path, directory: Path) -> flow.Design:
         (directory / source).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(listing / source, directory / source)
     gadgets = flow.XMASK_GADGETS if parameters.get("XmaskField", 1) else flow.BOOLEAN_GADGETS
+    gadgets += flow.FUSED_GADGETS * parameters.get("Fused", 0)
     family = board.settings["FAMILY"]
     return flow.Design(
         board.name,

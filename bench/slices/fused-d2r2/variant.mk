@@ -1,0 +1,2 @@
+SHARES := 2
+CONFIG := fused

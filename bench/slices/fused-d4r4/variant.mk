@@ -1,0 +1,2 @@
+SHARES := 4
+CONFIG := fused
