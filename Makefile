@@ -19,7 +19,7 @@ options = $(foreach name,$(1),$(if $($(name)),--$(shell echo $(name) | tr A-Z a-
 ON_TARGET := BAUD BOARD BUILD CONFIG CYCLES ONLY PORT SEED WITH
 BITSTREAM := BAUD BOARD BUILD CONFIG DEBUG EVAL PART SEED
 
-.PHONY: help setup installed bench sliced charts kat run leakage curve campaigns capture cpa faults compile arx-asm list area fit compare-arx savings baseline test lint format bitstream flash debug emulate test-slow
+.PHONY: help setup installed bench sliced fused charts kat run leakage curve campaigns capture cpa faults compile arx-asm list area fit compare-arx savings baseline test lint format bitstream flash debug emulate test-slow
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
@@ -39,6 +39,10 @@ bench: installed ## Measure cycles and sizes [ONLY=]
 sliced: installed ## Check and measure every sliced AES, Ascon and GIFT, and two of each other cipher
 	@$(VENV)/tessera bench $(call options,BOARD BUILD CONFIG CYCLES SEED) \
 	  --only='aes/sliced*,ascon/sliced*,gift/sliced*,*/sliced-d1r1t1,*/sliced-d2r2t2'
+
+fused: installed ## The same for the fused variants
+	@$(VENV)/tessera bench $(call options,BOARD BUILD CONFIG CYCLES SEED) \
+	  --only='aes/fused*,ascon/fused*,gift/fused*,*/fused-d2r2t2,*/fused-d4r1t1'
 
 charts: installed ## Chart the results of `make bench ONLY=transpose` [OUT=x.png|x.svg|x.pdf]
 	@$(VENV)/tessera plot-transpose $(call options,BOARD BUILD CONFIG OUT)
@@ -92,7 +96,7 @@ list: installed ## List the implementations
 area: installed ## Synthesise the core and check its area [ONLY=]
 	@$(VENV)/tessera area $(call options,BUILD ONLY)
 
-fit: installed ## Check that the SoC, or a board's design, fits its FPGA [BOARD= PART=]
+fit: installed ## Check that the SoC, or a board's design, fits its FPGA [BOARD= CONFIG= PART=]
 	@$(VENV)/tessera fit $(call options,$(BITSTREAM))
 
 compare-arx: installed ## Compare the ARX element with fixed Pi-Cipher datapaths [ONLY=]
@@ -103,7 +107,7 @@ savings: installed ## Count the instructions and registers that Xskiva saves
 
 baseline: installed ## Record the present cycles as those that the tests expect
 	@$(VENV)/tessera bench --write-baseline=bench/baseline.csv $(call options,BUILD) \
-	  --only='*,aes/simd4,aes/sliced-d?r1t1,ascon/sliced-d?r1t1,gift/sliced-d?r1t1'
+	  --only='*,aes/simd4,aes/sliced-d?r1t1,ascon/sliced-d?r1t1,gift/sliced-d?r1t1,aes/fused-d?r1t1,ascon/fused-d?r1t1,gift/fused-d?r1t1'
 
 test: installed ## Run the tests
 	@$(VENV)/pytest --numprocesses=auto --dist=worksteal -m 'not slow'

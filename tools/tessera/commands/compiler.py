@@ -23,7 +23,10 @@ def compile_verilog(
     circuit: Annotated[Path | None, Argument(help="A Verilog file.")] = None,
     src: Annotated[Path | None, Option(help="The same, as an option.")] = None,
     variant: Annotated[
-        str, Option(help="Shares, copies and time copies, such as d2r2t1 or d4r2t2-direct.")
+        str,
+        Option(
+            help="Shares, copies and time copies, such as d2r2t1, d4r2t2-direct or fused-d2r1t1."
+        ),
     ] = "d1r1t1",
     isa: Annotated[Isa, Option(help="base does without Xskiva, for comparison.")] = Isa.XSKIVA,
     settings: Annotated[
