@@ -25,6 +25,7 @@ from tessera.tree import ROOT
 
 MULTIPLIER = ROOT / "examples" / "multiplier.v"
 SPREAD = "d1r1t1 d1r2t2 d2r1t1 d2r2t2 d4r1t2 d2r4t1-direct d4r4t2 d2r2t1-base d1r4t2-base"
+SPREAD += " fused-d2r1t1 fused-d4r2t2 fused-d2r4t1-direct"
 CLOCK = "input clk, rst, output done"
 COUNT = "reg [2:0] n = 0; always @(posedge clk) n <= n + 1;"
 
@@ -99,7 +100,8 @@ def rtl(board, folder):
             "for (uint32_t i = 0; i < 512; i++) stack[i] = i * 0x9e3779b9; (void)stack; }\n"
             f"int main(void) {{ {' '.join(lines)} }}\n"
         )
-        simulator = board.start(image := firmware.build_program(folder, folder / "main.c"))
+        image = firmware.build_program(folder, folder / "main.c")
+        simulator = board.start(image, "fused" if program.protection.fused else "default")
         assert simulator.run(2_000_000) is not Stop.LIMIT
         assert simulator.exit_code == 0
         words = np.frombuffer(simulator.peek(image.address("memory"), 4 * len(memory)), "<u4")
@@ -160,7 +162,9 @@ def test_random_circuits_match_verilator_in_every_lane(rtl, folder, verilated, n
     assert (0x0B in set(opcodes(folder, program))) == needs_xskiva
 
 
-@pytest.mark.parametrize(("precision", "name"), [(5, "d2r2t2"), (16, "d2r1t1")])
+@pytest.mark.parametrize(
+    ("precision", "name"), [(5, "d2r2t2"), (16, "d2r1t1"), (6, "fused-d4r2t1")]
+)
 def test_the_multiplier_multiplies(rtl, folder, precision, name):
     program = compiled(frontend.read(MULTIPLIER, folder / "work", {"precision": precision}), name)
     assert len(program.functions["multiplier"].cycles) == precision
@@ -179,6 +183,18 @@ def test_the_self_check_fails_when_a_line_is_corrupted(read, old, change):
     (lines,) = (routine.lines for routine in function.routines.values())
     at = next(n for n, line in enumerate(lines) if line.op == old)
     lines[at] = replace(lines[at], **change)
+    with pytest.raises(TesseraError, match=r"top differs from the circuit in bit \d of y"):
+        check.check(function, circuit)
+
+
+@pytest.mark.parametrize("inversion", [1, 2, 4])
+def test_the_self_check_fails_when_a_fused_inversion_is_corrupted(read, inversion):
+    (circuit,) = read(module(secret("a, b, c", 4), "assign y = a & ~b | c;"))
+    function = compiled([circuit], "fused-d2r2t1").functions["top"]
+    (lines,) = (routine.lines for routine in function.routines.values())
+    assert {line.op for line in lines} == {"lw", "sl_fused", "sw", "ret"}
+    at = next(n for n, line in enumerate(lines) if line.op == "sl_fused")
+    lines[at] = replace(lines[at], constant=lines[at].constant ^ inversion)
     with pytest.raises(TesseraError, match=r"top differs from the circuit in bit \d of y"):
         check.check(function, circuit)
 
@@ -203,6 +219,20 @@ def test_dependent_operands_are_refreshed(read, ports, body, refreshes):
     lines = [line.op for routine in function.routines.values() for line in routine.lines]
     assert lines.count("sl_refresh") == refreshes + ("a & p" in body)
     assert compiled(circuits, "d1r1t1").functions["top"].refreshes == 0
+    fused = compiled(circuits, "fused-d2r1t1")
+    assert (fused.functions["top"].refreshes, "sl_refresh" in fused.assembly) == (0, False)
+    assert ("sl_fused " in fused.assembly) == ("a & p" not in body)
+
+
+@pytest.mark.parametrize("name", ["fused-d2r1t1", "fused-d4r2t2"])
+def test_fused_code_keeps_its_registers_where_it_opens_a_public_input(rtl, read, name):
+    """So many values are live around the openings that every free register is in use."""
+    ports = f"{secret('x', 40)}, (* public *) input [39:0] p, (* public *) output [39:0] z"
+    body = "wire [39:0] s, t; box u[7:0](x & p, s), v[7:0]({s[0], s[39:1]}, t);"
+    body += "assign z = p & {p[2:0], p[39:3]}, y = (s ^ {t[6:0], t[39:7]}) & ~p | x;"
+    circuits = read(mixer("box", 5, CHI) + module(ports, body))
+    assembly = assert_matches_simulation(rtl, circuits, name).assembly
+    assert all(f"{gadget} " in assembly for gadget in ("sl_open", "sl_and_bits", "sl_fused"))
 
 
 @pytest.mark.parametrize(("ands", "refreshes"), [(2, 0), (3, 1)])
@@ -317,7 +347,7 @@ def test_a_routine_makes_do_with_the_registers_that_eight_ports_leave(rtl, read)
     assert_matches_simulation(rtl, read(mixer("box", 12, CHI) + module(ports, body)), "d2r2t1-base")
 
 
-@pytest.mark.parametrize("name", ["d1r1t1", "d2r2t2"])
+@pytest.mark.parametrize("name", ["d1r1t1", "d2r2t2", "fused-d2r2t2"])
 def test_frames_and_ports_beyond_two_kilobytes(rtl, read, name):
     body = f"""{COUNT} reg [559:0] q; wire [559:0] s = (rst ? x : {{q[0], q[559:1]}}) ^ k;
         wire [9:0] t; box u[1:0](s[559:550], t);
@@ -344,12 +374,18 @@ def small_circuits():
     yield module(ports, body, "publics")
 
 
-@pytest.mark.parametrize("name", ["d1r1t2", "d2r2t2", "d4r2t1"])
+@pytest.mark.parametrize("name", ["d1r1t2", "d2r2t2", "d4r2t1", "fused-d2r1t2", "fused-d4r2t2"])
 def test_public_registers_rows_in_any_order_and_short_runs(rtl, read, name):
     assert_matches_simulation(rtl, read("".join(small_circuits())), name)
 
 
-@pytest.mark.parametrize("name", ["d1r2t1", "d2r4t1-direct", "d2r1t2", "d4r2t2", "d2r2t1-base"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("d1r2t1", "d2r4t1-direct", "d2r1t2", "d4r2t2", "d2r2t1-base"),
+        *("fused-d2r4t1-direct", "fused-d2r1t2", "fused-d4r2t2"),
+    ],
+)
 def test_inconsistent_inputs_release_nothing(rtl, read, name):
     program = compiled(read(next(small_circuits())), name)
     p, rng = program.protection, random.Random(2)
@@ -365,6 +401,15 @@ def test_inconsistent_inputs_release_nothing(rtl, read, name):
     assert [(result, *outputs["y"]) for result, outputs in faulty] == [(-1, *[0] * 20)] * len(
         errors
     )
+
+
+@pytest.mark.parametrize("name", ["fused-d2r2t1", "fused-d4r4t1"])
+def test_a_fault_that_a_fused_and_hides_is_reported_by_that_call_alone(rtl, read, name):
+    program = compiled(read(module(secret("a, b"), "assign y = a & b;")), name)
+    zeros = np.uint32([program.protection.inversion])
+    operands = [(zeros ^ 1, zeros), (zeros, zeros), (zeros, zeros ^ 1), (zeros, zeros)]
+    calls = rtl(program, [("top", {"a": a, "b": b}) for a, b in operands])
+    assert [result for result, _ in calls] == [-1, 0, -1, 0]
 
 
 def test_names_clash_with_neither_macros_nor_labels(rtl, folder, read):

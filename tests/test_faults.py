@@ -276,8 +276,8 @@ def test_flip_has_every_flip_flop_of_the_core(checked):
     bits = models.core_bits(checked)
     names = {re.sub(r"\[[^.]*$", "", name).split(".")[-1] for name, _ in bits}
     sources = {p for d in ("core", "mask", "skiva") for p in ROOT.glob(f"rtl/{d}/*")}
-    # The simulator's core is built without debug mode.
-    rtl = "".join(p.read_text() for p in sources - {ROOT / "rtl" / "core" / "debug_mode.sv"})
+    # This simulator's core is built without debug mode and the fused AND.
+    rtl = "".join(p.read_text() for p in sources if not p.name.startswith(("debug_mode", "fused_")))
     targets = re.findall(r"(?:^ *|[):] +|else )(\{[^}]*\}|\w+)(?:\[[^\]]*\])* +<= ", rtl, re.M)
     assert names == set(re.findall(r"\w+", " ".join(targets)))
     assert sum("registers_q" in name for name, _ in bits) == 31 * 32

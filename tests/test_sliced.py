@@ -234,12 +234,12 @@ def test_the_lab_fixes_every_lane_alike_and_looks_at_one_round(board, tmp_path):
     assert not [leak for leak in second["leaks"] if leak["signal"].startswith("sum(")]
 
 
-@pytest.mark.parametrize("protection", ["d2r2t2", "d4r2t1"])
+@pytest.mark.parametrize("protection", ["sliced-d2r2t2", "sliced-d4r2t1", "fused-d4r2t1"])
 def test_an_own_makefile_links_a_variant_and_errors_release_nothing(tmp_path, protection):
     write_files(tmp_path / "toy", {"cipher.py": DESCRIPTION, "circuit.v": CIRCUIT})
     makefile = f"""
         SOURCES := {Path(__file__).with_name("sliced_errors.c")}
-        IMPLEMENTATIONS := toy/sliced-{protection}
+        IMPLEMENTATIONS := toy/{protection}
         CFLAGS := -Werror
         LDFLAGS := -Wl,--wrap=toy_mix
         include {ROOT}/bsp/firmware.mk
@@ -247,7 +247,7 @@ def test_an_own_makefile_links_a_variant_and_errors_release_nothing(tmp_path, pr
     write_files(tmp_path, {"Makefile": makefile})
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     subprocess.run(["make", "--silent"], cwd=tmp_path, env={"PATH": path}, check=True)
-    done = tessera("run", tmp_path / "firmware.elf")
+    done = tessera("run", tmp_path / "firmware.elf", *["--config=fused"] * ("fused" in protection))
     assert done.stdout.splitlines() == [
         "in place: 0, 1 2 4 8",
         "reported fault: -1, 0 0 0 0",
