@@ -431,6 +431,13 @@ def test_a_name_that_cannot_work_is_refused(read, port, name):
         compiled(read(text), "d1r1t1")
 
 
+def test_the_name_of_the_fused_flag_is_refused_where_it_is_needed(read):
+    circuits = read(module(secret("a, b"), "assign y = a & b;", "copies_differed"))
+    assert "copies_differed" in compiled(circuits, "d2r2t1").functions
+    with pytest.raises(TesseraError, match=r"`copies_differed` .* rename it"):
+        compiled(circuits, "fused-d2r2t1")
+
+
 @pytest.mark.parametrize(("bits", "reason"), [(3, "never"), (16, "still 0 after 10,000")])
 def test_a_done_that_never_rises(read, bits, reason):
     body = f"reg [{bits - 1}:0] n = 0; always @(posedge clk) n <= n + 2; assign done = &n, y = a;"

@@ -82,6 +82,8 @@ def compile_circuits(
     """Compile each circuit into a function, and check that it computes the same."""
     functions = {}
     taken = {"main", *(f"{circuit.name}_round_end" for circuit in circuits)}
+    if protection.fused:
+        taken.add("copies_differed")
     for circuit in circuits:
         if circuit.name in taken or re.fullmatch(f"{_prefix(name)}_({_MACROS})", circuit.name):
             raise TesseraError(
