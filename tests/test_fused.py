@@ -31,10 +31,11 @@ TARGETS = {
     "gift/fused-d2r1t1": ("encrypt", 170),
     "gift/fused-d4r1t1": ("encrypt", 420),
 }
+QUICK = ("aes/fused-d2r1t1", "ascon/fused-d2r1t1", "gift/fused-d4r1t1")
 ANSWERS = [
     ("aes/fused-d2r1t1", "aes-ECBGFSbox128.rsp"),
     ("gift/fused-d4r1t1", "gift.rsp"),
-    ("speck/fused-d4r2t2", "speck.rsp"),
+    pytest.param("speck/fused-d4r2t2", "speck.rsp", marks=pytest.mark.slow),
     pytest.param("aes/fused-d4r4t1-direct", "aes-ECBVarKey128.rsp", marks=pytest.mark.slow),
     pytest.param("sm4/fused-d2r2t1-direct", "sm4.rsp", marks=pytest.mark.slow),
     pytest.param("sparx/fused-d2r4t1", "sparx.rsp", marks=pytest.mark.slow),
@@ -74,7 +75,9 @@ def test_a_soc_without_the_instruction_gives_no_figure(tmp_path):
     assert_refused(tessera("bench", *options, build=private_build(tmp_path)), "illegal instruction")
 
 
-@pytest.mark.parametrize("name", TARGETS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name not in QUICK)) for name in TARGETS]
+)
 def test_cycles_match_the_baseline_and_meet_their_target(board, name):
     measured = list(bench.measure(board, *catalog.select(name), runs=1))
     baseline.check(ROOT / "bench" / "baseline.csv", measured)
@@ -91,6 +94,7 @@ def test_the_first_known_answers(board, vectors, name, file, monkeypatch, capsys
     assert capsys.readouterr().out == f"{name}: 4 of 4 records passed\n"
 
 
+@pytest.mark.slow
 def test_ascon_permutes_with_every_protection_at_once(board):
     """Its known answers need the mode, which a compiled variant lacks."""
     session = Session(board, *catalog.select("ascon/fused-d4r4t2"))
