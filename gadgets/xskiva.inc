@@ -69,7 +69,9 @@ xskiva_binary invtr2h, 5, 0x11
 
 /* The fused AND of two sharings. Bits 0, 1 and 2 of `invert` negate rs1, rs2 and the result. */
 .macro suband rd:req, rs1:req, rs2:req, shares:req, copies=1, complementary=0, invert=0
-        .if (\shares) != 2 && (\shares) != 4
+        .if .Laddress_bytes != 4
+                .error "suband needs RV32"
+        .elseif (\shares) != 2 && (\shares) != 4
                 .error "suband needs 2 or 4 shares, not \shares"
         .elseif (\copies) != 1 && (\copies) != 2 && (\copies) != 4
                 .error "suband needs 1, 2 or 4 copies, not \copies"

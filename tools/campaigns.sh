@@ -43,8 +43,8 @@ suband   pass     leakage --only=slices/fused-d2r1 --op=and --traces=1000000
 suband   pass     leakage --only=slices/fused-d2* --op=chain --traces=1000000
 suband   pass     leakage --only=slices/fused-d4r1 --op=and --order=3 --traces=1000000
 suband   pass     leakage --only=slices/fused-d4* --op=chain --order=3 --traces=1000000
-suband   control  leakage --only=slices/fused-d2r4 --op=and --order=2 --traces=30000
-suband   control  leakage --only=slices/fused-d4r2 --op=and --order=4 --traces=100000
+suband   control  leakage --only=slices/fused-d2r[14] --op=and --order=2 --traces=30000
+suband   control  leakage --only=slices/fused-d4r[12] --op=and --order=4 --traces=100000
 fused    pass     leakage --only=$(fused d2r1t1)$(fused d2r2t2) --op=encrypt,permute --traces=5000
 fused    pass     leakage --only=$(fused d4r1t1) --op=encrypt,permute --order=3 --traces=5000
 fused-faults pass    faults --only=$(fused d2r1t2)$(fused d2r2t2)
