@@ -130,7 +130,7 @@ lint: installed ## Run the linters
 	for board in $(filter-out verilator,$(patsubst boards/%/board.mk,%,$(wildcard boards/*/board.mk))); do \
 	  $(MAKE) --silent --file=boards/common/emulator.mk TESSERA=$(CURDIR) BOARD=$$board CONFIG=default lint || exit; \
 	done
-	$(MAKE) --silent --file=boards/verilator/datapaths/datapaths.mk TESSERA=. lint
+	$(MAKE) --silent --file=boards/verilator/datapaths/datapaths.mk TESSERA=. CONFIG=arx lint
 	verilator --lint-only -Wall --top-module skiva_unit \
 	  $(addprefix rtl/skiva/skiva_,pkg.sv decoder.sv alu.sv) tests/core/skiva_unit.sv
 	for circuit in ciphers/*/circuit.v examples/*.v; do \
