@@ -5,6 +5,9 @@ package core_pkg;
   // Where the hart goes when it halts, and when an instruction traps in debug mode.
   localparam word_t DebugEntry = 32'h0000_0800, DebugException = DebugEntry + 8;
 
+  // The CSR with suband's fault flag
+  localparam logic [11:0] CopiesDiffered = 12'h7c4;
+
   // The register file has an even and an odd bank. A reference names a pair and the banks of it
   // that take part: one for a base register, both for a masked value, none for x0 or no operand.
   typedef struct packed {

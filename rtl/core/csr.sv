@@ -85,7 +85,7 @@ module csr
         Minstret, Instret: value_o = instret_q[31:0];
         Minstreth, Instreth: value_o = instret_q[63:32];
         Extensions: value_o = Built;
-        skiva_pkg::CopiesDiffered: exists = Fused;  // the lane has its value
+        CopiesDiffered: exists = Fused;  // the lane has its value
         Mhartid: value_o = Hart;
         RandomCount: value_o = Xmask ? random_count_q : '0;
         MasksOff: {exists, value_o[0]} = {HasSwitch, HasSwitch && masks_off_q};

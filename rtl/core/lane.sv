@@ -192,7 +192,7 @@ module lane
     logic named, flag;
 
     // The flag's CSR is in the lane, since each SIMD lane has its own. Any write clears it.
-    assign named = op_i.csr && immediate_i[11:0] == skiva_pkg::CopiesDiffered;
+    assign named = op_i.csr && immediate_i[11:0] == CopiesDiffered;
     assign fused_flag = 32'(named && flag);
 
     fused_and u_fused_and (

@@ -34,9 +34,6 @@ package skiva_pkg;
     return copies inside {3'b000, 3'b001, 3'b010, 3'b101, 3'b110};
   endfunction
 
-  // The CSR with suband's fault flag
-  localparam logic [11:0] CopiesDiffered = 12'h7c4;
-
   // One share of every group of four bits
   typedef logic [7:0] column_t;
 endpackage
