@@ -18,7 +18,10 @@ DESIGNS = (
     Design("core+xmask+xskiva", "core", {}, XMASK_GADGETS),
     Design("core+xmask+xskiva+fused", "core", {"Fused": 1}, XMASK_GADGETS + flow.FUSED_GADGETS),
     Design("tdma", "tdma"),
+    Design("core+xskiva+tdma", "soc", {"Xmask": 0}, memories=("ram",)),
     Design("arx", "arx", memories=("arx_memory",)),
+    Design("soc", "soc", {}, XMASK_GADGETS, memories=("ram",)),
+    Design("soc-quad", "soc", {"Harts": 4}, XMASK_GADGETS, memories=("ram",)),
 )
 LIMITS_UM2 = {"core+xmask": 60_000 * liberty.GATE_UM2, "tdma": 80_000}
 ADDITION_LIMITS_UM2 = {"core+xskiva": 9_000}
