@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tessera import console, patterns, programs, results
+from tessera import console, patterns, programs, published, results
 from tessera.boards import Board
 from tessera.datapaths import element, fixed, simulation, stars
 from tessera.datapaths.stars import Datapath
@@ -13,18 +13,7 @@ from tessera.synthesis import alone, flow
 _ALL: Sequence[Datapath] = [*element.DATAPATHS, *fixed.DATAPATHS]
 DATAPATHS = sorted(_ALL, key=lambda datapath: datapath.width)
 TARGETS = {"element-64": 6.4, "single-64": 18, "double-64": 28, "quad-64": 40}  # bits per clock
-
-# El-Hadedy and Skadron's slides, on a Virtex-7: Mbit/s, slices, MHz, and Mbit/s per slice.
-PUBLISHED = {
-    "element-16": (1200, 227, 250, 5.4),
-    "single-16": (3570, 132, 371, 27.7),
-    "double-16": (3680, 154, 324, 24.5),
-    "quad-16": (4340, 266, 347, 16.7),
-    "element-64": (1170, 227, 250, 5.3),
-    "single-64": (3090, 445, 254, 7.1),
-    "double-64": (3680, 447, 243, 8.4),
-    "quad-64": (4220, 634, 245, 6.8),
-}
+PUBLISHED = published.ARX
 
 _AIM_MHZ = 200  # more than any reaches, so that the router does its best for all
 _COLUMNS = {
