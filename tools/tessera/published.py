@@ -232,3 +232,44 @@ ARX = {
     "double-64": Datapath(3680, 447, 243, 8.4),
     "quad-64": Datapath(4220, 634, 245, 6.8),
 }
+
+
+class Area(NamedTuple):
+    """A paper's nearest counterpart of a design of `make area`."""
+
+    source: Source
+    method: str
+    sizes: Mapping[str, int]  # by unit
+
+    @property
+    def text(self) -> str:
+        """Such as "88,356 µm², 5,006 cells"."""
+        return ", ".join(f"{size:,} {unit}" for unit, size in self.sizes.items())
+
+
+def _skiva_v(area_um2: int, cells: int) -> Area:
+    method = "sky130 too, but an RV32I core without a multiplier, and their own flow"
+    return Area(SKIVA_V, method, {"µm²": area_um2, "cells": cells})
+
+
+def _scarv(gates: int, luts: int, flip_flops: int) -> Area:
+    method = "Design Compiler and Nangate45 at 250 MHz; a Kintex-7; LFSRs for randomness"
+    return Area(MASKING_ISE, method, {"GE": gates, "LUT6": luts, "flip-flops": flip_flops})
+
+
+AREA = {
+    "core": (_skiva_v(88_356, 5_006), _scarv(35_887, 4_229, 2_141)),
+    "core+xskiva": (_skiva_v(97_381, 5_643),),
+    "core+xmask-cba": (_scarv(46_152, 6_602, 2_606),),
+    "core+xmask": (_scarv(52_016, 7_676, 2_670),),
+    "tdma": (_skiva_v(161_524, 9_017),),
+    "core+xskiva+tdma": (_skiva_v(270_152, 14_204),),
+    "arx": (Area(ARX_SLIDES, "a Virtex-7", {"slices": ARX["element-64"].slices}),),
+    "soc-quad": (
+        Area(
+            HYDRA,
+            "four PicoRV32 cores with no other extension; a Kintex-7",
+            {"LUT6": 12_522, "flip-flops": 4_517},
+        ),
+    ),
+}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from tessera import console, files, patterns, results
+from tessera import console, files, patterns, published, results
 from tessera.boards import Board
 from tessera.errors import TesseraError
 from tessera.results import Result, ResultFile
@@ -55,8 +55,20 @@ def area(board: Board, designs: Sequence[Design]) -> None:
     console.print_table(list(_COLUMNS.values()), ([r[c] for c in _COLUMNS] for r in measured))
     if any(design.memories for design in designs):
         console.out.print("\nWhat is in RAM blocks is not in the cells or in their area.")
+    _print_published(designs)
     console.out.print(f"\nSee {store.path}")
     check(measured)
+
+
+def _print_published(designs: Sequence[Design]) -> None:
+    theirs = [(d.name, each) for d in designs for each in published.AREA.get(d.name, ())]
+    if theirs:
+        console.out.print()
+        rows = [(name, each.source.short, each.text) for name, each in theirs]
+        console.print_table(["design", "paper", "published"], rows)
+        console.out.print("\nOurs are from Yosys, mapped for least area. The papers used:")
+        for paper, method in {each.source.short: each.method for _, each in theirs}.items():
+            console.out.print(f"  {paper}: {method}")
 
 
 def measure(design: Design, directory: Path) -> Result:
