@@ -10,16 +10,14 @@
 .DEFAULT_GOAL := emulator
 
 include $(TESSERA)/boards/common/design.mk
+include $(TESSERA)/boards/common/verilator.mk
 
 COMMON := $(TESSERA)/boards/common
-VERILATOR_INCLUDE := $(shell verilator --getenv VERILATOR_ROOT)/include
 
-VERILATOR_FLAGS := -Wall --top-module top \
-	$(addprefix -G,$(patsubst %=0,%=1\'b0,$(patsubst %=1,%=1\'b1,$(TOP_PARAMETERS))))
+VERILATOR_FLAGS := -Wall --top-module top $(call overrides,$(TOP_PARAMETERS))
 DESIGN := $(TOP_SOURCES) $(MODELS) $(COMMON)/emulator/uart_watch.sv
 
-HOST_FLAGS := -std=c++20 -isystem model -isystem $(VERILATOR_INCLUDE) \
-	-isystem $(VERILATOR_INCLUDE)/vltstd
+HOST_FLAGS = -std=c++20 $(MODEL_INCLUDES)
 EMULATOR_RULES := $(MAKEFILE_LIST)
 
 .DELETE_ON_ERROR:
@@ -30,8 +28,7 @@ emulator: model.o runtime.o main.o
 
 model.cpp: $(DESIGN) $(EMULATOR_RULES)
 	rm -rf model
-	verilator --cc -O3 --x-assign fast --x-initial fast --inline-mult 0 --Mdir model \
-		--prefix Vtop $(VERILATOR_FLAGS) $(DESIGN)
+	$(VERILATE) --prefix Vtop $(VERILATOR_FLAGS) $(DESIGN)
 	printf '#include "%s"\n' model/*.cpp > $@
 
 model.o: model.cpp

@@ -4,16 +4,18 @@
 #   CONFIG   a SoC configuration of rtl/configs.mk
 #   FLAVOUR  fast; lab to probe every signal; faults to inject them; waves or faults-waves to write
 #            waveforms
+#   KEEP     a folder in which simulators share Verilator's compiled runtime
 
 FLAVOUR ?= fast
+KEEP := .
 CLOCKS_PER_BIT := 4
 
 include $(TESSERA)/rtl/configs.mk
+include $(TESSERA)/boards/common/verilator.mk
 HERE := $(TESSERA)/boards/verilator
-VERILATOR_INCLUDE := $(shell verilator --getenv VERILATOR_ROOT)/include
 
 VERILATOR_FLAGS := -Wall --top-module board -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT) \
-	$(addprefix -G,$(patsubst %=0,%=1\'b0,$(patsubst %=1,%=1\'b1,$(PARAMETERS))))
+	$(call overrides,$(PARAMETERS))
 DESIGN := $(HERE)/hooks.vlt $(RTL) $(HERE)/board.sv
 HARNESS := $(wildcard $(HERE)/*.cpp)
 RUNTIME := verilated verilated_threads
@@ -35,8 +37,8 @@ HARNESS += $(HERE)/lab/probes.cpp $(wildcard $(HERE)/faults/*.cpp)
 endif
 vpath %.cpp $(sort $(dir $(HARNESS)))
 
-CXXFLAGS := -std=c++17 -fPIC -fvisibility=hidden -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT) $(DEFINES) \
-	-isystem model -isystem $(VERILATOR_INCLUDE) -isystem $(VERILATOR_INCLUDE)/vltstd
+CXXFLAGS = -std=c++17 -fPIC -fvisibility=hidden -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT) $(DEFINES) \
+	$(MODEL_INCLUDES)
 RULES := $(MAKEFILE_LIST)
 OBJECTS := model.o start.o runtime.o $(notdir $(HARNESS:.cpp=.o))
 
@@ -51,8 +53,7 @@ simulator.so: $(OBJECTS)
 SLOW := Slow|Syms
 model.cpp start.cpp &: $(DESIGN) $(RULES)
 	rm -rf model
-	verilator --cc -O3 --x-assign fast --x-initial fast --inline-mult 0 --Mdir model \
-		$(VERILATOR_FLAGS) $(DESIGN)
+	$(VERILATE) $(VERILATOR_FLAGS) $(DESIGN)
 	awk -f $(HERE)/lab/genvars.awk model/*root.h $$(ls model/*.cpp | grep -E '$(SLOW)') > start.cpp
 	printf '#include "%s"\n' model/*.cpp | grep -Ev '$(SLOW)' > model.cpp
 
@@ -62,8 +63,14 @@ model.o: model.cpp
 start.o: start.cpp
 	$(CXX) $(CXXFLAGS) -O0 -w -c $<
 
+# The runtime does not depend on the design, so it is kept under a checksum of how it was compiled.
+COMPILE_RUNTIME = $(CXX) $(CXXFLAGS) -O1 -w -x c++ -c
 runtime.o: $(RULES)
-	printf '#include "%s.cpp"\n' $(RUNTIME) | $(CXX) $(CXXFLAGS) -O1 -w -x c++ -c -o $@ -
+	sum=$$({ verilator --version; $(CXX) --version; echo $(RUNTIME) $(COMPILE_RUNTIME); } | cksum); \
+	kept=$(KEEP)/runtime-$${sum%% *}.o; \
+	test -f $$kept || { \
+		printf '#include "%s.cpp"\n' $(RUNTIME) | $(COMPILE_RUNTIME) -o $@ - && mv $@ $$kept; \
+	} && cp $$kept $@
 
 %.o: %.cpp $(wildcard $(HERE)/*.h $(HERE)/*/*.h) model.cpp
 	$(CXX) $(CXXFLAGS) -O3 -Wall -Wextra -Werror -c $<

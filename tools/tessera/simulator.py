@@ -70,7 +70,8 @@ def build_simulator(build: Path, config: str = "default", flavour: str = "fast")
     if not PLAIN_NAME.fullmatch(config):
         raise TesseraError(f"{config!r} is not the name of a SoC configuration")
     directory = build / "simulators" / f"{config}-{flavour}"
-    make = Make("boards/verilator/board.mk", directory, {"CONFIG": config, "FLAVOUR": flavour})
+    variables = {"CONFIG": config, "FLAVOUR": flavour, "KEEP": ".."}
+    make = Make("boards/verilator/board.mk", directory, variables)
     make.run(f"Building the simulator ({config}, {flavour})", slow=True)
     return directory / "simulator.so"
 

@@ -3,14 +3,13 @@
 #   TESSERA  the source tree
 
 include $(TESSERA)/rtl/configs.mk
+include $(TESSERA)/boards/common/verilator.mk
 HERE := $(TESSERA)/boards/verilator/datapaths
 FIXED := $(addprefix $(TESSERA)/rtl/arx/fixed/,pi_star_pkg.sv pi_star_side.sv pi_star.sv)
 ELEMENT := $(filter $(TESSERA)/rtl/arx/%,$(RTL))
 DESIGN := $(ELEMENT) $(FIXED) $(HERE)/datapaths.sv
 FIT := $(TESSERA)/rtl/arx/fixed/fit_chain.sv
-VERILATOR_INCLUDE := $(shell verilator --getenv VERILATOR_ROOT)/include
-CXXFLAGS := -std=c++17 -O0 -isystem model -isystem $(VERILATOR_INCLUDE) \
-	-isystem $(VERILATOR_INCLUDE)/vltstd
+CXXFLAGS = -std=c++17 -O0 $(MODEL_INCLUDES)
 
 .DELETE_ON_ERROR:
 .PHONY: lint

@@ -8,14 +8,13 @@ CLOCKS_PER_BIT := 16
 
 include $(TESSERA)/rtl/configs.mk
 include $(TESSERA)/bsp/boot/boot.mk
+include $(TESSERA)/boards/common/verilator.mk
 
 HERE := $(TESSERA)/boards/verilator/debug
-VERILATOR_INCLUDE := $(shell verilator --getenv VERILATOR_ROOT)/include
 
 DESIGN := $(RTL) $(SYSTEM_RTL) boot_contents.sv $(HERE)/debug_board.sv \
 	$(addprefix $(TESSERA)/boards/common/,jtag_ecp5.sv jtag_xilinx.sv models/JTAGG.sv models/BSCANE2.sv)
-HOST_FLAGS := -std=c++17 -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT) -isystem model \
-	-isystem $(VERILATOR_INCLUDE) -isystem $(VERILATOR_INCLUDE)/vltstd
+HOST_FLAGS = -std=c++17 -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT) $(MODEL_INCLUDES)
 SERVER_RULES := $(MAKEFILE_LIST)
 
 .DELETE_ON_ERROR:
@@ -25,9 +24,8 @@ server: model.o runtime.o main.o
 
 model.cpp: $(DESIGN) $(SERVER_RULES)
 	rm -rf model
-	verilator --cc -O3 --x-assign fast --x-initial fast --inline-mult 0 --Mdir model -Wall \
-		--top-module debug_board -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT) \
-		$(addprefix -G,$(patsubst %=0,%=1\'b0,$(patsubst %=1,%=1\'b1,$(PARAMETERS)))) $(DESIGN)
+	$(VERILATE) -Wall --top-module debug_board -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT) \
+		$(call overrides,$(PARAMETERS)) $(DESIGN)
 	printf '#include "%s"\n' model/*.cpp > $@
 
 model.o: model.cpp
