@@ -5,23 +5,22 @@ fused one for each that is masked. A folder whose `variant.mk` sets `SLICED_HART
 more, on so many harts in SIMD mode.
 """
 
-import importlib.util
 import re
-import sys
-import traceback
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 from tessera.compiler.protection import Protection
+from tessera.description import DESCRIPTION as DESCRIPTION
+from tessera.description import describe
+from tessera.description import describe_failure as describe_failure
 from tessera.errors import TesseraError
 from tessera.make import PLAIN_NAME
 from tessera.spec import Cipher
 from tessera.tree import ROOT
 
-DESCRIPTION = "cipher.py"
 CIRCUIT = "circuit.v"
 SLICED, FUSED = "sliced", "fused"
 _SIMD = "simd"
@@ -63,7 +62,7 @@ class Implementation:
     @property
     def description(self) -> Cipher:
         """What its cipher's folder says, which for a sliced variant is true of each lane."""
-        return _describe(self.folder.parent / DESCRIPTION, self.folder.name)
+        return describe(self.folder.parent / DESCRIPTION, self.folder.name)
 
     @property
     def shares(self) -> int:
@@ -278,47 +277,3 @@ def _check_names(paths: Iterable[Path]) -> None:
     for path in paths:
         if not PLAIN_NAME.fullmatch(path.name):
             raise TesseraError(f"rename {path}: use only letters, digits and . _ + -")
-
-
-@cache
-def _describe(path: Path, variant: str) -> Cipher:
-    cipher = _load(path)
-    if callable(cipher):
-        try:
-            cipher = cipher(variant)
-        except Exception as error:
-            raise describe_failure(path.parent, error) from error
-    if not isinstance(cipher, Cipher):
-        raise TesseraError(
-            f"{path} must set CIPHER to a tessera.spec.Cipher, "
-            "or to a function that returns one for the name of a variant"
-        )
-    return cipher
-
-
-@cache
-def _load(path: Path) -> object:
-    """Run a description as a package, so that it can import its neighbours with `from . import`."""
-    name = f"_tessera_cipher_{len(sys.modules)}"
-    spec = importlib.util.spec_from_file_location(
-        name, path, submodule_search_locations=[str(path.parent)]
-    )
-    if spec is None or spec.loader is None:
-        raise TesseraError(f"cannot load {path}")
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    keep_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        spec.loader.exec_module(module)
-    except Exception as error:
-        raise describe_failure(path.parent, error) from error
-    finally:
-        sys.dont_write_bytecode = keep_bytecode
-    return getattr(module, "CIPHER", None)
-
-
-def describe_failure(folder: Path, error: Exception) -> TesseraError:
-    """Turn an exception in a cipher's Python code into one line that says where it arose."""
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if Path(frame.filename).is_relative_to(folder)]
-    place = f"{own[-1].filename}:{own[-1].lineno}" if own else folder / DESCRIPTION
-    return TesseraError(f"{place}: {type(error).__name__}: {error}")
