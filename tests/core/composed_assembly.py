@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from test_directed import assemble, whole_trace, written
+from directed import assemble, whole_trace, written
 
 from tessera.elf import Image
 

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 from composed_assembly import Bench
 from composed_model import MODES, REDUNDANT, WIDE
-from test_directed import XMASK, batched, instruction
+from directed import XMASK, batched, instruction
 
 from tessera import catalog
 from tessera.jobs.bench import measure

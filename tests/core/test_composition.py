@@ -5,8 +5,8 @@ from itertools import product
 import pytest
 from composed_assembly import Bench
 from composed_model import MODES, REDUNDANT, SIMD, WIDE
+from directed import XMASK, batched, instruction
 from model import Cause
-from test_directed import XMASK, batched, instruction
 
 from tessera.elf import RAM_BASE, RAM_BYTES
 

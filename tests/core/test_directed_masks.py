@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import pytest
-from test_directed import XMASK, assemble, batched, instruction, trace, written
+from directed import XMASK, assemble, batched, instruction, trace, written
 
 from tessera.simulator import generator_seed
 

@@ -4,16 +4,7 @@ import random
 from itertools import pairwise, product
 
 import pytest
-from test_directed import (
-    EDGES,
-    ILLEGAL_INSTRUCTION,
-    accepted,
-    assemble,
-    batched,
-    costs,
-    trace,
-    written,
-)
+from directed import EDGES, ILLEGAL_INSTRUCTION, accepted, assemble, batched, costs, trace, written
 from test_directed_masks import rank
 from test_xskiva import INCLUDE, specified, sweep, words_of
 

@@ -6,7 +6,7 @@ import subprocess
 from itertools import product
 
 import pytest
-from test_directed import accepted, assemble, costs, trace, written
+from directed import accepted, assemble, costs, trace, written
 from xskiva_model import OPCODE, operations
 
 import test_macros
