@@ -1,8 +1,10 @@
 """What several test files need: the command line, and small ciphers written on the spot."""
 
+import os
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 from conftest import BUILD
 
@@ -13,6 +15,13 @@ def tessera(*arguments, build=BUILD / "tests", **options):
     if build:
         command.append(f"--build={build}")
     return subprocess.run(command, capture_output=True, text=True, **options)
+
+
+def run_own_makefile(folder):
+    """Run a user's Makefile with the command on the PATH, and none of an outer make's variables."""
+    environment = {name: value for name, value in os.environ.items() if name.startswith("PYTHON")}
+    environment["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    subprocess.run(["make", "--silent"], cwd=folder, env=environment, check=True)
 
 
 def assert_refused(done, *phrases):
@@ -30,9 +39,10 @@ def write_files(folder, files):
 
 
 def private_build(tmp_path):
-    """A build directory for results of its own, which shares the simulators."""
-    shared = BUILD / "tests" / "verilator" / "simulators"
-    shared.mkdir(parents=True, exist_ok=True)
+    """A build directory for results of its own, which shares simulators and parsed circuits."""
     (tmp_path / "build" / "verilator").mkdir(parents=True)
-    (tmp_path / "build" / "verilator" / "simulators").symlink_to(shared)
+    for name in ("simulators", "circuits"):
+        shared = BUILD / "tests" / "verilator" / name
+        shared.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "build" / "verilator" / name).symlink_to(shared)
     return tmp_path / "build"

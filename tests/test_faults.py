@@ -3,12 +3,11 @@
 import json
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import phoenixAES
 import pytest
 
-from helpers import assert_refused, private_build, tessera, write_files
+from helpers import assert_refused, private_build, tessera
 from tessera import catalog
 from tessera.errors import TesseraError
 from tessera.faults import campaign as campaigns
@@ -21,21 +20,7 @@ from tessera.runner import Runner
 from tessera.sliced import variant
 from tessera.tree import ROOT
 from test_runner import batches_started, cluster  # noqa: F401
-
-# A program has `out` at a0 and the word `x` at a1, and returns 0 unless it has seen a fault.
-DESCRIPTION = """
-    from tessera.spec import Call, Cipher, Input, Operation, Output
-    call = Call("tiny", [Output("out", 4 * {words}), Input("x", 4)])
-    def model(x):
-        x = int.from_bytes(x, "little")
-        words = [(word % 2**32).to_bytes(4, "little") for word in [{model}]]
-        return {{"out": b"".join(words), "result": 0}}
-    CIPHER = Cipher([Operation("run", call, model, bytes=4)])
-"""
-FRAME = (
-    '.include "function.inc"\n.include "xmask.inc"\nfunction tiny\n{}\nunimp\nend_function tiny\n'
-)
-RETURN = "\nli a0, 0\nret"
+from tiny_programs import RETURN, every_fault, inject, lines, text_at, write_program
 
 # Each comment says what comes of skipping its line.
 OUTCOMES = """
@@ -72,11 +57,6 @@ PIPELINE = """
 SUM = "x, 2 + 14 + 700 + x"
 
 
-def write_program(folder, body, model="x"):
-    description = DESCRIPTION.format(words=model.count(",") + 1, model=model)
-    return write_files(folder / "tiny", {"cipher.py": description, "plain/t.S": FRAME.format(body)})
-
-
 @pytest.fixture(scope="module")
 def program(board, tmp_path_factory):
     def build(body, model="x"):
@@ -109,30 +89,6 @@ def command(tmp_path):
         return done
 
     return run
-
-
-def text_at(source):
-    path, number = source.rsplit(":", 1)
-    return Path(path).read_text().splitlines()[int(number) - 1].strip()
-
-
-def lines(subject):
-    """The source line of each instruction that ran."""
-    pcs = subject.history.pc.tolist()
-    places = subject.image.locate(pcs)
-    return [text_at(places[pc].source) for pc in pcs]
-
-
-def inject(subject, fault):
-    """Return the ending, the outcome and the output words."""
-    ending, result, _ = subject.injector.run(fault.pokes)
-    stored = subject.injector.read(subject.job.outputs)
-    return ending, subject.judge(ending, result, stored), memoryview(stored).cast("I").tolist()
-
-
-def every_fault(subject, model, injections=None):
-    campaign = Campaign(subject, model, injections, None)
-    return map(campaign.fault, range(len(campaign)))
 
 
 def input_word(subject):

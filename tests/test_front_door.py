@@ -35,7 +35,8 @@ def test_make_passes_text_as_text(tmp_path):
 def test_unknown_names_come_with_the_known_ones():
     assert_refused(tessera("bench", "--board=nexys"), "unknown board 'nexys'", "verilator")
     assert_refused(tessera("bench", "--only=aes/plain,des/*"), "'des/*'", "aes/ise-masked")
-    assert_refused(tessera("bench", "--config=big"), "unknown SoC configuration", "no-field")
+    unknown = tessera("bench", "--only=aes/plain", "--config=big")
+    assert_refused(unknown, "unknown SoC configuration", "no-field")
     assert_refused(tessera("bench", "--with=/nowhere"), "not a folder")
     assert_refused(tessera("run"), "SRC=")
 

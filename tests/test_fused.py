@@ -19,8 +19,8 @@ from tessera.kat_file import read_records
 from tessera.session import Session, draw_inputs
 from tessera.tree import ROOT
 from test_compiler import MULTIPLIER
-from test_faults import inject
-from test_sliced import CIRCUIT, names, ready, toy
+from tiny_programs import inject
+from toy_circuit import CIRCUIT, names, ready, toy
 
 # The most cycles that a byte may take
 TARGETS = {

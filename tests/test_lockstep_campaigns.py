@@ -17,7 +17,7 @@ from tessera.lab.experiment import Experiment
 from tessera.lab.recorder import Columns
 from tessera.runner import Runner
 from tessera.serial import extensions
-from test_faults import DESCRIPTION, FRAME, RETURN, every_fault, inject, lines
+from tiny_programs import DESCRIPTION, FRAME, RETURN, every_fault, inject, lines
 
 LOCKSTEP = '#define LOCKSTEP_HARTS 2\n#include "lockstep.h"\n'
 HART_1 = "g_cluster.u_cluster.g_hart[1].u_core."

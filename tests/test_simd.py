@@ -1,14 +1,10 @@
 """ChaCha20 and the compiler's AES on composed cores in SIMD mode."""
 
-import os
-import subprocess
-import sys
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
-from helpers import private_build, tessera, write_files
+from helpers import private_build, run_own_makefile, tessera, write_files
 from tessera import catalog
 from tessera.compiler import check, frontend
 from tessera.compiler.driver import Function
@@ -140,8 +136,7 @@ def test_an_own_makefile_links_a_circuit_for_two_harts(tmp_path):
         include {ROOT}/bsp/firmware.mk
     """
     write_files(tmp_path, {"Makefile": makefile, "main.c": PROGRAM})
-    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-    subprocess.run(["make", "--silent"], cwd=tmp_path, env={"PATH": path}, check=True)
+    run_own_makefile(tmp_path)
     done = tessera("run", tmp_path / "firmware.elf", "--config=quad")
     mixed = implementation.description.operation("mix").model((0x600).to_bytes(4, "little"))["y"]
     assert list(map(int, done.stdout.split())) == [64, *[int.from_bytes(mixed, "little")] * 2]

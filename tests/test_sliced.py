@@ -1,9 +1,6 @@
 """Sliced variants on the SoC: a spread of the built-in ones, and a user's circuit."""
 
 import json
-import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -11,15 +8,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from helpers import assert_refused, private_build, tessera, write_files
+from helpers import assert_refused, private_build, run_own_makefile, tessera, write_files
 from tessera import catalog
 from tessera.errors import TesseraError
 from tessera.jobs import baseline, bench, kat
 from tessera.kat_file import read_records
 from tessera.lab.experiment import CLASSES, Experiment
 from tessera.session import Session, WrongAnswerError, draw_inputs, in_lane
-from tessera.sliced import variant
 from tessera.tree import ROOT
+from toy_circuit import CIRCUIT, DESCRIPTION, names, ready, toy
 
 HEADLINE = catalog.select("aes/sliced-d?r1t1,ascon/sliced-d?r1t1,gift/sliced-d?r1t1")
 SPREAD = {
@@ -33,50 +30,6 @@ SPREAD = {
     "sparx/sliced-d1r2t1": "sparx.rsp",
     "chacha20/sliced-d1r1t1": "chacha20.rsp",
 }
-
-# Three rounds on 12 bits, which fill neither their bytes nor a word.
-CIRCUIT = """
-    module toy_mix (input clk, input rst, output done, (* secret *) output [11:0] y,
-                    (* secret *) input [11:0] x, (* public *) input [7:0] tweak);
-      reg [1:0] round = 0;
-      reg [11:0] held;
-      wire [11:0] s = rst ? x : held;
-      assign y = s ^ (s >> 1 & s >> 2) ^ {tweak, 4'b0};
-      assign done = round == 2;
-      always @(posedge clk) {round, held} <= {round + 2'd1, y};
-    endmodule
-"""
-DESCRIPTION = """
-    from tessera.spec import Answer, Call, Cipher, Input, Operation, Output, Word
-
-    def mix(x, tweak):
-        s = int.from_bytes(x, "little")
-        for _ in range(3):
-            s ^= (s >> 1 & s >> 2) ^ tweak << 4
-        return {"y": s.to_bytes(2, "little")}
-
-    def answers(record):
-        inputs = {"x": record.bytes("x"), "tweak": record.word("tweak")}
-        yield Answer("mix", inputs, {"y": record.bytes("y")})
-        yield Answer("absent", inputs, {"y": record.bytes("y")})
-
-    arguments = [Output("y", 2), Input("x", 2), Word("tweak")]
-    names = ("mix", "absent")
-    CIPHER = Cipher([Operation(n, Call(f"toy_{n}", arguments), mix, 2) for n in names], answers)
-"""
-
-
-def toy(tmp_path, circuit=CIRCUIT, description=DESCRIPTION):
-    files = {"cipher.py": description, "circuit.v": circuit}
-    return write_files(tmp_path / "my work" / "toy", files)
-
-
-def ready(build, name, *folders):
-    return variant.ready(build, *catalog.select(name, folders))
-
-
-def names(only, *folders):
-    return [each.name for each in catalog.select(only, folders)]
 
 
 @pytest.mark.parametrize("implementation", HEADLINE, ids=lambda each: each.name)
@@ -245,8 +198,7 @@ def test_an_own_makefile_links_a_variant_and_errors_release_nothing(tmp_path, pr
         include {ROOT}/bsp/firmware.mk
     """
     write_files(tmp_path, {"Makefile": makefile})
-    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-    subprocess.run(["make", "--silent"], cwd=tmp_path, env={"PATH": path}, check=True)
+    run_own_makefile(tmp_path)
     done = tessera("run", tmp_path / "firmware.elf", *["--config=fused"] * ("fused" in protection))
     assert done.stdout.splitlines() == [
         "in place: 0, 1 2 4 8",

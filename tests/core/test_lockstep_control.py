@@ -4,14 +4,14 @@ from dataclasses import replace
 from itertools import product
 
 import pytest
-from test_directed import batched
+from directed import batched
 
 from helpers import write_files
 from tessera import catalog
 from tessera.faults.injector import FINISHED, MISMATCHED, REJOINED
 from tessera.faults.subject import Subject
-from test_faults import DESCRIPTION, FRAME
 from test_lockstep_campaigns import LOCKSTEP
+from tiny_programs import DESCRIPTION, FRAME
 
 # The first store follows its load at once, and -64 is also the number of a CSR.
 BODY = """
