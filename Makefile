@@ -109,11 +109,15 @@ baseline: installed ## Record the present cycles as those that the tests expect
 	@$(VENV)/tessera bench --write-baseline=bench/baseline.csv $(call options,BUILD) \
 	  --only='*,aes/simd4,aes/sliced-d?r1t1,ascon/sliced-d?r1t1,gift/sliced-d?r1t1,aes/fused-d?r1t1,ascon/fused-d?r1t1,gift/fused-d?r1t1'
 
+# The tests start the command hundreds of times, so its bytecode is kept, outside the sources.
+PYTEST = PYTHONDONTWRITEBYTECODE= PYTHONPYCACHEPREFIX="$$PWD/build/cache/python" \
+	$(VENV)/pytest --numprocesses=auto --dist=worksteal
+
 test: installed ## Run the tests
-	@$(VENV)/pytest --numprocesses=auto --dist=worksteal -m 'not slow'
+	@$(PYTEST) -m 'not slow'
 
 test-slow: installed ## Run the tests that take too long for `make test`
-	@$(VENV)/pytest --numprocesses=auto --dist=worksteal -m slow
+	@$(PYTEST) -m slow
 
 C_SOURCES = $(shell find bench boards bsp ciphers drivers examples gadgets tests \
 	-name '*.c' -o -name '*.h' -o -name '*.cpp')
