@@ -19,7 +19,7 @@ options = $(foreach name,$(1),$(if $($(name)),--$(shell echo $(name) | tr A-Z a-
 ON_TARGET := BAUD BOARD BUILD CONFIG CYCLES ONLY PORT SEED WITH
 BITSTREAM := BAUD BOARD BUILD CONFIG DEBUG EVAL PART SEED
 
-.PHONY: help setup installed bench sliced fused charts kat run leakage curve campaigns capture cpa faults compile arx-asm list area fit compare-arx savings baseline test lint format bitstream flash debug emulate test-slow
+.PHONY: help setup installed bench sliced fused charts kat run leakage curve campaigns capture cpa faults compile arx-asm list area fit compare-arx savings report baseline test lint format bitstream flash debug emulate test-slow
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
@@ -104,6 +104,9 @@ compare-arx: installed ## Compare the ARX element with fixed Pi-Cipher datapaths
 
 savings: installed ## Count the instructions and registers that Xskiva saves
 	@$(VENV)/tessera savings $(call options,BUILD)
+
+report: installed ## Gather all results in one HTML page [BOARD= OUT=page.html]
+	@$(VENV)/tessera report $(call options,BOARD BUILD OUT)
 
 baseline: installed ## Record the present cycles as those that the tests expect
 	@$(VENV)/tessera bench --write-baseline=bench/baseline.csv $(call options,BUILD) \

@@ -14,6 +14,7 @@ from tessera.commands import (
     emulate,
     faults,
     firmware,
+    report,
     savings,
     side_channels,
     sources,
@@ -47,6 +48,7 @@ app.command()(synthesis.area)
 app.command()(synthesis.fit)
 app.command()(synthesis.compare_arx)
 app.command()(savings.savings)
+app.command()(report.report)
 app.command("list")(sources.list_implementations)
 app.command()(sources.root)
 app.command()(sources.generate)
