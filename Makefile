@@ -9,17 +9,18 @@ export PYTHONDONTWRITEBYTECODE := 1
 
 # A user's values reach the command through the environment, where neither make nor the shell
 # interprets them: $(call options,ONLY SEED) gives --only="$ONLY" --seed="$SEED" if both are set.
-OPTIONS := BATCH BAUD BOARD BUILD CAMPAIGN CONFIG CYCLES DEBUG EVAL FILE GAIN GDB INJECTIONS INPUT ISA \
-	MASKS MODEL NOISE ONLY OP ORDER OUT PART PORT POWER PROTOCOL REPLAY SAMPLES SCHEDULER SEED SET \
+OPTIONS := BATCH BAUD BOARD BUILD CAMPAIGN CONFIG CYCLES DEBUG EVAL FACTOR FILE GAIN GDB INJECTIONS INPUT \
+	ISA LIST MASKS MODEL NOISE ONLY OP ORDER OUT PART PORT POWER PROTOCOL REPLAY SAMPLES SCHEDULER SEED SET \
 	SIGNALS SRC TRACE TRACES VARIANT WAVES WINDOW WITH WORKERS
 # Shells often export these names for other programs, so they count only on the command line.
-$(foreach name,DEBUG GDB PORT,$(if $(filter environment,$(origin $(name))),$(eval $(name) :=)))
+$(foreach name,DEBUG GDB LIST PORT,$(if $(filter environment,$(origin $(name))),$(eval $(name) :=)))
 $(foreach name,$(OPTIONS),$(eval override export $(name) := $$(value $(name))))
 options = $(foreach name,$(1),$(if $($(name)),--$(shell echo $(name) | tr A-Z a-z)="$$$(name)"))
 ON_TARGET := BAUD BOARD BUILD CONFIG CYCLES ONLY PORT SEED WITH
+PLAN := BUILD FACTOR LIST ONLY SCHEDULER SEED WORKERS
 BITSTREAM := BAUD BOARD BUILD CONFIG DEBUG EVAL PART SEED
 
-.PHONY: help setup installed bench sliced fused charts kat run leakage curve campaigns capture cpa faults compile arx-asm list area fit compare-arx savings report baseline test lint format bitstream flash debug emulate test-slow
+.PHONY: help setup installed bench sliced fused charts kat run leakage curve campaigns evaluate capture cpa faults compile arx-asm list area fit compare-arx savings report baseline test lint format bitstream flash debug emulate test-slow
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
@@ -60,7 +61,10 @@ curve: installed ## Plot |t| against traces in both power models: ONLY= [OP= TRA
 	@$(VENV)/tessera curve $(call options,$(ON_TARGET) OP TRACES ORDER SIGNALS WINDOW SCHEDULER WORKERS)
 
 campaigns: installed ## Repeat the long leakage and fault campaigns of the manual [ONLY=group]
-	@tools/campaigns.sh "$$ONLY" $(call options,BUILD SEED SCHEDULER WORKERS)
+	@$(VENV)/tessera campaigns $(call options,$(PLAN))
+
+evaluate: installed ## Repeat every measurement and rewrite the manual's tables [ONLY=groups LIST=1 FACTOR= SCHEDULER= WORKERS=]
+	@$(VENV)/tessera evaluate $(call options,$(PLAN))
 
 capture: installed ## Record power traces: [ONLY= OUT= TRACES= OP= CAMPAIGN= MASKS=off WINDOW= PROTOCOL= GAIN= SAMPLES= BATCH= NOISE=]
 	@$(VENV)/tessera capture $(call options,$(ON_TARGET) OUT OP TRACES NOISE MASKS WINDOW SCHEDULER WORKERS \

@@ -12,6 +12,7 @@ from tessera.commands import (
     compiler,
     debug,
     emulate,
+    evaluate,
     faults,
     firmware,
     report,
@@ -48,6 +49,8 @@ app.command()(synthesis.area)
 app.command()(synthesis.fit)
 app.command()(synthesis.compare_arx)
 app.command()(savings.savings)
+app.command()(evaluate.evaluate)
+app.command()(evaluate.campaigns)
 app.command()(report.report)
 app.command("list")(sources.list_implementations)
 app.command()(sources.root)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
 ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[1]
+# `make evaluate` rewrites the manual, on which no result depends.
+_NOT_THE_MANUAL = (":!README.md", ":!docs")
 
 
 @cache
@@ -16,10 +18,13 @@ def commit() -> str:
         return recorded.read_text().strip()
     if not (ROOT / ".git").exists():
         return "unknown"
-    describe = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
     try:
-        return subprocess.check_output(
-            describe, cwd=ROOT, text=True, stderr=subprocess.DEVNULL
-        ).strip()
+        changes = _git("status", "--porcelain", "--untracked-files=no", "--", ".", *_NOT_THE_MANUAL)
+        return _git("rev-parse", "--verify", "HEAD") + "-dirty" * bool(changes)
     except (OSError, subprocess.CalledProcessError):
         return "unknown"
+
+
+def _git(*arguments: str) -> str:
+    command = ["git", "--no-optional-locks", *arguments]
+    return subprocess.check_output(command, cwd=ROOT, text=True, stderr=subprocess.DEVNULL).strip()

@@ -1,0 +1,1 @@
+"""Repeats the measurements behind the manual, and rewrites its tables."""

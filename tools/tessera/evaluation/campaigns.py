@@ -1,0 +1,100 @@
+"""The long leakage and fault campaigns: the steps of `make campaigns`."""
+
+from tessera.evaluation.step import Control, Size, Step
+
+SLICED_CIPHERS = ("aes", "ascon", "gift")
+_ISE_CIPHERS = ("sm4", "speck", "sparx", "chacha20", "ascon", "gift")
+_MAIN = "--op=encrypt,block,permute"
+_OTHERS = "--op=expand,decrypt,seal,open*,stream-64"
+_MILLION = 1_000_000
+
+
+def each(*variants: str, ciphers: tuple[str, ...] = SLICED_CIPHERS) -> str:
+    """Name some variants of some ciphers, for `--only`."""
+    return ",".join(f"{cipher}/{variant}" for variant in variants for cipher in ciphers)
+
+
+def leakage(
+    name: str, minutes: float, traces: int, what: str, control: Control | None = None
+) -> Step:
+    """Return a leakage campaign. `what` is the implementations, and then any options."""
+    return Step(name, minutes, f"leakage --only={what}", Size("traces", traces), control)
+
+
+def _faults(
+    name: str, minutes: float, injections: int, what: str, control: Control | None = None
+) -> Step:
+    return Step(name, minutes, f"faults --only={what}", Size("injections", injections), control)
+
+
+def _every_skip(group: str, minutes: float, variant: str) -> list[Step]:
+    size = Size("injections", 40_000, exhaustive=True)
+    return [
+        Step(f"{group}/all-{cipher}-{variant}", minutes, f"faults --only={cipher}/{variant}", size)
+        for cipher in SLICED_CIPHERS
+    ]
+
+
+def _bitsliced(kind: str, minutes: float) -> list[Step]:
+    two, four = each(f"{kind}-d2r1t1", f"{kind}-d2r2t2"), each(f"{kind}-d4r1t1")
+    return [
+        leakage(f"{kind}/d2", 2 * minutes, 5_000, f"{two} --op=encrypt,permute"),
+        leakage(f"{kind}/d4", minutes, 5_000, f"{four} --op=encrypt,permute --order=3"),
+    ]
+
+
+def _data(group: str, variant: str) -> list[Step]:
+    return [
+        _faults(f"{group}/data-r2", 7, 100_000, f"aes/{variant}r2t1 --model=data"),
+        _faults(f"{group}/data-r4", 7, 100_000, f"aes/{variant}r4t1 --model=data"),
+        _faults(f"{group}/bits2", 0.5, 5_000, f"aes/{variant}r2t1 --model=bits2", Control(1)),
+    ]
+
+
+def _coverage(name: str, variant: str) -> Step:
+    return _faults(name, 5, 100, f"aes/{variant}* --model=*", Control(100, "*r1t1"))
+
+
+_ISE = each("ise-masked", ciphers=_ISE_CIPHERS)
+_ISA = each("isa-masked", ciphers=("aes", *_ISE_CIPHERS))
+_DUAL = each("ise-masked-lockstep2", ciphers=("aes", "ascon")) + " --config=dual"
+_BOTH = "--model=flip,pc"
+
+STEPS = (
+    leakage("aes/all", 11, 100_000, "aes/ise-masked"),
+    leakage("xmask/all", 10, 100_000, "xmask"),
+    leakage("gadgets/all", 12, 100_000, "gadgets/isa-masked"),
+    leakage("ise/main", 8, 20_000, f"{_ISE} {_MAIN}"),
+    leakage("ise/others", 5, 1_000, f"{_ISE} {_OTHERS}"),
+    leakage("isa/main", 8, 2_000, f"{_ISA} {_MAIN}"),
+    leakage("isa/others", 12, 1_000, f"{_ISA} {_OTHERS}"),
+    leakage("slices/d2", 4, _MILLION, "slices/d2r1 --op=and,refresh"),
+    leakage("slices/d2-nina", 5, _MILLION, "slices/d2r2* --op=nina"),
+    leakage("slices/d4", 5, _MILLION, "slices/d4r1 --op=and,refresh --order=3"),
+    leakage("slices/d4-nina", 6, _MILLION, "slices/d4r2* --op=nina --order=3"),
+    leakage("slices/order2", 2, _MILLION, "slices/d2r1 --op=and --order=2", Control(2)),
+    leakage("slices/order4", 3, _MILLION, "slices/d4r1 --op=and --order=4", Control(4)),
+    *_bitsliced("sliced", 12),
+    leakage("suband/d2", 2, _MILLION, "slices/fused-d2r1 --op=and"),
+    leakage("suband/d2-chain", 8, _MILLION, "slices/fused-d2* --op=chain"),
+    leakage("suband/d4", 2, _MILLION, "slices/fused-d4r1 --op=and --order=3"),
+    leakage("suband/d4-chain", 10, _MILLION, "slices/fused-d4* --op=chain --order=3"),
+    leakage("suband/order2", 0.3, 30_000, "slices/fused-d2r[14] --op=and --order=2", Control(4)),
+    leakage("suband/order4", 0.7, 100_000, "slices/fused-d4r[12] --op=and --order=4", Control(8)),
+    *_bitsliced("fused", 6),
+    *_every_skip("fused-faults", 4, "fused-d2r1t2"),
+    *_every_skip("fused-faults", 4, "fused-d2r2t2"),
+    _faults("fused-faults/unprotected", 0.3, 500, "aes/fused-d2r1t1", Control(1)),
+    *_data("fused-faults", "fused-d2"),
+    _coverage("fused-faults/coverage", "fused-d2"),
+    *_every_skip("skips", 4, "sliced-d1r1t2"),
+    *_every_skip("skips", 10, "sliced-d2r2t2"),
+    _faults("skips/unprotected", 1, 500, each("sliced-d1r1t1"), Control(3)),
+    *_data("data", "sliced-d1"),
+    _faults("lockstep/plain", 0.5, 10_000, f"aes/plain {_BOTH}", Control(2)),
+    _faults("lockstep/quad", 1, 10_000, f"aes/lockstep4 {_BOTH}"),
+    _faults("lockstep/dual", 1, 10_000, f"aes/ise-masked-lockstep2 --config=dual {_BOTH}"),
+    leakage("lockstep/main", 4, 20_000, f"{_DUAL} --op=encrypt,permute"),
+    leakage("lockstep/others", 2, 1_000, f"{_DUAL} --op=seal,open*"),
+    _coverage("coverage/all", "sliced-d1"),
+)

@@ -1,0 +1,51 @@
+"""What the tables are made from: the results of steps that passed at their full size."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tessera import patterns
+from tessera.errors import TesseraError
+from tessera.evaluation.ledger import DONE, Ledger
+from tessera.evaluation.step import Step
+from tessera.results import Result
+
+
+class NoEvidenceError(TesseraError):
+    """A table cannot be rendered, and so stays as it is."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Steps are named by globs, separated by commas."""
+
+    ledger: Ledger
+    steps: Sequence[Step]
+    sources: str
+
+    def results(self, steps: str, **fields: object) -> list[Result]:
+        """Return the steps' results that have these values. There is at least one."""
+        every = [result for step in self._passed(steps) for result in self.ledger.results(step)]
+        found = [each for each in every if all(each.get(k) == v for k, v in fields.items())]
+        if not found:
+            raise NoEvidenceError(f"{steps} has no result for {fields}")
+        return found
+
+    def one(self, steps: str, **fields: object) -> Result:
+        """Return the first such result."""
+        return self.results(steps, **fields)[0]
+
+    def output(self, steps: str) -> str:
+        """Return what the steps printed, for the commands that have no result file."""
+        return "".join(self.ledger.log(step).read_text() for step in self._passed(steps))
+
+    def _passed(self, globs: str) -> list[Step]:
+        known = {step.name: step for step in self.steps}
+        chosen = [known[name] for name in patterns.choose("step", globs, known)]
+        for step in chosen:
+            if step.seeded and self.ledger.seed:
+                raise NoEvidenceError("the manual's figures are for seed 0")
+            if step.size and self.ledger.factor < 1:
+                raise NoEvidenceError("FACTOR is below 1")
+            if (state := self.ledger.state(step, self.sources)) != DONE:
+                raise NoEvidenceError(f"{step.name}: {state}")
+        return chosen

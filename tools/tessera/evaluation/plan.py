@@ -1,0 +1,95 @@
+"""Every step of `make evaluate`, and the choice and order of those to run."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from tessera import patterns
+from tessera.evaluation import campaigns
+from tessera.evaluation.campaigns import SLICED_CIPHERS, each, leakage
+from tessera.evaluation.step import Control, Size, Step
+from tessera.jobs import area, fit
+
+BOARDS = ("ulx3s", "arty-a7", "cw305", "cw312-a35", "sasebo-giii")
+CIPHERS = ("aes", "sm4", "speck", "sparx", "chacha20", "ascon", "gift")
+MASKINGS = ("plain", "isa-masked", "ise-masked")
+
+_AREA_MINUTES = {"arx": 0.5, "tdma": 1, "soc-quad": 12}
+_REDUNDANT = "slices/d2r2* --op=and"
+
+
+def _bench(name: str, minutes: float, only: str, then: str | None = None) -> Step:
+    return Step(name, minutes, f"bench --only={only}", then=then)
+
+
+def _variants(kind: str, elsewhere: str) -> list[Step]:
+    others = tuple(cipher for cipher in CIPHERS if cipher not in SLICED_CIPHERS)
+    two = each(f"{kind}-d2r2t2", f"{kind}-{elsewhere}", ciphers=others)
+    return [
+        *(_bench(f"variants/{kind}-{name}", 3, f"{name}/{kind}*") for name in SLICED_CIPHERS),
+        _bench(f"variants/{kind}-others", 3, two),
+    ]
+
+
+def _cpa(name: str, traces: int, what: str, verdict: str) -> Step:
+    record = f"capture --only={what} --window=0:110 --out=traces.npz"
+    attack = f"cpa --file=traces.npz --out=verilator/cpa/{name}.rank.png"
+    return Step(f"cpa/{name}", 0.2, record, Size("traces", traces), then=attack, prints=verdict)
+
+
+def _curve(name: str, signals: str) -> Step:
+    arguments = f"curve --only={_REDUNDANT} --signals={signals}"
+    return Step(f"redundancy/{name}", 0.5, arguments, Size("traces", 30_000))
+
+
+def _leaking_signals(power: str) -> Step:
+    what = f"{_REDUNDANT} --order=2 --power={power}"
+    return leakage(f"redundancy/{power}", 0.2, 10_000, what, Control(4))
+
+
+STEPS = (
+    _bench("bench/ciphers", 0.5, each(*MASKINGS, ciphers=CIPHERS)),
+    _bench("bench/gadgets", 0.3, "gadgets,xmask,slices/d*,slices/fused*"),
+    _bench("bench/transposition", 0.1, "transpose", "plot-transpose --build=."),
+    _bench("bench/multicore", 0.2, "*/lockstep*,*/ise-masked-lockstep2"),
+    _bench("bench/bignum", 1.5, "bignum"),
+    _bench("bench/simd", 0.4, "chacha20/plain,chacha20/simd*,aes/simd4,aes/sliced-d1r1t1"),
+    _bench("bench/arx", 0.2, each("plain", "arx", ciphers=("pi", "speck", "chacha20"))),
+    _bench("bench/sliced", 1.5, each("sliced-d?r1t1", "fused-d?r1t1")),
+    Step("savings/all", 0.1, "savings", seeded=False),
+    _cpa("plain", 1_000, "aes/plain", "Recovered"),
+    _cpa("noisy", 1_000, "aes/plain --noise=50", "Recovered"),
+    _cpa("masked", 10_000, "aes/ise-masked", "Not recovered"),
+    _cpa("masks-off", 2_000, "aes/ise-masked --masks=off", "Not recovered"),
+    _curve("registers", "*registers_q*"),
+    _curve("all", "*"),
+    _leaking_signals("weight"),
+    _leaking_signals("toggles"),
+    *_variants("sliced", "d1r1t1"),
+    *_variants("fused", "d4r1t1"),
+    *campaigns.STEPS,
+    *(
+        Step(f"area/{name}", _AREA_MINUTES.get(name, 2), f"area --only={name}", seeded=False)
+        for name in (design.name for design in area.DESIGNS)
+    ),
+    Step("compare-arx/all", 5, "compare-arx"),
+    *(Step(f"fit/{config}", 5, f"fit --config={config}") for config in fit.DESIGNS),
+    Step("boards/ulx3s-quad", 60, "fit --board=ulx3s --config=quad"),
+    *(Step(f"boards/{n}", 8 if n == "ulx3s" else 2, f"fit --board={n}") for n in BOARDS),
+    Step("prove/all", 5, "prove", seeded=False),
+    Step("glitch/all", 5, "glitch", seeded=False),
+)
+
+
+def select(only: str | None, steps: Sequence[Step], factor: float) -> list[Step]:
+    """Choose groups, or steps if a glob has a slash, and put the cheap groups first."""
+    names: set[str] = set()
+    for glob in (only or "").replace(",", " ").split() or ["*"]:
+        group, _, rest = glob.partition("/")
+        groups = patterns.choose("group", group, (step.group for step in steps))
+        inside = (step.name for step in steps if step.group in groups)
+        names.update(patterns.choose("step", f"{group}/{rest or '*'}", inside))
+    chosen = [step for step in steps if step.name in names]
+    seconds: Counter[str] = Counter()
+    for step in chosen:
+        seconds[step.group] += round(60 * step.cost(factor))
+    return sorted(chosen, key=lambda step: (seconds[step.group], step.group))

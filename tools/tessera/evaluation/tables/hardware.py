@@ -1,0 +1,76 @@
+"""The tables of area and frequency."""
+
+from collections.abc import Iterator
+
+from tessera import published
+from tessera.evaluation.evidence import Evidence
+from tessera.evaluation.manual import KEEP, Row
+from tessera.evaluation.plan import BOARDS
+from tessera.results import Result
+from tessera.synthesis import parts
+
+_REMARKS = {
+    "core": ", no extension",
+    "core+xmask-cba": ", without the field instructions",
+    "core+xmask": ", with the generator",
+    "core+xmask+xskiva": ", as in the SoC",
+    "tdma": ", with its generator",
+    "arx": ", without its memories",
+}
+_SIZES = ("luts", "flip_flops", "ram_blocks")
+
+
+def _mhz(result: Result) -> str:
+    return f"{result['fmax_mhz']:.1f}" if result["fmax_mhz"] else ""
+
+
+def area(evidence: Evidence) -> Iterator[Row]:
+    """Each design in both technologies."""
+    for each in evidence.results("area/*"):
+        fields = "cells", "area_um2", "gate_equivalents", "luts", "flip_flops"
+        label = f"`{each['name']}`{_REMARKS.get(each['name'], '')}"
+        yield [label, *(round(each[field]) for field in fields)]
+
+
+def fit(evidence: Evidence) -> Iterator[Row]:
+    """The SoCs alone, placed and routed."""
+    for each in evidence.results("fit/*"):
+        yield [f"`{each['name']}`", *(each[field] for field in _SIZES), _mhz(each)]
+
+
+def boards(evidence: Evidence) -> Iterator[Row]:
+    """What each board's design takes of its part."""
+    for name in BOARDS:
+        each = evidence.one(f"boards/{name}")
+        most = parts.capacity(each["part"])
+        luts, blocks = (f"{each[field]:,} of {most[field]:,}" for field in ("luts", "ram_blocks"))
+        yield [f"`{name}`", luts, each["flip_flops"], blocks, each["dsps"], _mhz(each)]
+
+
+def composition(evidence: Evidence) -> Iterator[Row]:
+    """Four composable cores against the sum of the single-core board and three more cores."""
+    quad, single = evidence.one("boards/ulx3s-quad"), evidence.one("boards/ulx3s")
+    core = evidence.one("area/core+xmask+xskiva")
+    plain = {field: single[field] + 3 * core[field] for field in ("luts", "flip_flops")}
+    yield [KEEP, *plain.values(), ""]
+    yield [KEEP, *(quad[field] for field in plain), _mhz(quad)]
+    yield [KEEP, *(f"{quad[field] / size:.2f}" for field, size in plain.items()), ""]
+    yield [KEEP] * 4
+
+
+def arx_comparison(evidence: Evidence) -> Iterator[Row]:
+    """The element and the fixed datapaths."""
+    for each in evidence.results("compare-arx/all"):
+        yield [
+            *(f"`{each['name']}`", each["cycles"], f"{each['bits_per_clock']:.1f}"),
+            f"{each['back_to_back_bits_per_clock']:.3g}",
+            *(each[field] for field in _SIZES),
+            *(_mhz(each), round(each["mbit_per_s"]), f"{each['mbit_per_s_per_lut']:.2f}"),
+        ]
+
+
+def arx_slides(_: Evidence) -> Iterator[Row]:
+    """The same, as published."""
+    for name, each in published.ARX.items():
+        rates = each.mbit_per_s, f"{each.mbit_per_s_per_slice:.1f}"
+        yield [f"`{name}`", f"{each.bits_per_clock:.1f}", each.slices, each.mhz, *rates]
