@@ -1,7 +1,7 @@
 """The centre of the page: for each cipher, what every protection costs and whether it held."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from tessera import catalog, published
 from tessera.boards import Board
@@ -76,7 +76,8 @@ class _Builder:
             for runs in grouped(timed, lambda r: (r.config, r.emulated)).values() or [[]]:
                 row, variant, main = self._row(name, runs)
                 (shown if variant.prominent else folded).append(row)
-                if variant.prominent and main and main.bytes:
+                charted = name in usual if self._folder else variant.prominent
+                if charted and main and main.bytes:
                     costs.append((row[0][0].text, variant.shares, main))
         tables = [Table(_COLUMNS, shown), Table(_COLUMNS, folded, "More bitsliced variants", True)]
         absent = [name for name in usual if name not in names]
@@ -120,9 +121,7 @@ class _Builder:
         ]
         if main is None:
             return [cells.missing(self._command("bench", name)), [], theirs, [], [], []]
-        for peer in cells.quoted(published.PEER_INSTRUCTIONS.get(key), "instr."):
-            ours = f"{peer.note}; ours {main.instructions:,}"
-            theirs.append(replace(peer, note=ours))
+        theirs += cells.quoted(published.PEER_INSTRUCTIONS.get(key), "instr.")
         if expand:
             paper = published.CYCLES.get((name, "expand"))
             set_up = cells.figure(expand.cycles, expand, f"paper {paper.value:,}" if paper else "")
@@ -132,7 +131,7 @@ class _Builder:
             set_up = cells.text("none")
         size = main.bytes
         return [
-            cells.figure(main.cycles, main, f"for {size:,} bytes"),
+            cells.figure(main.cycles, main, f"{size:,} bytes\n{main.instructions:,} instr."),
             cells.figure(main.cycles / size if size else None, main),
             theirs,
             set_up,
@@ -186,4 +185,4 @@ def _hardware(variant: variants.Variant, areas: Sequence[Area]) -> Cell:
         return [what, *cells.missing(make("area", ONLY=",".join(absent)), "area not measured")]
     parts = [known[design] for design in variant.designs]
     gates = sum(part.area_um2 for part in parts) / GATE_UM2
-    return [what, Item(f"{number(round(gates / 1000, 1))} kGE", records=parts)]
+    return [what, Item(f"{number(round(gates / 1000, 1))} kGE", variant.area_note, records=parts)]

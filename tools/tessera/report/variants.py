@@ -14,13 +14,17 @@ class Variant:
     hardware: str
     designs: tuple[str, ...]
     shares: int | None = None
+    area_note: str = ""
     prominent: bool = True
 
 
 _CORE, _QUAD = ("core",), ("soc-quad",)
+_WITH_XMASK = "includes Xmask, which has the generator"
 _WRITTEN = {
     "plain": Variant("no protection", "core", _CORE, 1),
-    "isa-masked": Variant("2 shares, in software", "core", _CORE, 2),
+    "isa-masked": Variant(
+        "2 shares, in software", "random generator", ("core+xmask-cba",), 2, _WITH_XMASK
+    ),
     "ise-masked": Variant("2 shares, masking instructions", "Xmask", ("core+xmask",), 2),
     "ise-masked-lockstep2": Variant("2 shares, 2 cores in lockstep", "4-core SoC", _QUAD, 2),
     "lockstep2": Variant("no masks, 2 cores in lockstep", "4-core SoC", _QUAD, 1),
@@ -52,6 +56,9 @@ def _compiled(protection: Protection) -> Variant:
     ]
     hardware, design = "Xskiva", "core+xskiva"
     if protection.fused:
-        hardware, design = "Xskiva, fused AND (area with Xmask)", "core+xmask+xskiva+fused"
+        hardware, design = "Xskiva, generator, fused AND", "core+xmask+xskiva+fused"
+    elif shares > 1:
+        hardware, design = "Xskiva, generator", "core+xmask+xskiva"
+    note = _WITH_XMASK * (shares > 1)
     prominent = counts in _PROMINENT and not protection.direct
-    return Variant(", ".join(filter(None, parts)), hardware, (design,), shares, prominent)
+    return Variant(", ".join(filter(None, parts)), hardware, (design,), shares, note, prominent)

@@ -50,7 +50,7 @@ def leakage(campaign: Sequence[Leakage], context: str = "") -> list[Item]:
         else:
             words, tone = found.capitalize(), Tone.BAD if found == "leaks" else Tone.LIMITED
         model = f"{first.power} model" * (first.power != "toggles")
-        note = joined(f"{orders}, {traces:,} traces", limits, model, context)
+        note = joined(f"{traces:,} traces at {orders}", limits, model, context)
         items.append(Item(words, note, tone, alike))
     return items
 
