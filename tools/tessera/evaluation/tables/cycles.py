@@ -19,6 +19,7 @@ _GADGETS = (
 )
 _SLICED = ("sliced-d1r1t1", "sliced-d2r1t1", "sliced-d4r1t1", "fused-d2r1t1", "fused-d4r1t1")
 _TRANSPOSERS = ("plain", "skiva", "tdma")
+_MASKING_PAPER = {k: v for k, v in published.CYCLES.items() if v.source == published.MASKING_ISE}
 _SIZES = (2, 4, 8, 16, 32)
 
 
@@ -40,7 +41,7 @@ def _ops(evidence: Evidence, step: str, name: str) -> list[str]:
 
 def _masked(evidence: Evidence, step: str, cipher: str, op: str) -> list[str]:
     names = [f"{cipher}/{variant}" for variant in MASKINGS]
-    return [_beside(_cycles(evidence, step, n, op), published.CYCLES.get((n, op))) for n in names]
+    return [_beside(_cycles(evidence, step, n, op), _MASKING_PAPER.get((n, op))) for n in names]
 
 
 def _merged(rows: Sequence[tuple[str, Row]]) -> Iterator[Row]:
