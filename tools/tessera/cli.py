@@ -15,6 +15,7 @@ from tessera.commands import (
     evaluate,
     faults,
     firmware,
+    glitch,
     report,
     savings,
     side_channels,
@@ -45,6 +46,7 @@ app.command()(boards.bitstream)
 app.command()(boards.flash)
 app.command()(debug.debug)
 app.command()(emulate.emulate)
+app.command()(glitch.glitch)
 app.command()(synthesis.area)
 app.command()(synthesis.fit)
 app.command()(synthesis.compare_arx)

@@ -1,0 +1,1 @@
+"""Checks of the masked gadgets as gates. docs/glitches.md has the model."""
