@@ -89,6 +89,7 @@ def test_a_row_joins_all_files(page):
     }
     for expected in ("52,016 GE", "17,466", "not timed", "85.3 17.2 per clock", "b.and Proved"):
         assert expected in words(markup)
+    assert "tdma not measured make area ONLY=tdma 161,524 µm²" in words(markup)
     assert "Nothing here ran on hardware" in markup
     assert "†" not in markup
     assert not re.search(r'<script|<link|url\(|(src|href)="(?!#|data:)', markup)
@@ -125,6 +126,7 @@ def test_each_figure_has_the_mark_of_its_own_commit(page):
         ({"leaks": [{"signal": "a"}]}, Tone.BAD, "Leaks"),
         ({"verdict": "inconclusive"}, Tone.LIMITED, "Inconclusive"),
         ({"control_leaks": False}, Tone.LIMITED, "Inconclusive"),
+        ({"max_t": float("nan")}, Tone.LIMITED, "Inconclusive"),
         ({"control_leaks": None}, Tone.LIMITED, "no control"),
         ({"masks": "off"}, Tone.LIMITED, "Masks off"),
         ({"masks": "off", "verdict": "leaks"}, Tone.CONTROL, "Masks off"),

@@ -87,14 +87,22 @@ def area(results: Sequence[Area]) -> list[Table]:
             cells.name(r.name),
             *figures(r, r.cells, r.area_um2, r.area_um2 / GATE_UM2),
             *figures(r, r.luts, r.flip_flops, r.ram_blocks),
-            [
-                Item(each.text, f"{each.source.short}: {each.method}")
-                for each in published.AREA.get(r.name, ())
-            ],
+            _published_area(r.name),
         ]
         for r in results
     ]
-    return [Table(columns, rows)] if rows else []
+    absent = [
+        [cells.name(name), cells.missing(cells.make("area", ONLY=name)), _published_area(name)]
+        for name in published.AREA
+        if all(r.name != name for r in results)
+    ]
+    others = Table(("Design", "Here", columns[-1]), absent, "Not measured", folded=True)
+    return [Table(columns, rows), *[others] * bool(absent)] if rows else []
+
+
+def _published_area(design: str) -> Cell:
+    theirs = published.AREA.get(design, ())
+    return [Item(each.text, f"{each.source.short}: {each.method}") for each in theirs]
 
 
 def fit(results: Sequence[Fit]) -> list[Table]:

@@ -1,5 +1,6 @@
 """Words for verdicts. Only a whole, controlled and large enough test is shown as good."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from tessera.faults.campaign import wilson
@@ -21,7 +22,8 @@ def outcome(result: Leakage) -> str:
     """Return the verdict, or a worse one if the result's other fields call for it."""
     if result.leaks:
         return "leaks"
-    blind = result.control_leaks is False or result.masks == "off"
+    no_t = result.max_t is None or not math.isfinite(result.max_t)
+    blind = no_t or result.control_leaks is False or result.masks == "off"
     return "inconclusive" if result.verdict == "clean" and blind else result.verdict
 
 
@@ -30,7 +32,8 @@ def leakage(campaign: Sequence[Leakage], context: str = "") -> list[Item]:
     items = []
     for (found, traces), alike in grouped(campaign, lambda r: (outcome(r), r.traces)).items():
         first = alike[0]
-        orders = f"order{'s' * (len(alike) > 1)} {', '.join(str(r.order) for r in alike)}"
+        tested = dict.fromkeys(str(r.order) for r in alike)
+        orders = f"order{'s' * (len(tested) > 1)} {', '.join(tested)}"
         below = {r.order for r in campaign if outcome(r) == "clean"}
         gap = sum(order <= alike[-1].order for order in below) < alike[-1].order
         limits = joined(
