@@ -39,7 +39,7 @@ class Campaign:
     program: Sequence[str] = PROGRAM
 
     def run(self) -> Outcome:
-        """Test every net in every cycle, and repeat on fresh traces if one is over the threshold."""
+        """Test every net in every cycle, and again on fresh traces if one seems to leak."""
         rng, smallest, nets = Random(self.seed), self.traces // 4, self.circuit.nets
         t, tests = self._t_values(rng)
         threshold = statistics.threshold(tests, smallest)

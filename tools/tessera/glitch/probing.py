@@ -28,7 +28,7 @@ def check(run: Symbolic, order: int) -> Outcome:
     graph, probes = run.graph, _probes(run)
     everything = {bit: graph.reads.get(bit, frozenset()) for bit in range(graph.size)}
     parts = [
-        _maximal({seen & part: place for seen, place in probes.items()})
+        _maximal({seen & part: place for seen, place in reversed(probes.items())})
         for part in independent_parts(graph, everything)
     ]
     outcome = Outcome(Verdict.SECURE, sum(map(len, parts)))
