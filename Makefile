@@ -20,7 +20,7 @@ ON_TARGET := BAUD BOARD BUILD CONFIG CYCLES ONLY PORT SEED WITH
 PLAN := BUILD FACTOR LIST ONLY SCHEDULER SEED WORKERS
 BITSTREAM := BAUD BOARD BUILD CONFIG DEBUG EVAL PART SEED
 
-.PHONY: help setup installed bench sliced fused charts kat run leakage curve campaigns evaluate capture cpa faults compile arx-asm list glitch area fit compare-arx savings report baseline test lint format bitstream flash debug emulate test-slow
+.PHONY: help setup installed bench sliced fused charts kat run leakage curve campaigns evaluate capture cpa faults compile arx-asm list prove glitch area fit compare-arx savings report baseline test lint format bitstream flash debug emulate test-slow
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
@@ -96,6 +96,9 @@ arx-asm: installed ## Assemble programs for the ARX element: SRC= [OUT=file.s]
 
 list: installed ## List the implementations
 	@$(VENV)/tessera list $(call options,BUILD ONLY WITH)
+
+prove: installed ## Prove the extensions and the register file correct [ONLY=]
+	@$(VENV)/tessera prove $(call options,BUILD ONLY)
 
 glitch: installed ## Check the synthesised gadgets against glitches [ONLY= TRACES=]
 	@$(VENV)/tessera glitch $(call options,BUILD ONLY SEED TRACES)

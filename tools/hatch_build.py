@@ -7,7 +7,17 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-SOURCE_FOLDERS = ("bench", "boards", "bsp", "ciphers", "drivers", "gadgets", "linker", "rtl")
+SOURCE_FOLDERS = (
+    "bench",
+    "boards",
+    "bsp",
+    "ciphers",
+    "drivers",
+    "gadgets",
+    "linker",
+    "proofs",
+    "rtl",
+)
 
 
 class SourcesHook(BuildHookInterface):  # type: ignore[type-arg]

@@ -16,6 +16,7 @@ from tessera.commands import (
     faults,
     firmware,
     glitch,
+    prove,
     report,
     savings,
     side_channels,
@@ -46,6 +47,7 @@ app.command()(boards.bitstream)
 app.command()(boards.flash)
 app.command()(debug.debug)
 app.command()(emulate.emulate)
+app.command()(prove.prove)
 app.command()(glitch.glitch)
 app.command()(synthesis.area)
 app.command()(synthesis.fit)

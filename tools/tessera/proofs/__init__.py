@@ -1,0 +1,1 @@
+"""Formal proofs of the RTL, with SymbiYosys. The harnesses are in proofs/."""
