@@ -7,13 +7,14 @@ from tessera import patterns
 from tessera.evaluation import campaigns
 from tessera.evaluation.campaigns import SLICED_CIPHERS, each, leakage
 from tessera.evaluation.step import Control, Size, Step
-from tessera.jobs import area, fit
+from tessera.jobs import area, fit, glitch
 
 BOARDS = ("ulx3s", "arty-a7", "cw305", "cw312-a35", "sasebo-giii")
 CIPHERS = ("aes", "sm4", "speck", "sparx", "chacha20", "ascon", "gift")
 MASKINGS = ("plain", "isa-masked", "ise-masked")
 
 _AREA_MINUTES = {"arx": 0.5, "tdma": 1, "soc-quad": 12}
+_NETS = Size("traces", glitch.TRACES, parallel=False, fewest=glitch.LEAST_TRACES)
 _REDUNDANT = "slices/d2r2* --op=and"
 
 
@@ -76,7 +77,7 @@ STEPS = (
     Step("boards/ulx3s-quad", 60, "fit --board=ulx3s --config=quad"),
     *(Step(f"boards/{n}", 8 if n == "ulx3s" else 2, f"fit --board={n}") for n in BOARDS),
     Step("prove/all", 5, "prove", seeded=False),
-    Step("glitch/all", 5, "glitch", seeded=False),
+    Step("glitch/all", 3, "glitch", _NETS),
 )
 
 

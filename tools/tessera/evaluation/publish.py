@@ -11,7 +11,7 @@ from tessera.results import Result, ResultFile
 # The fields that tell experiments apart, in any result file. A board's `flags` are its options.
 _EXPERIMENT = (
     *("name", "op", "config", "emulated", "order", "masks", "power", "window", "model"),
-    *("isa", "part", "stage", "family", "planted", "check", "control"),
+    *("isa", "part", "stage"),
 )
 
 

@@ -16,12 +16,14 @@ class Size:
     unit: str
     count: int
     exhaustive: bool = False
+    parallel: bool = True
+    fewest: int | None = None
 
     def options(self, factor: float) -> list[str]:
         """Return the option that sets the size, if one is needed."""
         if self.exhaustive and factor >= 1:
             return []
-        return [f"--{self.unit}={max(_FEWEST[self.unit], round(self.count * factor))}"]
+        return [f"--{self.unit}={max(self.fewest or _FEWEST[self.unit], round(self.count * factor))}"]
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class Step:
     @property
     def parallel(self) -> bool:
         """Whether it can use several cores, or a cluster."""
-        return self.size is not None
+        return self.size is not None and self.size.parallel
 
     def cost(self, factor: float) -> float:
         """Estimate its processor minutes."""
