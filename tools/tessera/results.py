@@ -46,7 +46,7 @@ class ResultFile:
         if not isinstance(content, dict) or "format" not in content:
             raise self._unreadable("it is not a result file")
         if content["format"] != FORMAT:
-            raise self._unreadable(f"it has format {content['format']}, not {FORMAT}")
+            raise self._unreadable(f"it has format {content['format']!r}, not {FORMAT}")
         results = content.get("results")
         if not isinstance(results, list) or not all(isinstance(each, dict) for each in results):
             raise self._unreadable('its "results" is not a list of objects')
