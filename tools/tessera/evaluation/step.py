@@ -23,7 +23,9 @@ class Size:
         """Return the option that sets the size, if one is needed."""
         if self.exhaustive and factor >= 1:
             return []
-        return [f"--{self.unit}={max(self.fewest or _FEWEST[self.unit], round(self.count * factor))}"]
+        return [
+            f"--{self.unit}={max(self.fewest or _FEWEST[self.unit], round(self.count * factor))}"
+        ]
 
 
 @dataclass(frozen=True)
