@@ -178,7 +178,7 @@ module xmask
         assign column = u_stream.u_alu.g_domain[d].u_linear.g_field.u_map.columns_i[i];
 
         always_comb begin
-          if (kind == FAff) matrix : assert (column == {4{8'(ys >> 8 * i)}});
+          if (kind == FAff) matrix : assert (column == {4{ys[i/4][8*(i%4)+:8]}});
           if (kind == FSqr) squares : assert (column == {4{SquareMatrix[8*i+:8]}});
         end
       end
