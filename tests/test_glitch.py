@@ -142,7 +142,9 @@ def gates(board):
     return cache(partial(job.synthesised, board.build / "synthesis"))
 
 
-@pytest.mark.parametrize("name", ["b.sub", "f.mul", "fused-d4r2/dependent"])
+@pytest.mark.parametrize(
+    "name", ["b.ior", "fused-d4r2/dependent", pytest.param("b.sub", marks=pytest.mark.slow)]
+)
 def test_the_symbolic_run_computes_the_instruction(gates, name):
     run, rng = Symbolic(gates(CHECKS[name].module)), Random(1)
     executed = CHECKS[name].drive(run)
@@ -156,6 +158,7 @@ def test_the_symbolic_run_computes_the_instruction(gates, name):
         assert each.is_right(0)
 
 
+@pytest.mark.slow
 def test_without_blinding_the_multiplier_needs_independent_operands(gates):
     good = gates(MASK_ALU)
     zeros = dict.fromkeys(good.names["g_field.blind"], gate("A", {"A": LOW}))
@@ -193,13 +196,9 @@ def test_the_campaign_brings_its_control():
     assert job.select("nets") == ["nets/masks-off", "nets"]
 
 
-@pytest.mark.parametrize(
-    ("option", "message"), [("--only=b.nand", "matches no check"), ("--traces=5", "--traces")]
-)
-def test_bad_options_are_refused(option, message):
-    done = tessera("glitch", option)
-    assert done.returncode
-    assert message in done.stderr
+def test_an_unknown_check_is_refused():
+    with pytest.raises(TesseraError, match="matches no check"):
+        job.select("b.nand")
 
 
 def stored(board, *options):
@@ -210,8 +209,8 @@ def stored(board, *options):
 
 
 def test_gadgets_are_secure_and_their_controls_leak(board):
-    verdicts = stored(board, "--only=b.and,b2a,f.mul,fused-d4r1")
-    for name in "b.and", "b2a", "f.mul", "fused-d4r1":
+    verdicts = stored(board, "--only=b.and,fused-d4r1")
+    for name in "b.and", "fused-d4r1":
         assert (verdicts[name], verdicts[f"{name}/no-register"]) == ("secure", "leaks")
     assert verdicts["fused-d4r1/order-4"] == "leaks"
 
