@@ -58,7 +58,7 @@ def attempt(
         outcome = sby.run(proof, bug, root / name, timeout)
     if bug and outcome.status not in ("PASS", "FAIL"):
         raise TesseraError(f"the search for the bug {name} did not finish; see {outcome.log}")
-    broken = ", ".join(outcome.broken[:2]) + (", ..." if outcome.broken[2:] else "")
+    broken = "".join(outcome.broken[:1]) + (", ..." if outcome.broken[1:] else "")
     flags = " ".join(f"{key}={value}" for key, value in proof.parameters.items())
     return {
         "name": name,
