@@ -26,7 +26,6 @@ DESIGNS = (
 LIMITS_UM2 = {"core+xmask": 60_000 * liberty.GATE_UM2, "tdma": 80_000}
 ADDITION_LIMITS_UM2 = {"core+xskiva": 9_000}
 
-_FOR_AREA = "+strash;dch;amap,-m,-F,20;strash;dch;amap,-m,-F,20"
 _COLUMNS = {
     "name": "design",
     "cells": "cells",
@@ -75,13 +74,10 @@ def measure(design: Design, directory: Path) -> Result:
     """Synthesise a design for both technologies."""
     cells = liberty.read_cells(liberty.folder())
     with files.locked(directory):
-        (directory / "cells.lib").write_text(liberty.as_liberty(cells))
+        (directory / liberty.FILE).write_text(liberty.as_liberty(cells))
         script = [
             *(f"blackbox {module}$*" for module in design.memories),
-            f"synth -flatten -noabc -top {design.top}",
-            "dfflibmap -liberty cells.lib",
-            f"abc -liberty cells.lib -script {_FOR_AREA}",
-            "opt_clean -purge",
+            *liberty.mapping(design.top),
         ]
         gates = netlist.build(design, script, directory)
         fpga = netlist.build(design, [f"synth_ecp5 -top {design.top}"], directory)

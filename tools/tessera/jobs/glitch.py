@@ -12,7 +12,6 @@ from tessera.errors import TesseraError
 from tessera.glitch import gates
 from tessera.glitch.campaign import Campaign
 from tessera.glitch.checks import CHECKS, FUSED_AND, MASK_ALU
-from tessera.jobs.area import _FOR_AREA
 from tessera.results import Result, ResultFile
 from tessera.synthesis import flow, liberty, netlist
 from tessera.tree import ROOT
@@ -68,10 +67,7 @@ def synthesised(folder: Path, module: str) -> gates.Circuit:
     cells = liberty.read_cells(liberty.folder())
     library = liberty.as_liberty(cells)
     script = [
-        f"synth -flatten -noabc -top {module}",
-        "dfflibmap -liberty cells.lib",
-        f"abc -liberty cells.lib -script {_FOR_AREA}",
-        "opt_clean -purge",
+        *liberty.mapping(module),
         "design -save mapped",
         "setattr -mod -unset keep_hierarchy",
         "setattr -unset keep_hierarchy",
@@ -85,7 +81,7 @@ def synthesised(folder: Path, module: str) -> gates.Circuit:
     kept = directory / f"netlist-{hashlib.sha256(recipe.encode()).hexdigest()[:16]}.json"
     with files.locked(directory):
         if not kept.exists():
-            (directory / "cells.lib").write_text(library)
+            (directory / liberty.FILE).write_text(library)
             netlist.build(flow.Design(module, module, gadgets=_GADGETS[module]), script, directory)
             for stale in directory.glob("netlist-*.json"):
                 stale.unlink()

@@ -13,6 +13,8 @@ from tessera.errors import TesseraError
 
 LIBRARY = "sky130_fd_sc_hd"
 GATE_UM2 = 3.7536  # nand2_1
+FILE = "cells.lib"
+_FOR_AREA = "+strash;dch;amap,-m,-F,20;strash;dch;amap,-m,-F,20"
 
 # The digits of an and-or (a) or or-and (o) gate are the sizes of its groups of inputs. Each of
 # these exists with a plain output and, under the suffix i, with an inverted one.
@@ -120,3 +122,13 @@ def _outline(cells: Path, kind: str) -> tuple[str, float]:
     if not size:
         raise TesseraError(f"no cell size in {lef}. Run `pip install --no-deps -U sky130`")
     return name, round(float(size[1]) * float(size[2]), 4)
+
+
+def mapping(top: str) -> list[str]:
+    """Return the Yosys commands that map a design for least area to the cells in FILE."""
+    return [
+        f"synth -flatten -noabc -top {top}",
+        f"dfflibmap -liberty {FILE}",
+        f"abc -liberty {FILE} -script {_FOR_AREA}",
+        "opt_clean -purge",
+    ]
