@@ -1,7 +1,8 @@
 /* The Xmask instructions for a stock assembler: `mask.b.and a0, a2, a4`.
  *
  * A masked value is a pair of registers, named by the even one: share 0 there, share 1 in the
- * next. Boolean shares mean x0 ^ x1, and arithmetic shares x0 - x1. See docs/instructions.md. */
+ * next. Boolean shares mean x0 ^ x1, and arithmetic shares x0 - x1.
+ * See docs/instruction-reference.md. */
 .ifndef .Lxmask_included
 .set .Lxmask_included, 1
 .include "registers.inc"

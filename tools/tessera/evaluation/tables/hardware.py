@@ -15,7 +15,10 @@ _REMARKS = {
     "core+xmask": ", with the generator",
     "core+xmask+xskiva": ", as in the SoC",
     "tdma": ", with its generator",
+    "core+xskiva+tdma": ", with the UART and without RAM",
     "arx": ", without its memories",
+    "soc": ", without RAM",
+    "soc-quad": ", without RAM",
 }
 _SIZES = ("luts", "flip_flops", "ram_blocks")
 
@@ -25,11 +28,12 @@ def _mhz(result: Result) -> str:
 
 
 def area(evidence: Evidence) -> Iterator[Row]:
-    """Each design in both technologies."""
+    """Each design in both technologies, and the papers' counterparts."""
     for each in evidence.results("area/*"):
         fields = "cells", "area_um2", "gate_equivalents", "luts", "flip_flops"
         label = f"`{each['name']}`{_REMARKS.get(each['name'], '')}"
-        yield [label, *(round(each[field]) for field in fields)]
+        theirs = "; ".join(area.text for area in published.AREA.get(each["name"], ()))
+        yield [label, *(round(each[field]) for field in fields), theirs]
 
 
 def fit(evidence: Evidence) -> Iterator[Row]:
