@@ -191,7 +191,7 @@ def test_a_bitstream_is_named_by_its_harts():
         (0x1B, 0x7E510000, "a second hart"),  # the driver's refusal
         (0x5B, 0x7C025073, None),
         (0x3B, 0x7C015073, None),  # csrwi 0x7c0, 2
-        (0x1B, 0x7C4022F3, None),  # csrr t0, 0x7c4
+        (0x1B, 0x7C5022F3, None),  # csrr t0, 0x7c5
     ],
 )
 def test_a_trap_is_blamed_on_a_missing_hart(present, word, lacking):
