@@ -141,34 +141,45 @@ class Sampling:
         block = np.zeros((max(8, _BLOCK_SAMPLES // max(1, centre.size)), *centre.shape), np.int16)
         sums = np.zeros((self.classes, self.powers, *centre.shape))
         last_column = np.zeros((len(classes), 0 if self.powers else len(centre)), np.int16)
-        fingerprints = np.zeros((len(classes), len(usual)), np.uint32)
+        fingerprints = np.zeros((min(len(block), len(classes)), len(usual)), np.uint32)
+        misjudged = np.zeros(len(usual), bool)
         lengths, arenas = set(), {}
         remaining = self.rig.calls - self.rig.measured_call
         for kind in range(self.classes):
             members = np.flatnonzero(classes == kind)
             for start in range(0, len(members), len(block)):
                 traces = members[start : start + len(block)]
-                for samples, trace in zip(block, traces.tolist(), strict=False):
+                for row, trace in enumerate(traces.tolist()):
                     pulses = remaining if trace < self.verified else int(self.timed)
                     lengths.add(
                         recorder.run(
-                            stimulus, trace, self.window, pulses_to_end=pulses, samples=samples
+                            stimulus, trace, self.window, pulses_to_end=pulses, samples=block[row]
                         )
                     )
-                    fingerprints[trace] = recorder.fingerprints
+                    fingerprints[row] = recorder.fingerprints
                     if trace < self.verified:
                         arenas[trace] = recorder.arena
+                misjudged |= self._misjudged(fingerprints[: len(traces)], usual)
                 if self.powers:
                     recorder.accumulate(block[: len(traces)], centre, sums[kind])
                 else:
                     last_column[traces] = block[: len(traces), :, -1]
 
-        expected = np.where(self.same_as < 0, usual, fingerprints[:, self.same_as])
         return {
             "sums": sums,
             "samples": last_column,
             "counts": np.bincount(classes, minlength=self.classes),
             "lengths": lengths - {0},
             "arenas": arenas,
-            "misjudged": np.flatnonzero((fingerprints != expected).any(axis=0)),
+            "misjudged": np.flatnonzero(misjudged),
         }
+
+    def _misjudged(self, fingerprints: Array, usual: Array) -> Array:
+        """Say for each probe whether one of these traces contradicts `same_as`."""
+        unchanging = self.same_as < 0
+        changed = (fingerprints != usual).any(axis=0)
+        aliases = np.flatnonzero(~unchanging)
+        found: Array = changed & unchanging
+        ours, theirs = (fingerprints.take(p, axis=1) for p in (aliases, self.same_as[aliases]))
+        found[aliases] = (ours != theirs).any(axis=0)
+        return found
