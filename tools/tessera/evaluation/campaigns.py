@@ -35,24 +35,24 @@ def _every_skip(group: str, minutes: float, variant: str) -> list[Step]:
     ]
 
 
-def _bitsliced(kind: str, minutes: float) -> list[Step]:
+def _bitsliced(kind: str, d2_minutes: float, d4_minutes: float) -> list[Step]:
     two, four = each(f"{kind}-d2r1t1", f"{kind}-d2r2t2"), each(f"{kind}-d4r1t1")
     return [
-        leakage(f"{kind}/d2", 2 * minutes, 5_000, f"{two} --op=encrypt,permute"),
-        leakage(f"{kind}/d4", minutes, 5_000, f"{four} --op=encrypt,permute --order=3"),
+        leakage(f"{kind}/d2", d2_minutes, 5_000, f"{two} --op=encrypt,permute"),
+        leakage(f"{kind}/d4", d4_minutes, 5_000, f"{four} --op=encrypt,permute --order=3"),
     ]
 
 
 def _data(group: str, variant: str) -> list[Step]:
     return [
-        _faults(f"{group}/data-r2", 7, 100_000, f"aes/{variant}r2t1 --model=data"),
-        _faults(f"{group}/data-r4", 7, 100_000, f"aes/{variant}r4t1 --model=data"),
+        _faults(f"{group}/data-r2", 4, 100_000, f"aes/{variant}r2t1 --model=data"),
+        _faults(f"{group}/data-r4", 4, 100_000, f"aes/{variant}r4t1 --model=data"),
         _faults(f"{group}/bits2", 0.5, 5_000, f"aes/{variant}r2t1 --model=bits2", Control(1)),
     ]
 
 
 def _coverage(name: str, variant: str) -> Step:
-    return _faults(name, 5, 100, f"aes/{variant}* --model=*", Control(100, "*r1t1"))
+    return _faults(name, 3, 100, f"aes/{variant}* --model=*", Control(100, "*r1t1"))
 
 
 _ISE = each("ise-masked", ciphers=_ISE_CIPHERS)
@@ -61,27 +61,27 @@ _DUAL = each("ise-masked-lockstep2", ciphers=("aes", "ascon")) + " --config=dual
 _BOTH = "--model=flip,pc"
 
 STEPS = (
-    leakage("aes/all", 11, 100_000, "aes/ise-masked"),
-    leakage("xmask/all", 10, 100_000, "xmask"),
-    leakage("gadgets/all", 12, 100_000, "gadgets/isa-masked"),
-    leakage("ise/main", 8, 20_000, f"{_ISE} {_MAIN}"),
-    leakage("ise/others", 5, 1_000, f"{_ISE} {_OTHERS}"),
-    leakage("isa/main", 8, 2_000, f"{_ISA} {_MAIN}"),
-    leakage("isa/others", 12, 1_000, f"{_ISA} {_OTHERS}"),
-    leakage("slices/d2", 4, _MILLION, "slices/d2r1 --op=and,refresh"),
-    leakage("slices/d2-nina", 5, _MILLION, "slices/d2r2* --op=nina"),
-    leakage("slices/d4", 5, _MILLION, "slices/d4r1 --op=and,refresh --order=3"),
-    leakage("slices/d4-nina", 6, _MILLION, "slices/d4r2* --op=nina --order=3"),
+    leakage("aes/all", 7, 100_000, "aes/ise-masked"),
+    leakage("xmask/all", 5, 100_000, "xmask"),
+    leakage("gadgets/all", 7, 100_000, "gadgets/isa-masked"),
+    leakage("ise/main", 6, 20_000, f"{_ISE} {_MAIN}"),
+    leakage("ise/others", 2, 1_000, f"{_ISE} {_OTHERS}"),
+    leakage("isa/main", 4, 2_000, f"{_ISA} {_MAIN}"),
+    leakage("isa/others", 6, 1_000, f"{_ISA} {_OTHERS}"),
+    leakage("slices/d2", 3, _MILLION, "slices/d2r1 --op=and,refresh"),
+    leakage("slices/d2-nina", 3, _MILLION, "slices/d2r2* --op=nina"),
+    leakage("slices/d4", 3, _MILLION, "slices/d4r1 --op=and,refresh --order=3"),
+    leakage("slices/d4-nina", 4, _MILLION, "slices/d4r2* --op=nina --order=3"),
     leakage("slices/order2", 2, _MILLION, "slices/d2r1 --op=and --order=2", Control(2)),
     leakage("slices/order4", 3, _MILLION, "slices/d4r1 --op=and --order=4", Control(4)),
-    *_bitsliced("sliced", 12),
+    *_bitsliced("sliced", 38, 11),
     leakage("suband/d2", 2, _MILLION, "slices/fused-d2r1 --op=and"),
     leakage("suband/d2-chain", 8, _MILLION, "slices/fused-d2* --op=chain"),
     leakage("suband/d4", 2, _MILLION, "slices/fused-d4r1 --op=and --order=3"),
     leakage("suband/d4-chain", 10, _MILLION, "slices/fused-d4* --op=chain --order=3"),
     leakage("suband/order2", 0.3, 30_000, "slices/fused-d2r[14] --op=and --order=2", Control(4)),
     leakage("suband/order4", 0.7, 100_000, "slices/fused-d4r[12] --op=and --order=4", Control(8)),
-    *_bitsliced("fused", 6),
+    *_bitsliced("fused", 31, 6),
     *_every_skip("fused-faults", 4, "fused-d2r1t2"),
     *_every_skip("fused-faults", 4, "fused-d2r2t2"),
     _faults("fused-faults/unprotected", 0.3, 500, "aes/fused-d2r1t1", Control(1)),

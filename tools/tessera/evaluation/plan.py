@@ -13,7 +13,7 @@ BOARDS = ("ulx3s", "arty-a7", "cw305", "cw312-a35", "sasebo-giii")
 CIPHERS = ("aes", "sm4", "speck", "sparx", "chacha20", "ascon", "gift")
 MASKINGS = ("plain", "isa-masked", "ise-masked")
 
-_AREA_MINUTES = {"arx": 0.5, "tdma": 1, "soc-quad": 12}
+_AREA_MINUTES = {"arx": 0.5, "tdma": 1, "soc-quad": 10}
 _NETS = Size("traces", glitch.TRACES, parallel=False, fewest=glitch.LEAST_TRACES)
 _REDUNDANT = "slices/d2r2* --op=and"
 
@@ -73,7 +73,7 @@ STEPS = (
         for name in (design.name for design in area.DESIGNS)
     ),
     Step("compare-arx/all", 5, "compare-arx"),
-    *(Step(f"fit/{config}", 5, f"fit --config={config}") for config in fit.DESIGNS),
+    *(Step(f"fit/{config}", 6, f"fit --config={config}") for config in fit.DESIGNS),
     Step("boards/ulx3s-quad", 60, "fit --board=ulx3s --config=quad"),
     *(Step(f"boards/{n}", 8 if n == "ulx3s" else 2, f"fit --board={n}") for n in BOARDS),
     Step("prove/all", 5, "prove", seeded=False),
