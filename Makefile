@@ -149,7 +149,7 @@ lint: installed ## Run the linters
 	done
 	$(MAKE) --silent --file=boards/verilator/datapaths/datapaths.mk TESSERA=. CONFIG=arx lint
 	verilator --lint-only -Wall --top-module skiva_unit \
-	  $(addprefix rtl/skiva/skiva_,pkg.sv decoder.sv alu.sv) tests/core/skiva_unit.sv
+	  $(addprefix rtl/skiva/skiva_,pkg.sv decoder.sv alu.sv) tests/rtl/core/skiva_unit.sv
 	for circuit in ciphers/*/circuit.v examples/*.v; do \
 	  verilator --lint-only -Wall -Wno-DECLFILENAME -Wno-MULTITOP --relative-includes $$circuit || exit; \
 	done

@@ -1,6 +1,6 @@
 /* void word_<name>(uint32_t *z, const uint32_t *x, const uint32_t *y)
  *
- * Loads and stores around one operation on words; tessera.words describes them to the tools. x is
+ * Loads and stores around one operation on words; tessera.firmware.word_operations describes them to the tools. x is
  * in a4 and a5, y in a6 and a7, and z in t3 and t4. A nop follows every instruction that moves a
  * share, so a leak can come only from the operation. Define SHARES before including this. */
 .include "function.inc"

@@ -10,7 +10,7 @@
 #define MEASURE_STACK 0x1
 #define STACK_PAINT 0x5ac3a53cu
 
-// timed_call.S and tools/tessera/harness.py have the same layouts.
+// timed_call.S and tools/tessera/target/harness.py have the same layouts.
 typedef struct {
   uint32_t function, arguments[8];
 } call_t;

@@ -6,7 +6,7 @@
  *
  * The order of the instructions and of their operands matters. A masked gadget first writes each
  * temporary with a random or public word, and ends on words that any unrotated sharing may follow.
- * tests/test_sliced_gadgets.py checks every transition. */
+ * tests/gadgets/test_sliced_gadgets.py checks every transition. */
 .ifndef .Lsliced_included
 .set .Lsliced_included, 1
 .include "xmask.inc"

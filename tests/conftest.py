@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from tessera.boards import Board
-from tessera.tree import ROOT
+from tessera.support.sources import ROOT
 
 BUILD = Path(os.environ.get("BUILD", ROOT / "build")).absolute()
 os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(BUILD / "cache" / "hypothesis"))

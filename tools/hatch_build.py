@@ -30,7 +30,9 @@ class SourcesHook(BuildHookInterface):  # type: ignore[type-arg]
         root = Path(self.root)
         self._scratch = tempfile.TemporaryDirectory()
         record = Path(self._scratch.name) / "COMMIT"
-        record.write_text(runpy.run_path(str(root / "tools/tessera/tree.py"))["commit"]())
+        record.write_text(
+            runpy.run_path(str(root / "tools/tessera/support/sources.py"))["commit"]()
+        )
         wheel = self.target_name == "wheel"
         build_data["force_include"][str(record)] = "tessera/data/COMMIT" if wheel else "COMMIT"
         for folder in SOURCE_FOLDERS if wheel else ():

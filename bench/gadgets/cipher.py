@@ -1,13 +1,12 @@
 """The operations of Table 3 of Gao et al., each timed without its loads, stores and return.
 
-Those with a suffix have dependent operands: see `tessera.words.binary`.
+Those with a suffix have dependent operands: see `tessera.firmware.word_operations.binary`.
 """
 
 import operator
 from dataclasses import replace
 
-from tessera.spec import Call, Cipher
-from tessera.words import (
+from tessera.firmware.word_operations import (
     ARITHMETIC,
     BOOLEAN,
     DISTANCE,
@@ -19,6 +18,7 @@ from tessera.words import (
     rotate,
     transform,
 )
+from tessera.spec import Call, Cipher
 
 DEPENDENT = ("same", "shared")
 OPERATIONS = [

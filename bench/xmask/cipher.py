@@ -1,12 +1,11 @@
 """Each Xmask instruction alone, between the loads of its operands and the stores of its result.
 
-Those with a suffix have dependent operands: see `tessera.words.binary`.
+Those with a suffix have dependent operands: see `tessera.firmware.word_operations.binary`.
 """
 
 import operator
 
-from tessera.spec import Cipher
-from tessera.words import (
+from tessera.firmware.word_operations import (
     ARITHMETIC,
     BOOLEAN,
     DISTANCE,
@@ -18,6 +17,7 @@ from tessera.words import (
     rotate,
     transform,
 )
+from tessera.spec import Cipher
 
 DEPENDENT = ("same", "inverted", "rotated")
 CIPHER = Cipher(

@@ -1,4 +1,4 @@
-// The C interface that tools/tessera/simulator.py loads.
+// The C interface that tools/tessera/simulator/soc.py loads.
 #include <algorithm>
 
 #include "simulator.h"

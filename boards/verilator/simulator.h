@@ -15,7 +15,7 @@
 
 #define TESSERA_API extern "C" __attribute__((visibility("default")))
 
-// Why run() returned. tools/tessera/simulator.py has the same values.
+// Why run() returned. tools/tessera/simulator/soc.py has the same values.
 enum class Stop : int { kLimit, kExited, kFrame };
 
 class Simulator {

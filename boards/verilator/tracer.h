@@ -5,7 +5,7 @@
 
 #include "signals.h"
 
-// tools/tessera/simulator.py has the same layout.
+// tools/tessera/simulator/soc.py has the same layout.
 struct TraceRecord {
   uint64_t cycle;
   uint32_t pc, word;

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cryptography.hazmat.primitives import ciphers
 
 from tessera.families import with_arx
-from tessera.kat_file import Record
+from tessera.formats.answers import Record
 from tessera.spec import Answer, Call, Cipher, Input, Length, Operation, Output, Values, Word
 
 BLOCK = 64

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterable, Iterator
 
 from tessera.families import aead, block_cipher
-from tessera.kat_file import Record
+from tessera.formats.answers import Record
 from tessera.spec import Answer, Cipher
 
 ROUNDS = 40

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 
 from tessera.families import with_arx
-from tessera.kat_file import Record
+from tessera.formats.answers import Record
 from tessera.spec import Answer, Call, Cipher, Input, Operation, Output, Values
 
 WIDTHS = (16, 32, 64)

@@ -1,5 +1,5 @@
 // Health tests of a binary noise source: the two of NIST SP 800-90B, section 4.4, and one for
-// periodic output. tests/test_entropy.py derives the limits from the assumed min-entropy.
+// periodic output. tests/rtl/test_entropy.py derives the limits from the assumed min-entropy.
 module entropy_health (
     input logic clk_i,
     input logic rst_i,

@@ -1,5 +1,5 @@
 """Lets `python -m tessera` stand for `tessera`."""
 
-from tessera.cli import main
+from tessera.cli.app import main
 
 main()

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from tessera import endings, programs
 from tessera.elf import Image
-from tessera.errors import TesseraError
 from tessera.serial.link import SerialLink
-from tessera.simulator import Simulator, Stop, build_simulator
-from tessera.tree import ROOT
+from tessera.simulator import diagnosis
+from tessera.simulator.soc import Simulator, Stop, build_simulator
+from tessera.support.errors import TesseraError
+from tessera.support.sources import ROOT
+from tessera.toolchain import executables
 
 DEFAULT_CYCLE_LIMIT = 20_000_000
 _BOOT_CYCLES = 40_000
@@ -43,9 +44,9 @@ class SimulatorLink:
         stop = self.simulator.run(self._cycle_limit, until_frame=True)
         data = self.simulator.receive()
         if stop is Stop.EXITED:
-            raise TesseraError(f"the firmware {endings.explain_exit(self.simulator, data)}")
+            raise TesseraError(f"the firmware {diagnosis.explain_exit(self.simulator, data)}")
         if stop is Stop.LIMIT:
-            hang = endings.explain_hang(self.simulator, self._cycle_limit)
+            hang = diagnosis.explain_hang(self.simulator, self._cycle_limit)
             raise TesseraError(f"the firmware {hang}")
         return data
 
@@ -125,5 +126,5 @@ class Board:
 
     def tool_versions(self) -> dict[str, str]:
         """Name the tools that its results depend on."""
-        tools = {"gcc": programs.GCC} | ({"verilator": "verilator"} if self.simulated else {})
-        return {name: programs.version(program) for name, program in tools.items()}
+        tools = {"gcc": executables.GCC} | ({"verilator": "verilator"} if self.simulated else {})
+        return {name: executables.version(program) for name, program in tools.items()}

@@ -10,8 +10,8 @@ from elftools.elf.constants import P_FLAGS
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
-from tessera import programs
-from tessera.errors import TesseraError
+from tessera.support.errors import TesseraError
+from tessera.toolchain import executables
 
 RAM_BASE = 0x8000_0000
 RAM_BYTES = 128 * 1024
@@ -67,8 +67,8 @@ class Image:
         wanted = sorted(set(addresses))
         if not wanted:
             return {}
-        lines = programs.output(
-            programs.TARGET + "addr2line", "-fe", self.path.absolute(), *map(hex, wanted)
+        lines = executables.output(
+            executables.TARGET + "addr2line", "-fe", self.path.absolute(), *map(hex, wanted)
         ).splitlines()
         return {
             address: Location(function.replace("??", "no known function"), _source(place))

@@ -8,10 +8,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tessera import programs
 from tessera.boards import Board
-from tessera.errors import TesseraError
-from tessera.make import PLAIN_NAME, Make
+from tessera.support.errors import TesseraError
+from tessera.toolchain import executables
+from tessera.toolchain.make import PLAIN_NAME, Make
 
 _FEWEST_CLOCKS_PER_BIT = 4
 
@@ -71,8 +71,8 @@ def build_emulator(board: Board, *, evaluation: bool = False, debug: bool = True
         raise TesseraError(f"{config!r} is not the name of a SoC configuration")
     if baud > (most := board.clock_hz // _FEWEST_CLOCKS_PER_BIT):
         raise TesseraError(f"the clock of {board.name} allows {most:,} baud, not {baud:,}")
-    programs.require("verilator", "g++")
-    programs.require_firmware_tools()
+    executables.require("verilator", "g++")
+    executables.require_firmware_tools()
     name = f"{config}-{baud}" + "-eval" * evaluation + "-no-debug" * (not debug)
     variables = {"BOARD": board.name, "CONFIG": config, "BAUD": str(baud)}
     variables |= {"EVAL": str(int(evaluation)), "DEBUG": str(int(debug))}

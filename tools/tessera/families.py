@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from tessera.kat_file import Record
+from tessera.formats.answers import Record
 from tessera.spec import Answer, Call, Cipher, Input, Length, Operation, Output, State, Values
 
 BlockFunction = Callable[[bytes, bytes], bytes]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tessera.errors import TesseraError
+from tessera.support.errors import TesseraError
 
 Words = NDArray[np.uint32]
 Bits = NDArray[np.uint8]

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from tessera.compiler.protection import Protection
-from tessera.errors import TesseraError
-from tessera.kat_file import Record
+from tessera.formats.answers import Record
+from tessera.support.errors import TesseraError
 
 # Buffers are bytes and words are integers. "result" is what the function returns.
 Values = Mapping[str, Any]

@@ -1,4 +1,4 @@
-// The ARX element and the six fixed datapaths side by side, for tools/tessera/datapaths.
+// The ARX element and the six fixed datapaths side by side, for tools/tessera/synthesis/datapaths.
 module datapaths (
     input logic clk_i,
     input logic rst_i,

@@ -1,4 +1,4 @@
-// Power sums of samples, from which tools/tessera/lab/statistics.py computes t-tests.
+// Power sums of samples, from which tools/tessera/campaign/statistics.py computes t-tests.
 #include <algorithm>
 
 #include "../simulator.h"

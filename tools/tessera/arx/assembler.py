@@ -9,7 +9,7 @@ from tessera.arx import instructions, source
 from tessera.arx.expression import evaluate
 from tessera.arx.source import Line, StatementError
 from tessera.elf import RAM_BYTES
-from tessera.errors import TesseraError
+from tessera.support.errors import TesseraError
 
 MAX_DEPTH = 64
 MAX_STEPS = 250_000

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tessera.arx.assembler import Assembly
-from tessera.errors import TesseraError
+from tessera.support.errors import TesseraError
 
 
 def as_gnu_assembly(assembly: Assembly) -> str:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from tessera import files
-from tessera.errors import TesseraError
+from tessera.support import files
+from tessera.support.errors import TesseraError
 
 NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _BEFORE_COMMENT = re.compile(r'(?:"[^"]*"|[^#])*')

@@ -5,12 +5,12 @@ from contextlib import suppress
 
 import numpy as np
 
-from tessera import console
 from tessera.boards import Board
 from tessera.capture.settings import Settings
-from tessera.errors import TesseraError
-from tessera.power.traces import Array
-from tessera.scope import SAMPLES_PER_CLOCK, Connection, explaining
+from tessera.serial.scope import SAMPLES_PER_CLOCK, Connection, explaining
+from tessera.support.arrays import Array
+from tessera.support.errors import TesseraError
+from tessera.support.progress import log
 
 # Samples run from -0.5 to one step below 0.5, and the Lite's step is the larger.
 _RAIL = 0.5 - 1 / 1024
@@ -78,7 +78,7 @@ class Digitiser:
             raise TesseraError(f"the scope reports: {', '.join(sorted(broken))}. Try BATCH=1")
         clipped = int((np.abs(samples) >= _RAIL).any(axis=1).sum())
         if clipped and not self.clipped:
-            console.err.print(f"warning: the ADC clips at {self.gain:.1f} dB: choose a lower GAIN=")
+            log.warning(f"the ADC clips at {self.gain:.1f} dB: choose a lower GAIN=")
         self.clipped += clipped
         return samples
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from tessera import console, scope
 from tessera.boards import Board
 from tessera.capture import image as firmware
 from tessera.capture.digitiser import Digitiser
@@ -14,14 +13,17 @@ from tessera.capture.queue import Queue
 from tessera.capture.rows import labelled
 from tessera.capture.settings import Protocol, Settings
 from tessera.capture.target import Target
-from tessera.catalog import Implementation
-from tessera.errors import LinkError, TesseraError
-from tessera.jobs import flash
-from tessera.power.formats import Writer
-from tessera.power.traces import Array
-from tessera.serial import extensions, loader
+from tessera.cli import console
+from tessera.firmware.catalog import Implementation
+from tessera.firmware.sliced import variant
+from tessera.formats.trace_files import Writer
+from tessera.fpga import flash
+from tessera.serial import extensions, loader, scope
 from tessera.serial.port import open_port
-from tessera.sliced import variant
+from tessera.support import progress
+from tessera.support.arrays import Array
+from tessera.support.errors import LinkError, TesseraError
+from tessera.support.progress import log
 
 _USUAL_BATCH = 100
 _EXTENSION_MASKS_OFF = 0x4
@@ -67,7 +69,7 @@ class Bench:
             problem = f"{self.board.name} does not answer"
         if getattr(self.port, "emulated", False):
             raise TesseraError(f"{problem}, and {self.board.port} is no FPGA that could be flashed")
-        console.err.print(f"{problem}: flashing it")
+        log.info(f"{problem}: flashing it")
         # Flashing opens the same USB devices.
         self._stack.close()
         wanted = replace(self.board, config=self.board.config or self.implementation.config)
@@ -123,13 +125,13 @@ class Measurement:
     def stream(self, writer: Writer) -> None:
         """Write each batch once its outputs are verified."""
         total = self._bench.settings.traces
-        with self._bench.noticing_resets(), console.progress_bar() as progress:
-            task = progress.add_task(self._name, total=total)
+        with self._bench.noticing_resets(), progress.counting(self._name, total) as advance:
             while writer.count < total:
-                self._record(writer, min(self._batch, total - writer.count))
-                progress.update(task, completed=writer.count)
+                before = writer.count
+                self._record(writer, min(self._batch, total - before))
+                advance(writer.count - before)
         if clipped := self.digitiser.clipped:
-            console.err.print(f"warning: {clipped:,} of {total:,} traces are clipped")
+            log.warning(f"{clipped:,} of {total:,} traces are clipped")
 
     def _record(self, writer: Writer, count: int) -> None:
         queue, target, adc = self._queue, self._bench.target, self.digitiser
@@ -184,4 +186,4 @@ def load(board: Board, implementation: Implementation, settings: Settings) -> No
             f"with SimpleSerial {bench.protocol} at {bench.port.baud} baud"
         )
     if not firmware.block_api(implementation):
-        console.err.print("warning: it does not encrypt single blocks, so it lacks `k` and `p`")
+        log.warning("it does not encrypt single blocks, so it lacks `k` and `p`")

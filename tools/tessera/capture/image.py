@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from tessera import firmware
 from tessera.capture.settings import KEY, Protocol
-from tessera.catalog import Implementation
 from tessera.elf import Image
-from tessera.simpleserial import MAX_DATA
-from tessera.sliced import variant
+from tessera.firmware import images
+from tessera.firmware.catalog import Implementation
+from tessera.firmware.sliced import variant
+from tessera.serial.simpleserial import MAX_DATA
 from tessera.spec import Call, Input, Operation, Output, State
 
 _SOURCES = ("timed_call.S", "capture/main.c", "capture/queue.c")
@@ -44,4 +44,4 @@ def build(build: Path, implementation: Implementation, protocol: Protocol) -> Im
     macros = {**block, "PROTOCOL": protocol.replace(".", "")}
     flags = [f"-DCAPTURE_{name}={value}" for name, value in macros.items()]
     directory = build / "capture" / f"{implementation.name}-{protocol}"
-    return firmware.build_caller(directory, implementation, sources, flags)
+    return images.build_caller(directory, implementation, sources, flags)

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tessera import session
 from tessera.capture.settings import Settings
-from tessera.catalog import Implementation
-from tessera.errors import TesseraError
-from tessera.harness import ARENA_BYTES, Harness, pack_calls
-from tessera.layout import Layout
-from tessera.power.traces import Array
+from tessera.firmware.catalog import Implementation
+from tessera.firmware.layout import Layout
 from tessera.spec import Input, Operation, Output, Slices, Values
+from tessera.support.arrays import Array
+from tessera.support.errors import TesseraError
+from tessera.target import session
+from tessera.target.harness import ARENA_BYTES, Harness, pack_calls
 
 _VARIED, _ARITHMETIC, _OUTPUT = 1, 2, 4
 _WORD = 2**32 - 1

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from tessera.capture.settings import KEY
-from tessera.power.traces import Array, Traces
+from tessera.formats.traces import Traces
 from tessera.spec import Operation
+from tessera.support.arrays import Array
 
 
 def labelled(

@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from enum import StrEnum
 
-from tessera import patterns
 from tessera.boards import Board
-from tessera.errors import TesseraError
 from tessera.spec import Input, Operation
+from tessera.support import patterns
+from tessera.support.errors import TesseraError
 
 KEY = "key"
 

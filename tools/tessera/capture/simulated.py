@@ -9,19 +9,20 @@ from typing import TypeVar
 
 import numpy as np
 
-from tessera import files
 from tessera.boards import Board
+from tessera.campaign.runner import Runner
 from tessera.capture.rows import labelled
 from tessera.capture.settings import KEY, Settings
-from tessera.catalog import Implementation
-from tessera.errors import TesseraError
+from tessera.firmware.catalog import Implementation
+from tessera.firmware.sliced import variant
+from tessera.formats.trace_files import Writer
+from tessera.formats.traces import Traces
 from tessera.lab.acquisition import Acquisition
 from tessera.lab.experiment import CLASSES, FIXED, RANDOM, Batch, Experiment
 from tessera.lab.plan import MisjudgedError, Plan, pilot
-from tessera.power.formats import Writer
-from tessera.power.traces import Array, Traces
-from tessera.runner import Runner
-from tessera.sliced import variant
+from tessera.support import files
+from tessera.support.arrays import Array
+from tessera.support.errors import TesseraError
 
 Kept = TypeVar("Kept")
 

@@ -3,12 +3,11 @@
 import re
 from contextlib import suppress
 
-from tessera import simpleserial
 from tessera.capture.settings import Protocol
 from tessera.elf import Image
-from tessera.errors import LinkError, TesseraError
-from tessera.harness import Harness
-from tessera.serial import loader
+from tessera.serial import loader, simpleserial
+from tessera.support.errors import LinkError, TesseraError
+from tessera.target.harness import Harness
 
 SLOW_DIVISOR = 6
 # With its frame and the acknowledgement, a reply must fit in a scope's buffer of 128 bytes.

@@ -14,7 +14,7 @@ from tessera.compiler.driver import Function
 from tessera.compiler.machine import FLAGS, SAVED, Line
 from tessera.compiler.protection import Protection
 from tessera.compiler.simulate import simulate
-from tessera.errors import TesseraError
+from tessera.support.errors import TesseraError
 
 _WORD = 0xFFFFFFFF
 _WITHOUT_EFFECT = ("label", "compose_enter", "compose_release", "sl_fused_begin")

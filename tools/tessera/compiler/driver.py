@@ -15,7 +15,7 @@ from tessera.compiler.graph import Graph
 from tessera.compiler.machine import FIRST_SHARES, FLAGS, SAVED, Line
 from tessera.compiler.protection import Protection
 from tessera.compiler.specialise import Cycle
-from tessera.errors import TesseraError
+from tessera.support.errors import TesseraError
 
 # An area is the frame, the table or a port; the offset is in words.
 Address = tuple[str, int]

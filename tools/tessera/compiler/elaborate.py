@@ -8,7 +8,7 @@ from tessera.compiler.circuit import FALSE, TRUE, FlipFlop, Module, Wire
 from tessera.compiler.gates import Gates, cone
 from tessera.compiler.netlist import Cell, Net, Netlist, Signal, load
 from tessera.compiler.yosys import Parsed
-from tessera.errors import TesseraError
+from tessera.support.errors import TesseraError
 
 _FLIP_FLOPS = ("$dff", "$adff", "$aldff", "$dffsr")
 _LATCHES = ("$dlatch", "$adlatch", "$dlatchsr")

@@ -10,7 +10,7 @@ from tessera.compiler.gates import cone
 from tessera.compiler.minimise import minimise
 from tessera.compiler.netlist import Netlist, Signal, source_name
 from tessera.compiler.yosys import Parsed, parse
-from tessera.errors import TesseraError
+from tessera.support.errors import TesseraError
 
 MAX_ARGUMENTS = 8
 _CONTROL = {"clk": "input", "rst": "input", "done": "output"}

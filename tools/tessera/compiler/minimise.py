@@ -15,7 +15,7 @@ from tessera.compiler.circuit import FALSE, TRUE, Circuit, Kind, Module, Wire
 from tessera.compiler.gates import Gates, spread
 from tessera.compiler.operators import FULL_ADDER
 from tessera.compiler.simulate import evaluate
-from tessera.errors import TesseraError
+from tessera.support.errors import TesseraError
 
 MAX_TABLE_INPUTS = 8
 _CUTS_PER_NODE = 12

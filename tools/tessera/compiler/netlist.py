@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tessera.compiler.yosys import Parsed
-from tessera.errors import TesseraError
+from tessera.support.errors import TesseraError
 
 # A net has a number. The constants are "0", "1", "x" and "z".
 Net = int | str

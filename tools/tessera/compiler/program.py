@@ -9,7 +9,7 @@ from tessera.compiler.circuit import Circuit, Port
 from tessera.compiler.driver import Function
 from tessera.compiler.machine import Line
 from tessera.compiler.protection import Protection
-from tessera.errors import TesseraError
+from tessera.support.errors import TesseraError
 
 MARK = "Written by `tessera compile`"
 _MACROS = "LANES|SHARES|COPIES|TIME_COPIES|COMPLEMENTARY|SLICED_H"

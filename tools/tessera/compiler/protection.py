@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import product
 
-from tessera.errors import TesseraError
+from tessera.support.errors import TesseraError
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from tessera.compiler.circuit import Circuit, Kind, Module, Port, Wire
-from tessera.errors import TesseraError
+from tessera.support.errors import TesseraError
 
 MAX_CYCLES = 10_000
 

@@ -9,7 +9,7 @@ from tessera.compiler import graph as g
 from tessera.compiler.circuit import FALSE, Circuit, Kind, Module, Port, Wire
 from tessera.compiler.graph import Builder, Graph, Op, Place, Vertex
 from tessera.compiler.protection import Protection
-from tessera.errors import TesseraError
+from tessera.support.errors import TesseraError
 
 MAX_CYCLES = 10_000
 

@@ -9,9 +9,9 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
-from tessera import files
-from tessera.errors import TesseraError
-from tessera.synthesis.flow import YOSYS, run_tool, versions
+from tessera.support import files
+from tessera.support.errors import TesseraError
+from tessera.toolchain.yosys import YOSYS, run_tool, versions
 
 # `insbuf` keeps the two sides of an assignment apart, so that a second driver shows.
 _SCRIPT = """read_verilog -sv -noblackbox source0.v

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tessera import patterns
-from tessera.errors import TesseraError
 from tessera.evaluation.ledger import DONE, Ledger
 from tessera.evaluation.step import Step
-from tessera.results import Result
+from tessera.results.store import Result
+from tessera.support import patterns
+from tessera.support.errors import TesseraError
 
 
 class NoEvidenceError(TesseraError):

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from tessera import runner
 from tessera.evaluation.step import Step
-from tessera.results import Result, ResultFile
+from tessera.results.store import Result, ResultFile
+from tessera.support.fingerprint import fingerprint
 
 DONE, FAILED, OUTDATED, TO_DO = "done", "failed", "outdated", "to do"
 
@@ -87,4 +87,4 @@ class Ledger:
         return next((each for each in self._file.read() if each.get("step") == identity), {})
 
     def _identity(self, step: Step) -> str:
-        return f"{step.name}-{runner.fingerprint(self.commands(step))[:8]}"
+        return f"{step.name}-{fingerprint(self.commands(step))[:8]}"

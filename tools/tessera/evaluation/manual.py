@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from tessera import files
-from tessera.errors import TesseraError
 from tessera.evaluation.evidence import Evidence, NoEvidenceError
+from tessera.support import files
+from tessera.support.errors import TesseraError
 
 KEEP = None  # a cell that no command measures, which stays as the manual has it
 Row = Sequence[str | int | None]

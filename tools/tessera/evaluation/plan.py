@@ -3,18 +3,19 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from tessera import patterns
 from tessera.evaluation import campaigns
 from tessera.evaluation.campaigns import SLICED_CIPHERS, each, leakage
 from tessera.evaluation.step import Control, Size, Step
-from tessera.jobs import area, fit, glitch
+from tessera.glitch import assessment
+from tessera.support import patterns
+from tessera.synthesis import area, fit
 
 BOARDS = ("ulx3s", "arty-a7", "cw305", "cw312-a35", "sasebo-giii")
 CIPHERS = ("aes", "sm4", "speck", "sparx", "chacha20", "ascon", "gift")
 MASKINGS = ("plain", "isa-masked", "ise-masked")
 
 _AREA_MINUTES = {"arx": 0.5, "tdma": 1, "soc-quad": 10}
-_NETS = Size("traces", glitch.TRACES, parallel=False, fewest=glitch.LEAST_TRACES)
+_NETS = Size("traces", assessment.TRACES, parallel=False, fewest=assessment.LEAST_TRACES)
 _REDUNDANT = "slices/d2r2* --op=and"
 
 

@@ -3,10 +3,10 @@
 import shutil
 from pathlib import Path
 
-from tessera import files
 from tessera.evaluation.ledger import Ledger
 from tessera.evaluation.step import Step
-from tessera.results import Result, ResultFile
+from tessera.results.store import Result, ResultFile
+from tessera.support import files
 
 # The fields that tell experiments apart, in any result file. A board's `flags` are its options.
 _EXPERIMENT = (

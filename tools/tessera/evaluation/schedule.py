@@ -7,10 +7,10 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, closing
 
-from tessera import children, console
-from tessera.errors import TesseraError
 from tessera.evaluation.ledger import Ledger
 from tessera.evaluation.step import Step
+from tessera.support import processes, progress
+from tessera.support.errors import TesseraError
 
 TESSERA = (sys.executable, "-P", "-m", "tessera")
 _SHARED = ("simulators", "circuits", "sliced")  # dear to build, and locked while they are
@@ -55,7 +55,7 @@ def _perform(
     """Yield for as long as a step runs. Closing the generator stops it."""
     began, before = time.monotonic(), sources()
     first, *others = ledger.commands(step)
-    console.err.print(f"{step.name}: tessera {' '.join(first)}")
+    progress.log.info(f"{step.name}: tessera {' '.join(first)}")
     ledger.begin(step)
     _prepare(ledger, step)
     status = 0
@@ -63,7 +63,7 @@ def _perform(
         streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
         for arguments in [[*first, *options], *others]:
             command = [*TESSERA, *arguments]
-            with children.child(command, cwd=ledger.folder(step), **streams) as process:
+            with processes.child(command, cwd=ledger.folder(step), **streams) as process:
                 while process.poll() is None:
                     yield
             if status := process.returncode:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tessera import runner
-from tessera.tree import ROOT
+from tessera.support.fingerprint import fingerprint
+from tessera.support.sources import ROOT
 
 _FOLDERS = ("bench", "boards", "bsp", "ciphers", "drivers", "gadgets", "linker", "proofs", "rtl")
 _PRESENTATION = ("data", "evaluation", "report", "published.py", "report.py", "evaluate.py")
@@ -18,7 +18,7 @@ def digest(root: Path = ROOT, package: Path = _PACKAGE) -> str:
         if set(path.relative_to(package).parts).isdisjoint(_PRESENTATION):
             named[path.relative_to(package.parent)] = path
     kept = sorted(name for name, path in named.items() if path.is_file() and _is_source(name))
-    return runner.fingerprint(*map(str, kept), *(named[name].read_bytes() for name in kept))
+    return fingerprint(*map(str, kept), *(named[name].read_bytes() for name in kept))
 
 
 def _is_source(name: Path) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from tessera.results import Result
+from tessera.results.store import Result
 
 _FEWEST = {"traces": 300, "injections": 20}
 

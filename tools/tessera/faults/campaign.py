@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from tessera import runner
-from tessera.errors import TesseraError
+from tessera.campaign.runner import Runner
 from tessera.faults import models
 from tessera.faults.injector import Injection
 from tessera.faults.models import Fault
-from tessera.faults.subject import Outcome, Subject
-from tessera.rig import Array
-from tessera.runner import Runner
+from tessera.faults.reference import Outcome, Subject
+from tessera.support.arrays import Array
+from tessera.support.errors import TesseraError
+from tessera.support.fingerprint import fingerprint
 
 # Without a number from the user: every skip up to this many, and a sample of any other model.
 MOST_SKIPS, SAMPLE = 200_000, 2_000
@@ -82,7 +82,7 @@ class Campaign:
         subject, job = self.subject, self.subject.job
         batches = [range(len(self))[start:][:_BATCH] for start in range(0, len(self), _BATCH)]
         rig = job.rig
-        key = runner.fingerprint(
+        key = fingerprint(
             *(rig.library, rig.memory, job.arena, job.seed, self._places.tobytes()),
             (rig.requests, self.name, self.window, subject.board.seed),
         )

@@ -6,7 +6,7 @@ from itertools import count, takewhile
 import numpy as np
 
 from tessera.faults.injector import Injector
-from tessera.rig import Array
+from tessera.support.arrays import Array
 
 _CLUSTER = "g_cluster.u_cluster."
 _MEMBERSHIP = "u_core.u_control.g_compose.u_membership."

@@ -1,6 +1,6 @@
 """Drives boards/verilator/faults: runs one call again and again, each time with a fault.
 
-This module travels to Dask's workers with each batch, as `tessera.rig` does.
+This module travels to Dask's workers with each batch, as `tessera.simulator.paused` does.
 """
 
 import struct
@@ -14,7 +14,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from tessera.rig import Array, Prototypes, Rig, Waiting, address
+from tessera.simulator.paused import Array, Prototypes, Rig, Waiting, address
 
 # How a run ends. One that rejoined the run without a fault was cut short there.
 FINISHED, REJOINED, TRAPPED, HUNG, MISMATCHED = range(5)

@@ -8,11 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from tessera.disassembly import REGISTERS
-from tessera.errors import TesseraError
 from tessera.faults.injector import Poke
-from tessera.faults.subject import BANKS, CONTROL, LANE, Subject
-from tessera.rig import Array
+from tessera.faults.reference import BANKS, CONTROL, LANE, Subject
+from tessera.firmware.disassembly import REGISTERS
+from tessera.support.arrays import Array
+from tessera.support.errors import TesseraError
 
 _WORD, _NOP, _LOAD = 0xFFFFFFFF, 0x00000013, 0x03
 _MASK_ALU = LANE + "g_mask.u_mask_alu."

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from tessera import files
 from tessera.faults.campaign import Tally
-from tessera.faults.subject import Outcome, Subject
+from tessera.faults.reference import Outcome, Subject
+from tessera.support import files
 
 _BINS = 120
 _STYLES = {

@@ -7,11 +7,11 @@ from random import Random
 
 import numpy as np
 
+from tessera.campaign import statistics
 from tessera.glitch import checks, xmask
 from tessera.glitch.concrete import Concrete
 from tessera.glitch.gates import Circuit
-from tessera.lab import statistics
-from tessera.rig import Array
+from tessera.support.arrays import Array
 
 PROGRAM = tuple(line for op in xmask.OPERATIONS for line in (f"{op} x y", f"{op} y x", "nop"))
 _BATCH = 50_000

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from random import Random
 
-from tessera.errors import TesseraError
 from tessera.glitch import fused, probing, xmask
 from tessera.glitch.concrete import Concrete
 from tessera.glitch.gates import Circuit
 from tessera.glitch.machine import Machine
 from tessera.glitch.symbolic import Symbolic
+from tessera.support.errors import TesseraError
 
 MASK_ALU, FUSED_AND = "mask_alu", "fused_and"
 Executed = Sequence[xmask.Executed | fused.Executed]

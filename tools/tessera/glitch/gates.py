@@ -7,8 +7,8 @@ from functools import cache, cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from tessera.errors import TesseraError
-from tessera.synthesis.liberty import Cell
+from tessera.support.errors import TesseraError
+from tessera.toolchain.liberty import Cell
 
 LOW, HIGH = 0, 1  # Yosys numbers the other nets from 2.
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from tessera.glitch.symbolic import Graph, Secret
-from tessera.rig import Array
+from tessera.support.arrays import Array
 
 MOST_VARIABLES = 20
 Reads = Mapping[int, frozenset[int]]

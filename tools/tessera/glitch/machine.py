@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from tessera.errors import TesseraError
 from tessera.glitch.gates import HIGH, LOW, Circuit
+from tessera.support.errors import TesseraError
 
 Bit = Any
 Word = list[Bit]  # lowest bit first

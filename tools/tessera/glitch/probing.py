@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
-from tessera.errors import TesseraError
 from tessera.glitch.independence import Verdict, decide, independent_parts
 from tessera.glitch.symbolic import Symbolic
+from tessera.support.errors import TesseraError
 
 Probes = dict[frozenset[int], tuple[int, int]]  # what is seen: on which net, in which cycle
 

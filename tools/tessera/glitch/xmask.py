@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import xor
 
+from tessera.firmware.word_operations import multiply, transform
 from tessera.glitch.concrete import in_trace
 from tessera.glitch.machine import Machine, Word
-from tessera.words import multiply, transform
 
 # mask_op_t, from its lowest bit
 _FIELDS = (

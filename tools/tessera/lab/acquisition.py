@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from tessera import runner
+from tessera.campaign.runner import Runner
 from tessera.lab.experiment import CLASSES, Batch, Experiment
 from tessera.lab.plan import MisjudgedError, Plan
 from tessera.lab.recorder import Sampling
-from tessera.rig import Array
-from tessera.runner import Runner
+from tessera.support.arrays import Array
+from tessera.support.fingerprint import fingerprint
 
 # A batch is a few seconds of work, and large enough to be worth sending its sums back.
 _BATCH_CYCLES, _BATCH_TRACES = 3_000_000, range(250, 10_000)
@@ -48,7 +48,7 @@ class Acquisition:
     def key(self, *more: object) -> str:
         """Name its checkpoint."""
         experiment = self.experiment
-        return runner.fingerprint(
+        return fingerprint(
             experiment.rig.library,
             experiment.rig.memory,
             experiment.weights,

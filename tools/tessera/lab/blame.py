@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from tessera.disassembly import Listing
+from tessera.firmware.disassembly import Listing
 from tessera.lab.campaign import Findings
 from tessera.lab.experiment import CLASSES, CONTROL, Experiment
 from tessera.lab.recorder import Columns, Stimulus
 from tessera.lab.stages import Stage, stage
-from tessera.rig import Array
+from tessera.support.arrays import Array
 
 Leak = dict[str, Any]
 

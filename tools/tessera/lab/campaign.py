@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from tessera import patterns
+from tessera.campaign import statistics
+from tessera.campaign.runner import Runner
 from tessera.lab import plan as planning
-from tessera.lab import statistics
 from tessera.lab.acquisition import Acquisition
 from tessera.lab.experiment import CLASSES, FIXED, RANDOM, ZEROS, Experiment
 from tessera.lab.plan import Plan
-from tessera.rig import Array
-from tessera.runner import Runner
+from tessera.support import patterns
+from tessera.support.arrays import Array
 
 # Power sums of one class in one window: this is what bounds memory.
 WINDOW_SUMS = 12_000_000

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tessera import patterns, session
 from tessera.boards import Board
-from tessera.catalog import Implementation
+from tessera.firmware.catalog import Implementation
+from tessera.firmware.layout import Layout
 from tessera.lab.recorder import Columns, Recorder, Stimulus
 from tessera.lab.stages import Stage
-from tessera.layout import Layout
-from tessera.rig import Array
-from tessera.session import Session
-from tessera.simulator import SEED_BYTES
+from tessera.simulator.soc import SEED_BYTES
 from tessera.spec import Operation, Values
+from tessera.support import patterns
+from tessera.support.arrays import Array
+from tessera.target import session
+from tessera.target.session import Session
 
 # The classes of a campaign: all secrets random, all zero, and all fixed at seeded values.
 # Slice words have the same item in every lane, except in the random class.

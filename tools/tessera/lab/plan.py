@@ -15,7 +15,7 @@ import numpy as np
 
 from tessera.lab.experiment import CLASSES, RANDOM, Experiment
 from tessera.lab.recorder import Columns
-from tessera.rig import Array
+from tessera.support.arrays import Array
 
 _PILOT_CYCLES, _PILOT_TRACES = 150_000, range(9, 300)
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from tessera import files
 from tessera.lab.campaign import Findings
+from tessera.support import files
 
 # A name is written where its function runs for this much of the window, or for the first time.
 _LABEL_ROOM = 0.03

@@ -1,6 +1,6 @@
 """Drives boards/verilator/lab: runs one call again and again from a snapshot, and probes it.
 
-This module travels to Dask's workers with each batch, as `tessera.rig` does.
+This module travels to Dask's workers with each batch, as `tessera.simulator.paused` does.
 """
 
 import weakref
@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from tessera.rig import Array, Prototypes, Rig, Waiting, address
+from tessera.simulator.paused import Array, Prototypes, Rig, Waiting, address
 
 # Traces are summed in blocks of about this many samples.
 _BLOCK_SAMPLES = 2_000_000

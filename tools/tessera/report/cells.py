@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypeVar
 
-from tessera.published import Figure
 from tessera.report.records import Record
+from tessera.results.published import Figure
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tessera.report.cells import Item, number
 from tessera.report.records import Area, Bench
-from tessera.synthesis.liberty import GATE_UM2
+from tessera.toolchain.liberty import GATE_UM2
 
 _KINDS = {None: "unknown", 1: "unmasked", 2: "two", 4: "four"}
 

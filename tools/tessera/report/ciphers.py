@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tessera import catalog, published
 from tessera.boards import Board
+from tessera.firmware import catalog
 from tessera.report import cells, charts, variants, verdicts
 from tessera.report.cells import Cell, Item, Row, Table, Tone, grouped, joined, make, number
 from tessera.report.records import Area, Bench, Faults, Leakage, Results
-from tessera.synthesis.liberty import GATE_UM2
+from tessera.results import published
+from tessera.toolchain.liberty import GATE_UM2
 
 _TITLES = {
     "aes": "AES-128",

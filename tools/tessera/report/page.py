@@ -2,11 +2,11 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from tessera import published
 from tessera.boards import Board
 from tessera.report import charts, ciphers, origins, plots, tables, verdicts
 from tessera.report.cells import Tone, make
 from tessera.report.records import Results
+from tessera.results import published
 
 
 def render(board: Board, results: Results, commit: str) -> str:

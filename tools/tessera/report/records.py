@@ -7,9 +7,9 @@ from typing import Annotated, Literal, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from tessera.boards import Board
-from tessera.errors import TesseraError
-from tessera.results import ResultFile
-from tessera.tree import ROOT
+from tessera.results.store import ResultFile
+from tessera.support.errors import TesseraError
+from tessera.support.sources import ROOT
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 Positive = Annotated[int, Field(gt=0, lt=2**63)]

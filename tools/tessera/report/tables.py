@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from tessera import published
 from tessera.report import cells, verdicts
 from tessera.report.cells import Cell, Item, Row, Table, Tone, figures, grouped, joined, text
 from tessera.report.records import Area, Arx, Bench, Faults, Fit, Glitch, Leakage, Proof
-from tessera.synthesis.liberty import GATE_UM2
+from tessera.results import published
+from tessera.toolchain.liberty import GATE_UM2
 
 _UNVERIFIED = [Item("Output not verified", "so no figure is given", Tone.BAD)]
 

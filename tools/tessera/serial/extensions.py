@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from tessera.disassembly import XSKIVA, custom_instruction
-from tessera.errors import LinkError, TesseraError
+from tessera.firmware.disassembly import XSKIVA, custom_instruction
 from tessera.serial.records import Hello
-from tessera.tree import ROOT
+from tessera.support.errors import LinkError, TesseraError
+from tessera.support.sources import ROOT
 
 if TYPE_CHECKING:
     from tessera.boards import Board

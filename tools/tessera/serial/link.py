@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from tessera import simpleserial
 from tessera.elf import Image
-from tessera.errors import TesseraError
+from tessera.serial import simpleserial
 from tessera.serial.loader import Exited
 from tessera.serial.program import Program
+from tessera.support.errors import TesseraError
 
 if TYPE_CHECKING:
     from tessera.boards import Board

@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from tessera.elf import RAM_BASE, Image
-from tessera.errors import LinkError, TesseraError
 from tessera.serial.records import Exited, Hello, Record, Refused, Reset, Scanner, Started
+from tessera.support.errors import LinkError, TesseraError
 
 __all__ = [
     "ATTENTION",

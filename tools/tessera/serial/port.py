@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Protocol, Self
 import serial  # type: ignore[import-untyped]
 from serial.tools import list_ports  # type: ignore[import-untyped]
 
-from tessera.errors import LinkError, TesseraError
 from tessera.serial import clock
 from tessera.serial.loader import Port
+from tessera.support.errors import LinkError, TesseraError
 
 if TYPE_CHECKING:
     from tessera.boards import Board
@@ -130,7 +130,7 @@ class ScopePort(_Held):
     """The UART of a ChipWhisperer scope, which is opened for it."""
 
     def __init__(self, board: "Board") -> None:
-        from tessera import scope
+        from tessera.serial import scope
 
         try:
             self._connection = scope.connect(board)

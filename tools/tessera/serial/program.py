@@ -3,11 +3,12 @@
 from collections import deque
 from typing import TYPE_CHECKING
 
-from tessera import console, endings
 from tessera.elf import Image
-from tessera.errors import LinkError, TesseraError
 from tessera.serial import extensions, loader
 from tessera.serial.port import board_time, is_emulated, open_port
+from tessera.simulator import diagnosis
+from tessera.support.errors import LinkError, TesseraError
+from tessera.support.progress import log
 
 if TYPE_CHECKING:
     from tessera.boards import Board
@@ -32,8 +33,8 @@ class Program:
             self.board = extensions.as_flashed(board, self._hello, config)
             self.config = self.board.config or config
             if not self._hello.entropy_ok:
-                console.err.print(
-                    "warning: the board's entropy source failed its health test; "
+                log.warning(
+                    "the board's entropy source failed its health test; "
                     "whatever needs masks will fail"
                 )
             loader.load(self.port, image)
@@ -84,7 +85,7 @@ class Program:
 
     def explain_exit(self, status: int) -> str:
         """Describe a trap and what is to blame for it, or else give the exit status."""
-        if not (trap := endings.find_trap(status, self.last_output)):
+        if not (trap := diagnosis.find_trap(status, self.last_output)):
             return f"exited with status {status}"
         text, word = trap.describe(self.image), self.image.word(trap.pc)
         if lacking := extensions.lacking(self._hello.extensions, trap.cause, word, trap.value):

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from tessera import published
 from tessera.evaluation.evidence import Evidence
 from tessera.evaluation.manual import KEEP, Row
 from tessera.evaluation.plan import CIPHERS, MASKINGS
-from tessera.published import Figure
+from tessera.results import published
+from tessera.results.published import Figure
 
 _TITLES = ("AES-128", "SM4", "Speck-64/128", "Sparx-64/128", "ChaCha20", "Ascon", "GIFT-128")
 _MAIN = {"chacha20": "block", "ascon": "permute"}

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from tessera import published
 from tessera.evaluation.evidence import Evidence
 from tessera.evaluation.manual import KEEP, Row
 from tessera.evaluation.plan import BOARDS
-from tessera.results import Result
-from tessera.synthesis import parts
+from tessera.fpga import parts
+from tessera.results import published
+from tessera.results.store import Result
 
 _REMARKS = {
     "core": ", no extension",

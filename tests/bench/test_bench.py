@@ -1,0 +1,170 @@
+"""`tessera bench`: the committed baseline, the result files, and what a measurement refuses."""
+
+import csv
+import json
+from dataclasses import replace
+
+import pytest
+
+from tessera.bench import baseline, cycles
+from tessera.firmware import catalog
+from tessera.results.store import as_csv
+from tessera.support.errors import TesseraError
+from tessera.support.sources import ROOT
+from tests.support.helpers import assert_refused, private_build, tessera, write_files
+
+DESCRIPTION = """
+    from tessera.spec import Call, Cipher, Input, Operation, Output
+    call = Call("copy", [Output("y", 4), Input("x", 4)])
+    CIPHER = Cipher([Operation("copy", call, lambda x: {"y": x}, 4)])
+"""
+COPY = "lw t0, 0(a1)\nnop\nsw t0, 0(a0)"
+
+
+def toy(tmp_path, body=COPY, description=DESCRIPTION):
+    source = f'.section .text.copy, "ax"\n.global copy\ncopy:\n{body}\nret\n'
+    return write_files(
+        tmp_path / "my work" / "toy", {"cipher.py": description, "plain/a.S": source}
+    )
+
+
+def stored(build):
+    content = json.loads((build / "verilator" / "bench.json").read_text())
+    assert content["format"] == 1
+    return content["results"]
+
+
+def baseline_cases():
+    """Each implementation without its long operations, and as a slow test with them."""
+    for each in catalog.discover():
+        long = [operation.name for operation in each.cipher.operations if operation.long]
+        yield pytest.param(each, long, id=each.name)
+        if long:
+            yield pytest.param(each, [], id=f"{each.name}-long", marks=pytest.mark.slow)
+
+
+@pytest.mark.parametrize(("implementation", "without"), list(baseline_cases()))
+def test_cycles_match_the_baseline(board, implementation, without):
+    measured = list(cycles.measure(board, implementation, without=without))
+    baseline.check(ROOT / "bench" / "baseline.csv", measured, without=without)
+    limit = {"ise-masked": 4096, "isa-masked": 16384}.get(implementation.folder.name, 32768)
+    assert max(result["code_bytes"] for result in measured) <= limit
+    if implementation.name == "aes/ise-masked":
+        assert max(result["stack_bytes"] for result in measured) <= 256
+
+
+def test_any_difference_from_the_baseline_fails(tmp_path):
+    table = tmp_path / "baseline.csv"
+    rows = [{"name": "a/b", "op": op, "cycles": 10} for op in ("x", "y")]
+    baseline.write(table, rows)
+    baseline.write(table, [{"name": "other/b", "op": "x", "cycles": 1}])
+    baseline.check(table, rows)
+    for changed, message in [
+        ([rows[0], rows[1] | {"cycles": 9}], "a/b y: 10 -> 9"),
+        (rows[:1], "a/b y: 10 -> absent"),
+        ([*rows, rows[0] | {"op": "z"}], "a/b z: absent -> 10"),
+    ]:
+        with pytest.raises(TesseraError, match=message):
+            baseline.check(table, changed)
+    baseline.check(table, rows[:1], without=["y"])
+    with pytest.raises(TesseraError, match="a/b x: 10 -> 9"):
+        baseline.check(table, [rows[0] | {"cycles": 9}], without=["y"])
+
+
+def test_an_operation_can_raise_the_cycle_limit_and_be_long(board, tmp_path):
+    body = COPY + "\nli t0, 200000\n1: addi t0, t0, -1\nbnez t0, 1b"
+    tight = replace(board, build_root=private_build(tmp_path), cycle_limit=300_000)
+
+    def described(name, options):
+        description = DESCRIPTION.replace("}, 4)", f"}}, 4, {options})")
+        return catalog.select(None, [toy(tmp_path / name, body, description)])[0]
+
+    with pytest.raises(TesseraError, match="did not finish"):
+        list(cycles.measure(tight, described("usual", "long=True")))
+    patient = described("patient", "long=True, cycle_limit=1_000_000")
+    (result,) = cycles.measure(tight, patient)
+    assert result["cycles"] > 400_000
+    assert not list(cycles.measure(tight, patient, without=["copy"]))
+
+
+def test_a_known_function_measures_as_counted_by_hand(tmp_path):
+    body = f"{COPY}\nsw t0, -24(sp)\n.insn 4, 0x005002f3\nla t0, table\n"
+    body += ".pushsection .rodata.table\ntable: .space 12\n.popsection"
+    build = private_build(tmp_path)
+    assert tessera("bench", "--with", toy(tmp_path, body), "--seed=5", build=build).returncode == 0
+    (result,) = stored(build)
+    # Seven instructions, the call and the return; each of the two jumps costs two more cycles.
+    expected = {"name": "toy/plain", "op": "copy", "instructions": 9, "cycles": 13, "bytes": 4}
+    expected |= {"code_bytes": 32, "data_bytes": 12, "stack_bytes": 24, "random_bits": 32}
+    expected |= {"verified": True, "board": "verilator", "config": "default", "seed": 5}
+    assert {field: result[field] for field in expected} == expected
+    assert "-march=" in result["flags"]
+    assert set(result["tools"]) == {"gcc", "verilator"}
+    assert result["commit"]
+
+
+def test_a_run_replaces_its_own_results_and_keeps_the_others(tmp_path):
+    build = private_build(tmp_path)
+    tessera("bench", "--with", toy(tmp_path), build=build)
+    tessera("bench", "--only=aes/plain", build=build)
+    tessera("bench", "--with", toy(tmp_path, COPY + "\nnop"), build=build)
+    results = stored(build)
+    assert [result["name"] for result in results] == ["toy/plain", *["aes/plain"] * 3]
+    assert results[0]["cycles"] == 10
+    with (build / "verilator" / "bench.csv").open() as table:
+        assert [int(row["cycles"]) for row in csv.DictReader(table)] == [
+            r["cycles"] for r in results
+        ]
+
+
+@pytest.mark.parametrize("content", ['{"format": 1, "resu', '{"format": 2, "results": []}', "[]"])
+def test_a_result_file_that_is_not_understood_is_left_alone(tmp_path, content):
+    path = private_build(tmp_path) / "verilator" / "bench.json"
+    path.write_text(content)
+    assert_refused(tessera("bench", build=tmp_path / "build"), "bench.json", "Move it away")
+    assert path.read_text() == content
+
+
+def test_csv_holds_no_formula():
+    assert as_csv([{"a": "=1+1", "b": -3, "c": 'x,"y"'}]) == 'a,b,c\n\'=1+1,-3,"x,""y"""\n'
+
+
+@pytest.mark.parametrize(
+    ("body", "phrase"),
+    [
+        ("lw t0, 0(a1)\nxori t0, t0, 1\nsw t0, 0(a0)", "but should be"),
+        ("", "but should be"),
+        (COPY + "\nsw t0, 4(a0)", "wrote outside its outputs, at offset 4 of y"),
+        (COPY + "\nsw zero, 0(a1)", "at offset 0 of x"),
+        (COPY + "\nli s3, 1\nli tp, 1\naddi sp, sp, -16", "did not preserve sp, tp, s3"),
+        ("lw t0, 1(a1)", "trapped: misaligned load"),
+        ("1: j 1b", "did not finish"),
+        ("frobnicate", "a.S:4: Error"),
+    ],
+)
+def test_no_figure_is_reported_for_a_broken_function(tmp_path, body, phrase):
+    build = private_build(tmp_path)
+    done = tessera("bench", "--with", toy(tmp_path, body), "--cycles=500000", build=build)
+    assert_refused(done, "toy/plain", phrase)
+    assert not (build / "verilator" / "bench.json").exists()
+
+
+def test_time_that_depends_on_the_input_is_pointed_out(tmp_path):
+    body = COPY + "\nandi t0, t0, 255\n1: addi t0, t0, -1\nbgez t0, 1b"
+    done = tessera("bench", "--with", toy(tmp_path, body), build=private_build(tmp_path))
+    assert "depending on its inputs" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("description", "phrase"),
+    [
+        ("1 / 0", "cipher.py:1: ZeroDivisionError"),
+        ("x = 1", "must set CIPHER"),
+        (DESCRIPTION.replace('{"y": x}', "x.nope"), "cipher.py:4: AttributeError"),
+        (DESCRIPTION.replace('{"y": x}', "{}"), "whether y is an output"),
+        (DESCRIPTION.replace('Call("copy"', 'Call("absent"'), "absent"),
+    ],
+)
+def test_mistakes_in_a_description_are_placed(tmp_path, description, phrase):
+    folder = toy(tmp_path, description=description)
+    assert_refused(tessera("bench", "--with", folder, build=private_build(tmp_path)), phrase)

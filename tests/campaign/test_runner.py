@@ -1,0 +1,210 @@
+"""Campaigns on Dask: a real cluster on loopback, lost workers, interruptions and checkpoints."""
+
+import json
+import os
+import pty
+import signal
+import socket
+import subprocess
+import sys
+import sysconfig
+from contextlib import suppress
+from types import SimpleNamespace
+
+import distributed
+import numpy as np
+import pytest
+
+from tessera.boards import Board
+from tessera.campaign import runner
+from tessera.campaign.runner import Runner
+from tessera.firmware import catalog
+from tessera.lab import acquisition, campaign
+from tessera.lab.experiment import Experiment
+from tessera.lab.recorder import Sampling
+from tessera.leakage import simulated
+from tessera.support.errors import TesseraError
+from tests.support.helpers import assert_refused, private_build, tessera
+
+ENCRYPT = ("leakage", "--only=aes/ise-masked", "--op=encrypt", "--window=40:100")
+BATCHES = 8
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler and its workers, in a folder of their own and blind to Tessera's package."""
+    folder, processes = tmp_path / "cluster", []
+    folder.mkdir()
+    file = folder / "scheduler.json"
+
+    def start(role, *options):
+        command = [sys.executable, "-S", "-m", f"distributed.cli.dask_{role}", *options]
+        command += ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+        environment = {"PYTHONPATH": sysconfig.get_path("purelib"), "TMPDIR": str(folder)}
+        processes.append(
+            subprocess.Popen([*command, f"--scheduler-file={file}"], cwd=folder, env=environment)
+        )
+        return processes[-1]
+
+    def start_workers(count):
+        workers = [start("worker", "--no-nanny", "--nthreads=1") for _ in range(count)]
+        client.wait_for_workers(count, timeout=120)
+        return workers
+
+    try:
+        scheduler = start("scheduler", "--port=0")
+        with distributed.Client(
+            scheduler_file=str(file), timeout=5, set_as_default=False
+        ) as client:
+            yield SimpleNamespace(
+                address=client.scheduler.address,
+                client=client,
+                scheduler=scheduler,
+                start_workers=start_workers,
+            )
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture(scope="module")
+def experiment(board):
+    (aes,) = catalog.select("aes/ise-masked")
+    return Experiment(board, aes, aes.cipher.operation("encrypt"))
+
+
+@pytest.fixture
+def peaks(experiment, monkeypatch):
+    """Run a campaign of small batches, and return its largest t in each cycle."""
+    monkeypatch.setattr(acquisition, "_BATCH_TRACES", range(60, 60))
+
+    def peaks(checkpoints, scheduler=None):
+        with Runner(checkpoints, scheduler, workers=1) as workers:
+            return campaign.run(experiment, workers, range(40, 100), 60 * BATCHES, 1).peaks
+
+    return peaks
+
+
+def before_third_merge(monkeypatch, action):
+    merge, calls = campaign._merge, []
+
+    def counted(*arguments):
+        calls.append(None)
+        if len(calls) == 3:
+            action()
+        return merge(*arguments)
+
+    monkeypatch.setattr(campaign, "_merge", counted)
+
+
+def batches_started(cluster):
+    log = cluster.client.run_on_scheduler(
+        lambda dask_scheduler: [each[2] for each in dask_scheduler.transition_log]
+    )
+    return log.count("processing")
+
+
+def test_a_cluster_without_tessera_gives_the_result_of_one_process(cluster, tmp_path):
+    cluster.start_workers(2)
+    with pytest.raises(ModuleNotFoundError):
+        cluster.client.run(lambda: __import__("tessera.lab"))
+    build, stored = private_build(tmp_path), []
+    for where in ("--workers=1", f"--scheduler={cluster.address}"):
+        done = tessera(*ENCRYPT, "--traces=1800", where, build=build)
+        assert done.returncode == 0, done.stderr
+        path = build / "verilator" / "leakage.json"
+        stored.append(json.loads(path.read_text())["results"][0] | {"commit": None})
+        path.unlink()
+    assert stored[0] == stored[1]
+    assert batches_started(cluster) >= 4  # two batches, the control and its confirmation
+
+
+def test_a_killed_worker_loses_only_the_batches_in_hand(cluster, peaks, tmp_path, monkeypatch):
+    expected = peaks(tmp_path / "alone")
+    victim, _ = cluster.start_workers(2)
+    before_third_merge(monkeypatch, victim.kill)
+    assert np.array_equal(peaks(tmp_path / "cluster", cluster.address), expected)
+    assert victim.wait() == -signal.SIGKILL
+    assert BATCHES <= batches_started(cluster) <= BATCHES + 2
+
+
+def test_a_lost_scheduler_is_explained(cluster, peaks, tmp_path, monkeypatch):
+    monkeypatch.setattr(runner, "_CONNECT_SECONDS", 2)
+    cluster.start_workers(1)
+    before_third_merge(monkeypatch, cluster.scheduler.kill)
+    with pytest.raises(TesseraError, match="Run the command again to resume"):
+        peaks(tmp_path, cluster.address)
+
+
+def test_a_cluster_with_no_worker_is_refused_every_time(cluster, tmp_path, monkeypatch):
+    monkeypatch.setattr(runner, "_WORKER_SECONDS", 0.2)
+    with Runner(tmp_path, cluster.address) as workers:
+        for _ in range(2):
+            with pytest.raises(TesseraError, match="0/1 workers"):
+                next(workers.map(abs, iter([1]), 1))
+
+
+def test_an_unreachable_scheduler_is_reported_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(runner, "_CONNECT_SECONDS", 0.5)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+    board, settings = Board(build_root=private_build(tmp_path)), simulated.Settings(60, window=":9")
+    with Runner(tmp_path, address) as workers, pytest.raises(TesseraError) as refusal:
+        simulated.leakage(board, catalog.select("aes/plain"), settings, workers)
+    assert str(refusal.value).count(f"cannot use the Dask scheduler {address}") == 1
+
+
+def test_a_malformed_scheduler_address_is_refused():
+    assert_refused(tessera(*ENCRYPT, "--scheduler=tcp://127.0.0.1:port"), "Dask scheduler")
+
+
+@pytest.mark.parametrize(("damaged", "redone"), [(False, 1), (True, 3)])
+def test_an_interrupted_campaign_resumes(peaks, tmp_path, monkeypatch, capsys, damaged, redone):
+    expected = peaks(tmp_path / "whole")
+    sample, batches = Sampling.__call__, []
+    monkeypatch.setattr(Sampling, "__call__", lambda *a: batches.append(None) or sample(*a))
+    before_third_merge(monkeypatch, lambda: signal.raise_signal(signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        peaks(tmp_path / "cut")
+    if damaged:
+        (checkpoint,) = (tmp_path / "cut").iterdir()
+        checkpoint.write_bytes(checkpoint.read_bytes()[:1000])
+    assert np.array_equal(peaks(tmp_path / "cut"), expected)
+    assert len(batches) == BATCHES + redone
+    assert ("damaged" if damaged else "resuming after 120 of 480") in capsys.readouterr().err
+
+
+def test_a_terminal_shows_progress_and_ctrl_c_ends_cleanly(tmp_path):
+    build = private_build(tmp_path)
+    command = [sys.executable, "-m", "tessera", *ENCRYPT, "--traces=900000", "--workers=2"]
+    terminal, other_end = pty.openpty()
+    process = subprocess.Popen(
+        [*command, f"--build={build}"],
+        stdout=other_end,
+        stderr=other_end,
+        env=os.environ | {"TERM": "xterm", "COLUMNS": "120"},
+        start_new_session=True,
+    )
+    os.close(other_end)
+    shown, interrupted = b"", False
+    try:
+        # Reading fails once the last process that holds the terminal has gone.
+        with suppress(OSError):
+            while data := os.read(terminal, 4096):
+                shown += data
+                if not interrupted and any(build.glob("verilator/checkpoints/[!.]*")):
+                    os.killpg(process.pid, signal.SIGINT)
+                    interrupted = True
+        assert process.wait() == 130
+    finally:
+        os.close(terminal)
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+    text = shown.decode()
+    assert "aes/ise-masked encrypt, traces" in text
+    assert "/900000" in text
+    for noise in ("Traceback", "Warning", "distributed"):
+        assert noise not in text, text[text.index(noise) - 200 :]
+    assert len(list(build.glob("verilator/checkpoints/*"))) == 1

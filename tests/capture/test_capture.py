@@ -1,0 +1,91 @@
+"""The capture command's options, and simulated power. test_power.py attacks the traces."""
+
+import numpy as np
+import pytest
+
+from tessera.boards import Board
+from tessera.campaign.runner import Runner
+from tessera.capture import recording
+from tessera.capture.queue import Queue
+from tessera.capture.settings import Campaign, Settings
+from tessera.firmware import catalog
+from tessera.formats import trace_files
+from tessera.lab.acquisition import Acquisition
+from tessera.support.errors import TesseraError
+from tests.support.helpers import assert_refused, private_build, tessera
+
+
+@pytest.fixture(scope="module")
+def aes():
+    return catalog.select("aes/plain")[0]
+
+
+def test_the_defaults_never_replace_a_file(tmp_path):
+    build = private_build(tmp_path)
+    (build / "verilator" / "traces.npz").write_text("mine")
+    done = tessera("capture", "--traces=3", "--samples=9", "--workers=1", build=build)
+    assert done.returncode == 0, done.stderr
+    assert (build / "verilator" / "traces.npz").read_text() == "mine"
+    assert trace_files.read(build / "verilator" / "traces-2.npz").samples.shape == (3, 9)
+    assert "aes/plain encrypt, cycles 0:9" in done.stdout
+    assert not list((build / "verilator" / "checkpoints").iterdir())
+
+
+def test_fixed_against_random_has_the_fixed_inputs_of_a_board(board, aes, tmp_path):
+    settings = Settings(80, window="0:30", campaign=Campaign.FIXED_VS_RANDOM)
+    traces = recording.record(board, aes, settings, Runner(tmp_path, None, 1))
+    assert 25 < traces.fixed.sum() < 55
+    assert 25 < np.diff(traces.fixed).sum() < 55
+    assert len(np.unique(traces.textin, axis=0)) == 1 + (~traces.fixed).sum()
+    fixed = Queue(aes, aes.cipher.operation("encrypt"), settings, board.seed)._fixed
+    assert {row.tobytes() for row in traces.textin[traces.fixed]} == {fixed["plaintext"]}
+    assert {row.tobytes() for row in traces.key} == {fixed["key"]}
+
+
+def test_a_target_tosses_a_fair_coin_and_draws_even_bits(aes):
+    settings = Settings(1, campaign=Campaign.FIXED_VS_RANDOM)
+    batch = Queue(aes, aes.cipher.operation("encrypt"), settings, 0)._mirror(bytes(range(16)), 8000)
+    bits = np.unpackbits(batch.inputs["plaintext"][~batch.fixed], axis=1)
+    shares = [batch.fixed.mean(), np.diff(batch.fixed).mean(), *bits.mean(axis=0)]
+    assert shares == pytest.approx([0.5] * 130, abs=0.035)
+
+
+def test_an_interrupted_capture_is_kept_and_resumes(board, aes, tmp_path, monkeypatch):
+    settings, out = Settings(12, noise=3, window="0:21"), tmp_path / "x.h5"
+    monkeypatch.setattr(Acquisition, "sizes", [4, 4, 4])
+    whole = recording.record(board, aes, settings, Runner(tmp_path / "other", None, 1))
+    record, asked = Acquisition.record, []
+
+    def interrupted(self, workers, indices):
+        asked.append(indices)
+        yield from record(self, workers, indices[:2])
+        if len(indices) > 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Acquisition, "record", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        recording.capture(board, aes, settings, Runner(tmp_path, None, 1), out)
+    assert np.array_equal(trace_files.read(out).samples, whole.samples[:8])
+    recording.capture(board, aes, settings, Runner(tmp_path, None, 1), out)
+    assert np.array_equal(trace_files.read(out).samples, whole.samples)
+    assert asked[-1] == range(2, 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "message"),
+    [
+        ("verilator", Settings(1, gain=0, batch=1), "leave out GAIN= and BATCH="),
+        ("verilator", Settings(0), "TRACES=0 only loads"),
+        ("verilator", Settings(1, samples=5, window="0:9"), "only one"),
+        ("cw305", Settings(1, noise=1), "leave out NOISE="),
+        ("cw305", Settings(1, gain=float("nan")), "decibels"),
+        ("cw305", Settings(0, samples=9), "leave out SAMPLES="),
+    ],
+)
+def test_options_that_mean_nothing_are_refused(name, settings, message):
+    with pytest.raises(TesseraError, match=message):
+        settings.check(Board(name))
+
+
+def test_the_command_refuses_them_too():
+    assert_refused(tessera("capture", "--protocol=1.1"), "leave out PROTOCOL=")

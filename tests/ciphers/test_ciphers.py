@@ -1,0 +1,76 @@
+"""What every built-in implementation must do. `make campaigns` runs the long leakage campaigns."""
+
+import pytest
+
+from tessera.campaign.runner import Runner
+from tessera.firmware import catalog
+from tessera.lab import campaign
+from tessera.lab.experiment import Experiment
+from tessera.spec import Length
+from tessera.target.session import Session, draw_inputs
+
+CIPHERS = ("aes", "ascon", "chacha20", "gift", "sm4", "sparx", "speck")
+VARIANTS = ("plain", "isa-masked", "ise-masked")
+MATRIX = catalog.select(",".join(f"{c}/{v}" for c in CIPHERS for v in VARIANTS))
+MASKED = [each for each in MATRIX if each.shares > 1]
+LENGTHS = (0, 1, 3, 15, 16, 17, 63, 64, 65, 130)
+
+
+def by_name(implementations):
+    return pytest.mark.parametrize("implementation", implementations, ids=lambda each: each.name)
+
+
+def free_inputs(operation):
+    return [each.of for each in operation.arguments if isinstance(each, Length)]
+
+
+@by_name(MATRIX)
+def test_right_and_equally_long_on_extreme_and_random_inputs(board, implementation):
+    session = Session(board, implementation)
+    for operation in implementation.cipher.operations:
+        if operation.bytes > 64:
+            continue
+        extremes = [{i.name: bytes([b]) * i.size for i in operation.inputs} for b in (0, 255)]
+        cycles = {
+            session.check(
+                operation, draw_inputs(implementation, operation, session.rng, **given)
+            ).cycles
+            for given in [*extremes, {}, {}, {}]
+        }
+        assert len(cycles) == 1, operation.name
+
+
+@by_name([each for each in MATRIX if any(map(free_inputs, each.cipher.operations))])
+def test_empty_unaligned_and_long_messages(board, implementation):
+    session = Session(board, implementation)
+    rng = session.rng
+    for operation in implementation.cipher.operations:
+        names = free_inputs(operation)
+        if not names or operation.bytes > 64:
+            continue
+        cases = [(n, *rng.choice(LENGTHS, len(names) - 1)) for n in LENGTHS]
+        for index, lengths in enumerate([*cases, (0, 0), (1025, 300)]):
+            given = {name: rng.bytes(n) for name, n in zip(names, lengths, strict=False)}
+            inputs = draw_inputs(implementation, operation, rng, **given)
+            assert session.check(operation, inputs, skew=index % 4).cycles > 0
+
+
+@by_name([each for each in MASKED if each.folder.name == "isa-masked"])
+def test_software_masking_needs_no_masked_alu(board, implementation):
+    image = Session(board, implementation).image
+    words = range(image.address("_start"), image.address("__text_end"), 4)
+    assert not [hex(pc) for pc in words if image.word(pc) & 0x7F == 0x5B]
+
+
+@by_name(MASKED)
+def test_the_main_operation_starts_and_ends_clean(board, implementation, tmp_path):
+    operations = {each.name: each for each in implementation.cipher.operations}
+    name = next(name for name in ("encrypt", "block", "permute") if name in operations)
+    experiment = Experiment(board, implementation, operations[name])
+    end = experiment.cycles
+    with Runner(tmp_path, workers=1) as workers:
+        for window in {range(min(end, 1500)), range(max(0, end - 1500), end)}:
+            findings = campaign.run(experiment, workers, window, 90, 1)
+            assert (len(findings.leaks), findings.lengths) == (0, {end})
+        control = campaign.run(experiment.unmasked(), workers, range(200), 90, 1)
+    assert len(control.leaks) > 0

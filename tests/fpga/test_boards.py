@@ -1,0 +1,269 @@
+"""The boards' files, and building and loading their bitstreams. No test opens a USB device."""
+
+import json
+import os
+import re
+import subprocess
+from dataclasses import replace
+from importlib import import_module
+from types import SimpleNamespace
+from unittest import mock
+
+import pytest
+
+from tessera.boards import Board
+from tessera.fpga import ecp5, flash, parts, project, xilinx
+from tessera.fpga.bitstream import bitstream
+from tessera.serial import scope
+from tessera.support.errors import TesseraError
+from tessera.support.sources import ROOT
+from tessera.synthesis import fit
+from tessera.toolchain import executables, netlist, yosys
+from tessera.toolchain.make import Make
+from tests.support.helpers import assert_refused, tessera
+
+NAMES = sorted(path.parent.name for path in ROOT.glob("boards/*/top.sv"))
+COMMON = ROOT / "boards" / "common"
+
+
+def results(board):
+    return json.loads((board.build / "fit.json").read_text())["results"]
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Put a shell script on the PATH, ahead of any real program of its name."""
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+
+    def install(name, script):
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+
+    return install
+
+
+@pytest.fixture
+def arty(tmp_path, install, monkeypatch):
+    """A board whose Vivado is the stand-in, in a build directory with an awkward name."""
+    install("vivado", 'exec tclsh "$STAND_IN" "$@"')
+    stand_in = str(ROOT / "tests/fpga/vivado_stand_in.tcl")
+    for name, value in {"STAND_IN": stand_in, "SLACK": "5", "DOMAINS": "2", "LUTS": "10"}.items():
+        monkeypatch.setenv(name, value)
+    return Board("arty-a7", tmp_path / "my [build] $x")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_boards_files_agree(name):
+    board = Board(name)
+    top = (board.folder / "top.sv").read_text()
+    (pins,) = (path.read_text() for path in board.folder.glob("pins.*"))
+    placed = re.findall(r"PACKAGE_PIN (\w+).*get_ports (\w+)", pins) or [
+        (site, port) for port, site in re.findall(r'COMP "(\w+)" SITE "(\w+)"', pins)
+    ]
+    assert sorted(dict(placed).values()) == sorted(re.findall(r"put +logic (\w+)", top))
+    assert f"CHIP_PARAMETERS({board.clock_hz:_})" in top
+    assert (".ButtonActive(1)" in top) == (board.settings["BUTTON_ACTIVE"] == "1")
+    assert board.settings["PART"] in board.settings["PARTS"].split()
+    assert all(parts.capacity(part) for part in board.settings["PARTS"].split())
+
+
+def test_the_tops_have_every_parameter_of_the_system():
+    chip = (COMMON / "chip.sv").read_text()
+    system = (ROOT / "rtl" / "system" / "system.sv").read_text()
+    for declaration, name in re.findall(r"(parameter \w+ (\w+) = \w+)", system):
+        assert f".{name}({name})" in chip
+        assert declaration in chip or name == "ClockHz"
+
+
+@pytest.mark.parametrize(("name", "hz"), [("ulx3s", 25_000_000), ("cw305", 7_372_800)])
+def test_a_configuration_lowers_the_clock_and_never_raises_it(tmp_path, name, hz):
+    variables = {"BOARD": name, "CONFIG": "base", "MAX_CLOCK_HZ_base": "25000000"}
+    Make("boards/common/design.mk", tmp_path, variables).run("Listing", "design")
+    assert f"ClockHz={hz}" in (tmp_path / "parameters.txt").read_text().split()
+
+
+@pytest.mark.parametrize(("name", "pll"), [("ulx3s", "EHXPLLL"), ("sasebo-giii", "MMCME2_BASE")])
+def test_yosys_reads_a_top(tmp_path, name, pll):
+    with project.opened(Board(name, tmp_path), None, evaluation=True, debug=True) as opened:
+        assert netlist.build(opened.design, [], opened.directory).count(pll) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        ([], "the simulator has no FPGA"),
+        (["--board=cw305", "--part=200t]; exit"], "xc7a100tftg256-2, xc7a35tftg256-2"),
+        (["--board=cw305", "--config=../x"], "unknown SoC configuration"),
+        (["--board=cw305", "--baud=1000000"], "the nearest is 1,053,257"),
+    ],
+)
+def test_bad_options_are_refused(tmp_path, options, complaint):
+    assert_refused(tessera("bitstream", f"--build={tmp_path}", *options), complaint)
+
+
+def test_vivado_gets_the_design_and_protects_its_gadgets(arty):
+    bits = bitstream(replace(arty, config="no-field"), part="100t", evaluation=True, debug=False)
+    assert bits == arty.build / "tessera.bit"
+    (result,) = results(arty)
+    assert (result["luts"], result["ram_blocks"], result["fmax_mhz"]) == (10, 32.5, 50)
+    (calls,) = (path.read_text() for path in arty.build.glob("synthesis/*/calls.txt"))
+    for words in "-part xc7a100tcsg324-1", "Eval=1", "Debug=0", "XmaskField=0", "TESSERA_XILINX7":
+        assert words in calls
+    assert calls.count("DONT_TOUCH") == len(yosys.BOOLEAN_GADGETS)
+    assert calls.rindex("DONT_TOUCH") < calls.index("opt_design")
+    assert "models/" not in calls
+
+
+def test_a_bitstream_is_built_again_only_after_a_change(arty, install):
+    first = bitstream(arty).read_bytes()
+    assert bitstream(arty, evaluation=True).read_bytes() != first
+    install("vivado", "echo 'ERROR: [Common 17-345] no licence'; exit 1")
+    assert bitstream(arty).read_bytes() == first
+    with pytest.raises(TesseraError, match=r"vivado\.log\n.*no licence"):
+        bitstream(replace(arty, baud=115_200))
+    assert len(results(arty)) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "complaint"),
+    [
+        ("SLACK", "-6.25", "reaches 32.0 MHz and runs at 35"),
+        ("LUTS", "20801", "needs 20,801 LUTs of 20,800"),
+        ("DOMAINS", "1", "mask_linear did not keep their hierarchy"),
+    ],
+)
+def test_a_failed_build_leaves_nothing_to_flash(arty, monkeypatch, name, value, complaint):
+    bits = bitstream(arty, debug=False)
+    monkeypatch.setenv(name, value)
+    with mock.patch.object(flash, "load") as load, pytest.raises(TesseraError, match=complaint):
+        flash.flash(arty)
+    assert not bits.exists()
+    load.assert_not_called()
+
+
+def test_without_vivado_the_folder_can_be_built_elsewhere(arty):
+    with (
+        mock.patch.object(xilinx, "shutil", wraps=xilinx.shutil, **{"which.return_value": None}),
+        pytest.raises(TesseraError, match=r"needs Vivado.*make fit BOARD=arty-a7"),
+    ):
+        bitstream(arty)
+    (script,) = arty.build.glob("synthesis/*/vivado.tcl")
+    subprocess.run(["vivado", "-source", script.name], cwd=script.parent, check=True)
+    with mock.patch.object(xilinx, "build", side_effect=AssertionError):
+        assert bitstream(arty).exists()
+
+
+def test_nextpnrs_report_is_held_to_the_socs_clock():
+    def report(achieved, constraint):
+        return {"fmax": {"clk": {"achieved": achieved, "constraint": constraint}}}
+
+    assert ecp5.timing(report(35.0, 35.0), 35) == {"fmax_mhz": 35.0, "timing_met": True}
+    assert not ecp5.timing(report(34.9, 35.0), 35)["timing_met"]
+    with pytest.raises(TesseraError, match="no clock of 35 MHz"):
+        ecp5.timing(report(30.0, 12.0), 35)
+
+
+def test_memories_and_shift_registers_count_as_luts():
+    cells = {"LUT6": 1, "RAM32M": 2, "SRL16E": 1, "FDRE": 3, "FDRE_1": 1, "RAMB18E1": 3}
+    used = xilinx.usage(netlist.Netlist(cells | {"RAMB36E1": 49}, {}))
+    assert used == {"luts": 10, "flip_flops": 4, "ram_blocks": 51, "dsps": 0}
+    parts.check(used, "xc7a100tftg256-2")
+    with pytest.raises(TesseraError, match="51 RAM blocks of 50"):
+        parts.check(used, "xc7a35tftg256-2")
+
+
+@pytest.mark.parametrize("name", ["ulx3s", "arty-a7"])
+def test_openfpgaloader_knows_the_board_and_gets_the_file(name, install, tmp_path):
+    listing = executables.output("openFPGALoader", "--list-boards")
+    install("openFPGALoader", 'printf "<%s>" "$@"; exit 1')
+    with pytest.raises(TesseraError, match="plugged in") as error:
+        flash.load(Board(name), tmp_path / "a b.bit")
+    known = re.search(rf"<--board><(\w+)><{re.escape(str(tmp_path))}/a b\.bit>", str(error.value))
+    assert re.search(rf"^{known[1]} ", listing, re.MULTILINE)
+
+
+def test_a_board_without_a_programmer_says_what_to_do(tmp_path):
+    with pytest.raises(TesseraError, match=r"JTAG cable, and load .*x\.bit"):
+        flash.load(Board("sasebo-giii"), tmp_path / "x.bit")
+
+
+@pytest.fixture
+def connection():
+    with mock.patch.object(scope, "connect", autospec=True) as connect:
+        connection = connect.return_value
+        connection.__enter__.return_value = connection
+        connection.__exit__.return_value = False
+        connection.scope.io = SimpleNamespace(hs2="clkgen")
+        yield connection
+    connection.__exit__.assert_called_once()
+
+
+@pytest.mark.parametrize("done", [True, False])
+@pytest.mark.usefixtures("connection")
+def test_the_cw305_is_loaded_by_newaes_own_class(tmp_path, done):
+    """Only the USB device and the two chips behind it are mocks."""
+    module = import_module("chipwhisperer.capture.targets.CW305")
+    (bits := tmp_path / "x.bit").write_bytes(b"bits")
+    chips = dict.fromkeys(["NAEUSB", "FPGA", "PLLCDCE906"], mock.DEFAULT)
+    with mock.patch.multiple(module, autospec=True, **chips) as mocks:
+        usb, fpga, pll = (mocks[name].return_value for name in chips)
+        fpga.isFPGAProgrammed.return_value = done
+        if done:
+            flash.load(Board("cw305"), bits)
+            pll.pll_enable_set.assert_called_once_with(False)
+        else:
+            with pytest.raises(TesseraError, match="did not take the bitstream"):
+                flash.load(Board("cw305"), bits)
+    with fpga.FPGAProgram.call_args.args[0] as sent:
+        assert sent.read() == b"bits"
+    usb.close.assert_called_once()
+
+
+def test_the_cw312s_clock_stops_for_loading_and_starts_even_if_that_fails(connection, tmp_path):
+    def program(*_, **__):
+        raise OSError(f"no INITB with hs2={connection.scope.io.hs2}")
+
+    programmer = "chipwhisperer.hardware.naeusb.programmer_targetfpga.CW312T_XC7A35T"
+    with mock.patch(programmer, autospec=True) as created:
+        created.return_value.program.side_effect = program
+        with pytest.raises(TesseraError, match="CW312T-A35: no INITB with hs2=None"):
+            flash.load(Board("cw312-a35"), tmp_path / "x.bit")
+    created.assert_called_once_with(connection.scope)
+    assert connection.scope.io.hs2 == "clkgen"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("family", "old", "new", "complaint"),
+    [
+        ("ecp5", "", "", "locked"),
+        ("ecp5", "CLKOS_DIV(VcoHz / ClockHz", "CLKOS_DIV(21", "not the SoC's frequency"),
+        ("xilinx", "VcoHz = 700_", "VcoHz = 1400_", "the VCO is out of range"),
+    ],
+)
+def test_the_pll_models_check_their_dividers(tmp_path, family, old, new, complaint):
+    clock = f"clock_{family}"
+    (tmp_path / "clock.sv").write_text((COMMON / f"{clock}.sv").read_text().replace(old, new))
+    (tmp_path / "bench.sv").write_text(f"""module bench;
+        logic clk = 0, locked;
+        {clock} u_clock (.clk_i(clk), .clk_o(), .locked_o(locked));
+        always @(posedge clk) if (locked) $display("locked");
+        initial begin
+          repeat (100) #1 clk = !clk;
+          $finish;
+        end
+        endmodule""")
+    options = ["--binary", "--top-module", "bench", "-y", COMMON / "models"]
+    executables.output("verilator", *options, "bench.sv", "clock.sv", cwd=tmp_path)
+    done = subprocess.run([tmp_path / "obj_dir" / "Vbench"], capture_output=True, text=True)
+    assert complaint in done.stdout
+    assert bool(done.returncode) == bool(old)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", NAMES)
+def test_each_design_fits_the_smallest_of_its_parts(board, name):
+    board = replace(board, name=name)
+    part = min(board.settings["PARTS"].split(), key=lambda each: parts.capacity(each)["luts"])
+    fit.fit_board(board, part=part)
+    assert results(board)[-1]["ram_blocks"] >= 32

@@ -1,0 +1,174 @@
+"""The lab finds each leak that is planted for it, and blames the right line and signal."""
+
+import json
+import re
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from tessera.campaign.runner import Runner
+from tessera.firmware import catalog
+from tessera.lab import stages
+from tessera.lab.experiment import Experiment
+from tessera.leakage import simulated
+from tessera.support.sources import ROOT
+from tests.support.helpers import assert_refused, private_build, tessera, write_files
+
+# A gadget gets the two shares of x at a1. The line that is to be blamed ends in `# leaks`.
+DESCRIPTION = """
+    from tessera.spec import Call, Cipher, Input, Operation, Output
+    call = Call("gadget", [Output("zero", 4), Input("x", 4, secret={secret})])
+    CIPHER = Cipher([Operation("run", call, lambda x: {{"zero": bytes(4)}}, bytes=4)])
+"""
+FRAME = """
+.include "function.inc"
+.include "xmask.inc"
+function gadget
+{body}
+    nop
+    sw zero, 0(a0)
+    sw zero, 4(a0)
+    ret
+end_function gadget
+"""
+LOAD = "lw a4, 0(a1); nop; lw a5, 4(a1); nop\n"
+# The shares are cut to one bit. For whole bytes, x0 * x1 has a biased bit for only 8 secrets of
+# 256, which a short campaign cannot see.
+SELF_PRODUCT = LOAD + "andi a4, a4, 1; nop; andi a5, a5, 1; nop\n mask.f.mul a6, a4, a4 # leaks"
+
+
+def assess(board, tmp_path, implementation, operation, traces=1500):
+    with Runner(tmp_path / "checkpoints", workers=1) as workers:
+        chosen = implementation.cipher.operation(operation)
+        (result,) = simulated.assess(
+            board, implementation, chosen, simulated.Settings(traces), workers
+        )
+    return result
+
+
+@pytest.fixture
+def plant(board, tmp_path):
+    def run(body, config=None, secret=True, traces=1500):
+        files = {
+            "cipher.py": DESCRIPTION.format(secret=secret),
+            "masked/gadget.S": FRAME.format(body=body),
+        }
+        (gadget,) = catalog.select(None, [write_files(tmp_path / "planted", files)])
+        return assess(replace(board, config=config), tmp_path, gadget, "run", traces)
+
+    return run
+
+
+def line(place):
+    path, number = place["source"].rsplit(":", 1)
+    return Path(path).read_text().splitlines()[int(number) - 1].strip()
+
+
+def assert_blamed(result, signal):
+    """The marked line is the only cause, and the signal leaks most."""
+    assert result["verdict"] == "leaks"
+    assert [line(leak).endswith("# leaks") for leak in result["leaks"]] == [True], result["leaks"]
+    worst = result["leaks"][0]
+    assert re.search(signal, worst["signal"]), worst["signals"]
+    return worst
+
+
+def test_a_register_overwritten_with_the_other_share(plant):
+    result = plant("lw a4, 0(a1)\n nop\n nop\n lw a4, 4(a1) # leaks")
+    worst = assert_blamed(result, "registers_q")
+    assert line(worst["instructions"][0]) == "lw a4, 0(a1)"
+
+
+def test_the_two_shares_loaded_back_to_back(plant):
+    result = plant("lw a4, 0(a1)\n lw a5, 4(a1) # leaks")
+    worst = assert_blamed(result, "read_data|ram_data|loaded|memory_result")
+    assert line(worst["instructions"][0]) == "lw a4, 0(a1)"
+
+
+def test_one_share_stored_over_the_other(plant):
+    assert_blamed(plant(LOAD + "sw a4, 0(a0); nop\n sw a5, 0(a0) # leaks"), "words_q")
+
+
+def test_a_pair_times_itself_leaks_without_blinding(plant):
+    assert_blamed(plant(SELF_PRODUCT, config="no-blinding"), r"u_mul\.")
+
+
+def test_blinding_removes_that_leak(plant):
+    assert plant(SELF_PRODUCT)["verdict"] == "clean"
+
+
+def test_a_single_bit(plant):
+    """Bit 0 of share 1 replaces that of share 0, among 31 bits that toggle at random."""
+    body = "rbgsamp a6; andi a6, a6, -2; andi a5, a5, 1; nop; or a6, a6, a5; nop\n"
+    result = plant(LOAD + body + "mv a4, a6 # leaks", traces=30_000)
+    assert_blamed(result, "registers_q")
+
+
+def test_a_running_time_that_depends_on_a_secret(plant):
+    branch = "beqz a4, 1f # leaks\n nop; nop; nop; nop; nop\n1:"
+    result = plant(LOAD + "xor a4, a4, a5; andi a4, a4, 1; nop\n" + branch)
+    assert result["verdict"] == "leaks"
+    worst = result["leaks"][0]
+    assert worst["signal"].startswith("timing: ")
+    assert line(worst).endswith("# leaks")
+
+
+def test_an_operation_with_nothing_secret_is_inconclusive(plant):
+    result = plant(LOAD, secret=False)
+    assert (result["verdict"], result["control_leaks"]) == ("inconclusive", False)
+
+
+def test_the_example_leaks_and_its_twin_is_clean(tmp_path):
+    folder = shutil.copytree(ROOT / "examples" / "whiten", tmp_path / "whiten")
+    build = private_build(tmp_path)
+    done = tessera("leakage", f"--with={folder}", "--traces=1500", "--workers=1", build=build)
+    assert_refused(done, "whiten/leaky whiten leaks at order 1")
+    results = json.loads((build / "verilator" / "leakage.json").read_text())["results"]
+    leaky, repaired = sorted(results, key=lambda result: result["name"])
+    assert (leaky["verdict"], repaired["verdict"]) == ("leaks", "clean")
+    blamed = sorted(line(leak).split("/*")[1] for leak in leaky["leaks"])
+    assert blamed == [" key, share 1 */", " text, share 1 */"]
+
+
+@pytest.fixture(scope="module")
+def xmask():
+    (implementation,) = catalog.select("xmask")
+    return implementation
+
+
+@pytest.mark.parametrize(
+    "name", ["b2a", "a2b", "b.and.same", "b.sub.inverted", "a.add", "f.mul.rotated", "f.aff"]
+)
+def test_xmask_instructions_are_clean(board, tmp_path, xmask, name):
+    assert assess(board, tmp_path, xmask, name)["verdict"] == "clean"
+
+
+@pytest.mark.parametrize("name", ["b.mask", "a.mask", "b.unmask", "a.unmask"])
+def test_instructions_that_handle_the_plain_value_leak(board, tmp_path, xmask, name):
+    assert xmask.cipher.operation(name).handles_plain
+    result = assess(board, tmp_path, xmask, name, traces=300)
+    blamed = [leak["instructions"][-1]["text"].split()[0] for leak in result["leaks"]]
+    assert f"mask.{name}" in blamed
+
+
+def test_every_stage_pattern_matches_a_probe(board, xmask):
+    names = Experiment(board, xmask, xmask.cipher.operations[0]).names
+    assert [p for p, _ in stages.PATTERNS if not any(re.search(p, name) for name in names)] == []
+
+
+# a6 is a slice word of two shares.
+SLICED = '.include "xskiva.inc"\n' + LOAD + "tr2l a6, a4, a5; nop\n"
+
+
+def test_xskiva_keeps_the_shares_of_a_slice_word_apart(plant):
+    steps = ["subrot t0, a6, 2", "subrot t1, t0, 2", "redl t2, a6, 3", "ftchk t3, a6, 4"]
+    steps += ["andc16 t4, a6, a6", "xorc8 t5, t0, zero", "invtr2l a2, a6, a6", "invtr2h a3, a6, a6"]
+    clear = "".join(f"li {step.split()[1]} 0\n" for step in steps)
+    assert plant(clear + SLICED + "; nop; nop; nop\n".join(steps))["verdict"] == "clean"
+
+
+def test_a_slice_word_followed_by_its_own_rotation(plant):
+    result = plant(SLICED + "mv t0, a6\n subrot t2, a6, 2 # leaks")
+    assert_blamed(result, "result|_q")

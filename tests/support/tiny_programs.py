@@ -1,0 +1,50 @@
+"""Programs so small that the outcome of each fault can be worked out by hand."""
+
+from pathlib import Path
+
+from tessera.faults.campaign import Campaign
+from tests.support.helpers import write_files
+
+# A program has `out` at a0 and the word `x` at a1, and returns 0 unless it has seen a fault.
+DESCRIPTION = """
+    from tessera.spec import Call, Cipher, Input, Operation, Output
+    call = Call("tiny", [Output("out", 4 * {words}), Input("x", 4)])
+    def model(x):
+        x = int.from_bytes(x, "little")
+        words = [(word % 2**32).to_bytes(4, "little") for word in [{model}]]
+        return {{"out": b"".join(words), "result": 0}}
+    CIPHER = Cipher([Operation("run", call, model, bytes=4)])
+"""
+FRAME = (
+    '.include "function.inc"\n.include "xmask.inc"\nfunction tiny\n{}\nunimp\nend_function tiny\n'
+)
+RETURN = "\nli a0, 0\nret"
+
+
+def write_program(folder, body, model="x"):
+    description = DESCRIPTION.format(words=model.count(",") + 1, model=model)
+    return write_files(folder / "tiny", {"cipher.py": description, "plain/t.S": FRAME.format(body)})
+
+
+def text_at(source):
+    path, number = source.rsplit(":", 1)
+    return Path(path).read_text().splitlines()[int(number) - 1].strip()
+
+
+def lines(subject):
+    """The source line of each instruction that ran."""
+    pcs = subject.history.pc.tolist()
+    places = subject.image.locate(pcs)
+    return [text_at(places[pc].source) for pc in pcs]
+
+
+def inject(subject, fault):
+    """Return the ending, the outcome and the output words."""
+    ending, result, _ = subject.injector.run(fault.pokes)
+    stored = subject.injector.read(subject.job.outputs)
+    return ending, subject.judge(ending, result, stored), memoryview(stored).cast("I").tolist()
+
+
+def every_fault(subject, model, injections=None):
+    campaign = Campaign(subject, model, injections, None)
+    return map(campaign.fault, range(len(campaign)))

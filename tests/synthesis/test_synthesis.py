@@ -1,0 +1,61 @@
+"""The synthesis flow on small designs. `make area` and `make fit` run it on the whole SoC."""
+
+import shutil
+
+import pytest
+
+from tessera.support.errors import TesseraError
+from tessera.support.sources import ROOT
+from tessera.synthesis import area, fit
+from tessera.toolchain import liberty, netlist
+from tessera.toolchain.yosys import Design
+from tests.support.helpers import assert_refused, tessera
+
+ADDER = Design("adder", "mask_adder", {}, ["mask_carry"])
+FLATTEN = ["synth -flatten -top mask_adder -run :fine"]
+
+
+def test_a_gate_equivalent_is_a_nand():
+    cells = liberty.read_cells(liberty.folder())
+    assert cells["sky130_fd_sc_hd__nand2_1"].area_um2 == liberty.GATE_UM2
+
+
+def test_area_counts_every_flip_flop(tmp_path):
+    result = area.measure(Design("divider", "divider"), tmp_path)
+    assert result["flip_flops"] == 6 + 32 + 32
+    assert result["area_um2"] > 20 * result["flip_flops"]
+    assert result["cells"] > result["luts"] > 64
+
+
+def test_gadgets_keep_their_hierarchy(tmp_path):
+    assert netlist.build(ADDER, FLATTEN, tmp_path).modules["mask_carry"] == 2
+
+
+def test_a_flattened_gadget_is_refused(tmp_path):
+    rtl = shutil.copytree(ROOT / "rtl", tmp_path / "changed")
+    gadget = rtl / "mask" / "mask_carry.sv"
+    gadget.write_text(gadget.read_text().replace("(* keep_hierarchy *)", ""))
+    with pytest.raises(TesseraError, match="mask_carry did not keep"):
+        netlist.build(ADDER, FLATTEN, tmp_path, rtl)
+
+
+def test_a_failed_synthesis_names_its_log(tmp_path):
+    with pytest.raises(TesseraError, match=r"yosys\.log"):
+        netlist.build(Design("nothing", "no_such_module"), [], tmp_path)
+
+
+def test_limits():
+    area.check([{"name": "core+xmask", "area_um2": 225_216}])
+    with pytest.raises(TesseraError, match="its limit is 225,216"):
+        area.check([{"name": "core+xmask", "area_um2": 225_217}])
+    core = {"name": "core", "area_um2": 100_000}
+    area.check([core, {"name": "core+xskiva", "area_um2": 109_000}])
+    with pytest.raises(TesseraError, match="its limit is 109,000"):
+        area.check([core, {"name": "core+xskiva", "area_um2": 109_001}])
+    fit.check({"name": "soc", "fmax_mhz": 35.0})
+    with pytest.raises(TesseraError, match=r"34\.9 MHz"):
+        fit.check({"name": "soc", "fmax_mhz": 34.9})
+
+
+def test_unknown_design():
+    assert_refused(tessera("area", "--only=nothing"), "matches no design", "core+xmask")

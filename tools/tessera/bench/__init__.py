@@ -1,0 +1,1 @@
+"""What does it cost, and is it right? Cycles, sizes and known answers."""

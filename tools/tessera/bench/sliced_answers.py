@@ -1,0 +1,103 @@
+"""Checks known answers on a sliced variant, with a different one in each lane."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from tessera.cli import console
+from tessera.firmware.catalog import Implementation
+from tessera.firmware.sliced.operations import as_item
+from tessera.formats.answers import Record
+from tessera.spec import Answer, Operation, Tests, Values
+from tessera.support import progress
+from tessera.support.errors import TesseraError
+from tessera.target.session import (
+    Session,
+    WrongAnswerError,
+    draw_inputs,
+    host_call,
+    in_lane,
+    wrong_lanes,
+)
+
+_Lane = tuple[Record, Answer]
+
+
+def possible(implementation: Implementation, tests: Tests) -> Tests:
+    """Keep what the variant's operations can check, and say what they cannot.
+
+    A record of which nothing is left is an error.
+    """
+    have = [operation.name for operation in implementation.cipher.operations]
+    kept: Tests = []
+    unchecked: dict[str, list[Record]] = defaultdict(list)
+    for record, answers in tests:
+        wanted = [x for a in answers for x in (a.operation not in have and a.instead) or [a]]
+        lacking = list(dict.fromkeys(a.operation for a in wanted if a.operation not in have))
+        usable = [a for n, a in enumerate(wanted) if a.operation in have and a not in wanted[:n]]
+        if not usable:
+            raise record.error(
+                f"this record needs {' or '.join(lacking)}, "
+                f"but {implementation.name} has only {', '.join(have)}"
+            )
+        for name in lacking:
+            unchecked[name].append(record)
+        kept.append((record, usable))
+    for name, records in unchecked.items():
+        console.out.print(
+            f"{implementation.name} has no {name}, so {len(records)} records are checked without "
+            f"it, the first at {records[0].path}:{records[0].line}"
+        )
+    return kept
+
+
+def run(session: Session, tests: Tests) -> list[str]:
+    """Return a complaint for each record that fails."""
+    failures: dict[int, str] = {}
+    calls = list(_calls(session.implementation, tests))
+    with progress.tracking(session.implementation.name, calls) as tracked:
+        for operation, lanes in tracked:
+            for lane, complaint in _check(session, operation, lanes).items():
+                record = lanes[lane][0]
+                failures.setdefault(record.line, str(record.error(complaint)))
+    return [failures[line] for line in sorted(failures)]
+
+
+def _calls(implementation: Implementation, tests: Tests) -> Iterator[tuple[Operation, list[_Lane]]]:
+    for operation in implementation.cipher.operations:
+        queue = [(r, a) for r, answers in tests for a in answers if a.operation == operation.name]
+        for start in range(0, len(queue), operation.lanes):
+            yield operation, queue[start : start + operation.lanes]
+
+
+def _check(session: Session, operation: Operation, lanes: Sequence[_Lane]) -> dict[int, str]:
+    """Make one call. The lanes that are left over get random inputs, which the model checks."""
+    implementation = session.implementation
+    name = f"{implementation.name} {operation.name}"
+    inputs = draw_inputs(implementation, operation, session.rng)
+    expected = host_call(implementation, operation.model, inputs)
+    inputs = _overlay(inputs, [(record, a.inputs) for record, a in lanes], operation.lanes)
+    expected = _overlay(expected, [(record, a.outputs) for record, a in lanes], operation.lanes)
+    try:
+        actual, _ = session.run(operation, inputs)
+    except WrongAnswerError as error:
+        return dict.fromkeys(range(len(lanes)), str(error))
+    except TesseraError as error:
+        raise lanes[0][0].error(str(error)) from error
+    wrong = wrong_lanes(expected, actual, operation.lanes)
+    if wrong and min(wrong) >= len(lanes):
+        raise TesseraError(f"{name} is wrong on random inputs: {wrong[min(wrong)]}")
+    return {lane: f"{name}: {text}" for lane, text in wrong.items() if lane < len(lanes)}
+
+
+def _overlay(filler: Values, known: Sequence[tuple[Record, Values]], lanes: int) -> Values:
+    """Put the known items in the first lanes of each buffer."""
+    sizes = {k: len(v) for k, v in in_lane(filler, 0, lanes).items() if isinstance(v, bytes)}
+    values = dict(filler)
+    for name, size in sizes.items():
+        items = b""
+        for record, given in known:
+            if len(item := as_item(given.get(name, b""))) != size:
+                raise record.error(f"{name} has {len(item)} bytes, but its port takes {size}")
+            items += item
+        values[name] = items + filler[name][len(items) :]
+    return values

@@ -1,0 +1,1 @@
+"""What all campaigns share: workers, checkpoints, statistics and the decision rule."""

@@ -1,0 +1,1 @@
+"""The `tessera` command: options in, tables out. Nothing else prints or exits."""

@@ -1,0 +1,1 @@
+"""Debugs a program with OpenOCD and GDB."""

@@ -1,0 +1,1 @@
+"""Finds an implementation, builds it, and lays out its calls."""

@@ -1,0 +1,57 @@
+"""Loads a cipher's `cipher.py`, and says where its code failed."""
+
+import importlib.util
+import sys
+import traceback
+from functools import cache
+from pathlib import Path
+
+from tessera.spec import Cipher
+from tessera.support.errors import TesseraError
+
+DESCRIPTION = "cipher.py"
+
+
+@cache
+def describe(path: Path, variant: str) -> Cipher:
+    """Return what the file says about a variant."""
+    cipher = _load(path)
+    if callable(cipher):
+        try:
+            cipher = cipher(variant)
+        except Exception as error:
+            raise describe_failure(path.parent, error) from error
+    if not isinstance(cipher, Cipher):
+        raise TesseraError(
+            f"{path} must set CIPHER to a tessera.spec.Cipher, "
+            "or to a function that returns one for the name of a variant"
+        )
+    return cipher
+
+
+@cache
+def _load(path: Path) -> object:
+    """Run a description as a package, so that it can import its neighbours with `from . import`."""
+    name = f"_tessera_cipher_{len(sys.modules)}"
+    spec = importlib.util.spec_from_file_location(
+        name, path, submodule_search_locations=[str(path.parent)]
+    )
+    if spec is None or spec.loader is None:
+        raise TesseraError(f"cannot load {path}")
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    keep_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:
+        raise describe_failure(path.parent, error) from error
+    finally:
+        sys.dont_write_bytecode = keep_bytecode
+    return getattr(module, "CIPHER", None)
+
+
+def describe_failure(folder: Path, error: Exception) -> TesseraError:
+    """Turn an exception in a cipher's Python code into one line that says where it arose."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if Path(frame.filename).is_relative_to(folder)]
+    place = f"{own[-1].filename}:{own[-1].lineno}" if own else folder / DESCRIPTION
+    return TesseraError(f"{place}: {type(error).__name__}: {error}")

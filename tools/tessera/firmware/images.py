@@ -1,0 +1,158 @@
+"""Builds firmware images with bsp/firmware.mk, and measures the size of their functions."""
+
+import hashlib
+import re
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tessera.elf import RAM_BYTES, Image
+from tessera.firmware import catalog
+from tessera.firmware.catalog import Implementation
+from tessera.firmware.sliced import variant
+from tessera.support.errors import TesseraError
+from tessera.support.progress import log
+from tessera.support.sources import ROOT
+from tessera.toolchain import executables
+from tessera.toolchain.make import PLAIN_NAME, Make
+
+_OBJECTS = "objects"
+# -P, because make works in a folder that has a link named tessera.
+_THIS_COMMAND = shlex.join([sys.executable, "-P", "-m", "tessera"]).replace("$", "$$")
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """The bytes that a function needs, with all that it calls or refers to."""
+
+    code: int
+    data: int
+
+
+def build_harness(build: Path, implementation: Implementation) -> Image:
+    """Link the harness with one implementation."""
+    sources = [path.name for path in sorted(ROOT.glob("bench/*.[cS]"))]
+    directory = build / "firmware" / implementation.name
+    return build_caller(directory, variant.ready(build, implementation), sources)
+
+
+def build_caller(
+    directory: Path,
+    implementation: Implementation,
+    sources: Sequence[str],
+    flags: Sequence[str] = (),
+) -> Image:
+    """Link sources of bench/ with every function that a ready implementation's operations call."""
+    operations = implementation.cipher.operations
+    functions = {call.function for op in operations for call in (*op.calls, op.overhead) if call}
+    for function in functions:
+        if not re.fullmatch(r"[A-Za-z_]\w*", function, re.ASCII):
+            raise TesseraError(f"{implementation.name}: {function!r} is not the name of a function")
+    variables = {
+        "SOURCES": " ".join(f"tessera/bench/{name}" for name in sources),
+        "LDFLAGS": " ".join(f"-Wl,--require-defined={name}" for name in sorted(functions)),
+        "CFLAGS": " ".join([*flags, *["-Werror"] * implementation.built_in]),
+    }
+    return _build(implementation.name, directory, variables, {}, [implementation])
+
+
+def build_program(build: Path, source: Path, libraries: Sequence[Implementation] = ()) -> Image:
+    """Build a user's C or assembly file, which defines `main`, and its ARX programs."""
+    if source.suffix not in (".c", ".S", ".s"):
+        raise TesseraError(f"{source}: expected a .c, .S or .s source, or an ELF file")
+    links = {"source": source.absolute().parent}
+    name = f"source/{source.name}"
+    if not PLAIN_NAME.fullmatch(source.name):
+        name = f"program{source.suffix}"
+        links[name] = source
+    names = [name]
+    if programs_file := arx_source(source):
+        names.append(str(Path(name).with_suffix(".arx")))
+        if name in links:
+            raise TesseraError(f"rename {programs_file}: use only letters, digits and . _ + -")
+    digest = hashlib.sha256(bytes(source.resolve())).hexdigest()[:8]
+    directory = build / "programs" / f"{Path(name).stem}-{digest}"
+    libraries = [variant.ready(build, each) for each in _one_of_each(libraries)]
+    variables = {"SOURCES": " ".join(names), "CFLAGS": "-Isource"}
+    return _build(str(source), directory, variables, links, libraries)
+
+
+def arx_source(source: Path) -> Path | None:
+    """Find the file that is assembled with a user's program: main.arx for main.c."""
+    path = source.parent / f"{source.stem}.arx"
+    return path if path.is_file() else None
+
+
+def needed_config(source: Path | None, libraries: Sequence[Implementation]) -> str:
+    """Return the SoC configuration for a user's program."""
+    return "arx" if source and arx_source(source) else catalog.needed_config(libraries)
+
+
+def read_or_build(build: Path, source: Path, libraries: Sequence[Implementation] = ()) -> Image:
+    """Read a user's ELF file, or build their source."""
+    with source.open("rb") as stream:
+        is_elf = stream.read(4) == b"\x7fELF" or source.suffix == ".elf"
+    return Image.read(source) if is_elf else build_program(build, source, libraries)
+
+
+def _one_of_each(libraries: Sequence[Implementation]) -> Sequence[Implementation]:
+    if len({each.folder.parent for each in libraries}) < len(libraries):
+        raise TesseraError("variants of a cipher share their function names, so link only one")
+    return libraries
+
+
+def _build(
+    what: str,
+    directory: Path,
+    variables: Mapping[str, str],
+    links: Mapping[str, Path],
+    implementations: Sequence[Implementation],
+) -> Image:
+    executables.require_firmware_tools()
+    # firmware.mk takes a cipher's name from its folder, so the link has to be named the same.
+    ciphers = {f"with/{each.folder.parent.name}": each.sources.parent for each in implementations}
+    linked = " ".join(f"with/{each.name}" for each in implementations)
+    make = Make(
+        "bsp/firmware.mk",
+        directory,
+        {
+            **variables,
+            "IMPLEMENTATIONS": linked,
+            "OBJECT_DIR": _OBJECTS,
+            "TESSERA_COMMAND": _THIS_COMMAND,
+        },
+        {**links, **ciphers},
+    )
+    try:
+        warnings = make.run(f"Building {what}")
+    except TesseraError as error:
+        if overflow := re.search(r"overflowed by (\d+) bytes", str(error)):
+            raise TesseraError(
+                f"{what} does not fit: with its stack, it is {int(overflow[1]):,} bytes larger "
+                f"than the {RAM_BYTES // 1024} KiB of RAM"
+            ) from error
+        raise
+    if warnings:
+        log.warning(warnings)
+    return Image.read(directory / "firmware.elf")
+
+
+def compiler_flags(image: Image) -> str:
+    """Return the options that an image was compiled with, less the include paths."""
+    recorded = (image.path.parent / _OBJECTS / "flags").read_text().splitlines()[0]
+    return " ".join(flag for flag in recorded.split() if not flag.startswith("-I"))
+
+
+def footprint(image: Image, function: str) -> Footprint:
+    """Link one function by itself and measure what the linker keeps."""
+    directory = image.path.parent
+    objects = (directory / _OBJECTS / "flags").read_text().splitlines()[-1].split()
+    alone = f"{_OBJECTS}/{function}.elf"
+    link = ["--specs=picolibc.specs", "-march=rv32im", "-mabi=ilp32", "-nostartfiles"]
+    script = [f"-T{ROOT}/linker/footprint.ld", f"-Wl,--gc-sections,--entry={function}"]
+    executables.output(executables.GCC, *link, *script, "-o", alone, *objects, cwd=directory)
+    table = executables.output(executables.TARGET + "size", "-A", alone, cwd=directory)
+    sizes = {name: int(size) for name, size in re.findall(r"^(\.\w+)\s+(\d+)", table, re.MULTILINE)}
+    return Footprint(sizes.get(".text", 0), sizes.get(".data", 0))

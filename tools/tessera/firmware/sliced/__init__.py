@@ -1,0 +1,1 @@
+"""Makes a cipher's sliced variants from its circuit."""

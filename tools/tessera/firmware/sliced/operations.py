@@ -1,0 +1,175 @@
+"""Turns a cipher's operations on one item into operations on an item in every lane."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from tessera.compiler.protection import Protection
+from tessera.firmware.sliced import glue
+from tessera.firmware.sliced.signature import Parameter, Signatures
+from tessera.spec import (
+    Argument,
+    Buffer,
+    Call,
+    Cipher,
+    Input,
+    Length,
+    Operation,
+    Output,
+    Slices,
+    State,
+    Values,
+    Word,
+)
+from tessera.support.errors import TesseraError
+
+_PLAIN_SUFFIX = "-bytes"
+_WORD_BYTES = 4
+_Bindings = dict[Buffer | Word, list[Parameter]]
+
+
+def lift(cipher: Cipher, signatures: Signatures, protection: Protection, harts: int = 1) -> Cipher:
+    """Describe a sliced variant. Its known answers are still those of one lane."""
+    chosen = _choose(cipher, signatures)
+    return replace(
+        cipher, operations=[_lift(*each, signatures, protection, harts) for each in chosen]
+    )
+
+
+def operation_names(cipher: Cipher, signatures: Signatures) -> list[str]:
+    """Name the operations of a sliced variant."""
+    return [each.name + _PLAIN_SUFFIX * plain for each, plain in _choose(cipher, signatures)]
+
+
+def _choose(cipher: Cipher, signatures: Signatures) -> Iterator[tuple[Operation, bool]]:
+    """Yield the operations that the circuit has, and then those that also take plain items."""
+    present = [op for op in cipher.operations if _functions(op) <= set(signatures)]
+    if not present:
+        needs = (f"{op.name} needs {', '.join(sorted(_functions(op)))}" for op in cipher.operations)
+        raise TesseraError(
+            f"the top modules of the circuit are {', '.join(signatures)}, but " + "; ".join(needs)
+        )
+    yield from ((operation, False) for operation in present)
+    for operation in present:
+        ports = _bind(operation, signatures).values()
+        alike = all(each.array == group[0].array for group in ports for each in group)
+        # One that only sets up a state is measured on slice words alone.
+        if alike and not operation.after and _functions(operation) <= set(glue.wrapped(signatures)):
+            yield operation, True
+
+
+def _functions(operation: Operation) -> set[str]:
+    return {call.function for call in operation.calls}
+
+
+def _bind(operation: Operation, signatures: Signatures) -> _Bindings:
+    """Find the ports that each argument is passed to."""
+    bindings: _Bindings = {}
+    for call in operation.calls:
+        parameters = signatures[call.function]
+        if len(parameters) != len(call.arguments):
+            raise TesseraError(
+                f"{call.function} has {len(call.arguments)} arguments in cipher.py, but its data "
+                f"ports are {', '.join(each.name for each in parameters)}"
+            )
+        for argument, parameter in zip(call.arguments, parameters, strict=True):
+            if isinstance(argument, Length):
+                raise TesseraError(f"{call.function} takes a Length, but a port has a fixed size")
+            if not isinstance(argument, State) and isinstance(argument, Output) != parameter.output:
+                raise TesseraError(
+                    f"port {parameter.name} of {call.function} is an "
+                    f"{'output' if parameter.output else 'input'}, unlike {argument.name} in "
+                    "cipher.py; ports and arguments must be in the same order"
+                )
+            bindings.setdefault(argument, []).append(parameter)
+    return bindings
+
+
+@dataclass(frozen=True)
+class _Item:
+    """One lane's value: `size` bytes to the model, and `stride` bytes in the buffer."""
+
+    size: int
+    stride: int
+    bits: int
+    number: bool
+
+    def read(self, buffer: bytes, lane: int) -> bytes | int:
+        stored = buffer[lane * self.stride : (lane + 1) * self.stride]
+        value = int.from_bytes(stored, "little") & ((1 << self.bits) - 1)
+        return value if self.number else value.to_bytes(self.size, "little")
+
+    def write(self, value: bytes | int) -> bytes:
+        return as_item(value) + bytes(self.stride - self.size)
+
+
+def as_item(value: bytes | int) -> bytes:
+    """Return the bytes that a buffer or a word has in its lane."""
+    return value.to_bytes(_WORD_BYTES, "little") if isinstance(value, int) else value
+
+
+def _item(
+    operation: Operation, argument: Input | Output | Word, ports: list[Parameter], plain: bool
+) -> _Item:
+    size = _WORD_BYTES if isinstance(argument, Word) else argument.size
+    if isinstance(argument, Output):
+        size += sum(each.size for each in operation.inputs if each.name == argument.like)
+    for port in ports:
+        fits = port.words <= 8 * size if isinstance(argument, Word) else -(-port.words // 8) == size
+        if not fits or port.words != ports[0].words:
+            raise TesseraError(
+                f"{argument.name} has {8 * size} bits in operation {operation.name} of cipher.py, "
+                f"but its port {port.name} has {port.words}"
+            )
+    stride = _WORD_BYTES * ports[0].item_words if plain else size
+    return _Item(size, stride, ports[0].words, isinstance(argument, Word))
+
+
+def _lift(
+    operation: Operation, plain: bool, signatures: Signatures, protection: Protection, harts: int
+) -> Operation:
+    lanes = protection.lanes * harts
+    items: dict[str, _Item] = {}
+    lifted: dict[Argument, Argument] = {}
+    for argument, ports in _bind(operation, signatures).items():
+        as_items = plain and not ports[0].array
+        if isinstance(argument, State):
+            words = max(
+                lanes * each.item_words if as_items else harts * each.words for each in ports
+            )
+            lifted[argument] = State(argument.name, _WORD_BYTES * words)
+            continue
+        item = items[argument.name] = _item(operation, argument, ports, as_items)
+        size, slices = lanes * item.stride, Slices(protection, harts * item.bits)
+        if isinstance(argument, Output):
+            lifted[argument] = Output(argument.name, size, "none" if as_items else slices)
+        else:
+            secret = isinstance(argument, Input) and argument.secret
+            lifted[argument] = Input(argument.name, size, "none" if as_items else slices, secret)
+
+    def call(original: Call) -> Call:
+        function = original.function + glue.SUFFIX * plain
+        return Call(function, [lifted[each] for each in original.arguments])
+
+    def in_every_lane(code: Callable[..., Values], buffers: Values) -> Values:
+        found = [
+            code(**{name: items[name].read(buffer, lane) for name, buffer in buffers.items()})
+            for lane in range(lanes)
+        ]
+        # A name that is no argument is passed on, for the comparison to complain of.
+        return {
+            name: b"".join(items[name].write(each[name]) for each in found) if name in items else 0
+            for name in found[0]
+        }
+
+    prepare = operation.prepare
+    return Operation(
+        operation.name + _PLAIN_SUFFIX * plain,
+        call(operation.call),
+        lambda **buffers: {**in_every_lane(operation.model, buffers), "result": 0},
+        lanes * operation.bytes,
+        [call(each) for each in operation.before],
+        [call(each) for each in operation.after],
+        (lambda **buffers: in_every_lane(prepare, buffers)) if prepare else None,
+        handles_plain=plain or operation.handles_plain,
+        lanes=lanes,
+    )

@@ -1,0 +1,181 @@
+"""Reads known-answer files: NIST CAVP responses (.rsp), those of NIST's LWC project, and CSV.
+
+The first two are records of `NAME = value` lines. A record ends at a section heading, at the next
+`COUNT`, or, in a file without counts, at a blank line or a name that it already has. A CSV file has
+a row of names, then a row for each record.
+"""
+
+import builtins
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from pathlib import Path
+
+from tessera.support import files
+from tessera.support.errors import TesseraError
+
+_FIELD = re.compile(r"([A-Za-z]\w*)\s*=\s*(.*)")
+_COMMENT = re.compile(r"#.*|//.*")
+_MONTE_CARLO = re.compile(r"#.*\bMCT test data\b")
+
+
+@dataclass(frozen=True)
+class Field:
+    """One line of a record."""
+
+    name: str
+    text: str
+    line: int
+
+
+@dataclass
+class Record:
+    """The fields of one test, by their lower-case names. Its errors name the file and the line."""
+
+    path: Path
+    line: int
+    fields: dict[str, Field] = field(default_factory=dict)
+
+    def error(self, message: str, about: Field | None = None) -> TesseraError:
+        """Build an error about this record, or about one of its fields."""
+        return TesseraError(f"{self.path}:{about.line if about else self.line}: {message}")
+
+    def allow_only(self, *names: str, why: str) -> None:
+        """Refuse any other field, since ignoring it would change what the record means."""
+        for name, other in self.fields.items():
+            if name not in (*names, "count"):
+                raise self.error(f"unexpected field {other.name}: {why}", other)
+
+    def bytes(self, *names: str, size: int | None = None, multiple_of: int = 0) -> builtins.bytes:
+        """Read a hexadecimal field that goes by one of the names."""
+        found = self._find(names)
+        digits = re.sub(r"^0[xX]|\s", "", found.text)
+        if stray := re.search(r"[^0-9a-fA-F]", digits):
+            raise self.error(f"{found.name} is not hexadecimal: it has {stray[0]!r}", found)
+        if len(digits) % 2:
+            raise self.error(f"{found.name} has an odd number of hexadecimal digits", found)
+        value = builtins.bytes.fromhex(digits)
+        if size is not None and len(value) != size:
+            problem = (
+                f"a {8 * len(value)}-bit key is not supported, only {8 * size}-bit keys"
+                if names[0] == "key"
+                else f"{found.name} has {len(value)} bytes instead of {size}"
+            )
+            raise self.error(problem, found)
+        if multiple_of and (not value or len(value) % multiple_of):
+            problem = f"{found.name} has {len(value)} bytes, not whole blocks of {multiple_of}"
+            raise self.error(problem, found)
+        return value
+
+    def word(self, *names: str) -> int:
+        """Read a decimal field of at most 32 bits."""
+        found = self._find(names)
+        if not re.fullmatch(r"[0-9]{1,10}", found.text) or int(found.text) >> 32:
+            raise self.error(f"{found.name} is not a decimal number below 2^32", found)
+        return int(found.text)
+
+    def words(self, name: str, *, bits: int, count: int) -> list[int]:
+        """Read a field of hexadecimal numbers with spaces between them."""
+        found = self._find((name,))
+        words = found.text.split()
+        for word in words:
+            if not re.fullmatch(r"(0[xX])?[0-9a-fA-F]+", word) or int(word, 16) >> bits:
+                problem = f"{word[:40]!r} is not a hexadecimal word of {bits} bits"
+                raise self.error(f"{found.name}: {problem}", found)
+        if len(words) != count:
+            raise self.error(f"{found.name} has {len(words)} words instead of {count}", found)
+        return [int(word, 16) for word in words]
+
+    def choice(self, name: str, choices: Sequence[str]) -> str:
+        """Read a field that is one of some lower-case words, in any case."""
+        found = self._find((name,))
+        if found.text.lower() not in choices:
+            problem = f"{found.name} is {found.text[:40]!r}; choose from: {', '.join(choices)}"
+            raise self.error(problem, found)
+        return found.text.lower()
+
+    def _find(self, names: tuple[str, ...]) -> Field:
+        found = [self.fields[name] for name in names if name in self.fields]
+        if not found:
+            raise self.error(f"the record has no {names[0].upper()}")
+        if len(found) > 1:
+            raise self.error(f"the record has both {found[0].name} and {found[1].name}", found[1])
+        return found[0]
+
+
+def read_records(path: Path) -> list[Record]:
+    """Read every record of a file, which must have at least one."""
+    lines = files.read_lines(path)
+    is_table = path.suffix.lower() in (".csv", ".tsv")
+    records = _table_records(path, lines) if is_table else _named_records(path, lines)
+    if not records:
+        raise TesseraError(f"{path} has no records")
+    return records
+
+
+def _table_records(path: Path, lines: Sequence[str]) -> list[Record]:
+    rows = _rows(path, lines)
+    first, heading = next(rows, (0, []))
+    names = [_column_name(cell) for cell in heading]
+    for name in (given := [name for name in names if name]):
+        if not re.fullmatch(r"[a-z]\w*", name) or len(given) < 2:
+            raise TesseraError(f"{path}:{first}: expected a row of column names, not {name[:40]!r}")
+        if names.count(name) > 1:
+            raise TesseraError(f"{path}:{first}: there is a second column {name}")
+    records = []
+    for number, cells in rows:
+        if list(map(_column_name, cells)) == names:
+            continue
+        record = Record(path, number)
+        for name, cell in zip_longest(names, cells):
+            if name and cell is None:
+                raise record.error(f"the row ends before the column {name}")
+            if name:
+                record.fields[name] = Field(name, cell, number)
+            elif cell:
+                raise record.error(f"{cell[:40]!r} is in a column without a name")
+        records.append(record)
+    return records
+
+
+def _column_name(cell: str) -> str:
+    return re.sub(r"[\s-]+", "_", cell.lower())
+
+
+def _rows(path: Path, lines: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
+    """Yield the rows that are neither empty nor comments. The first shows the separator."""
+    separator = ""
+    for number, line in enumerate(lines, start=1):
+        if re.match(r"""[\s,;"]*$|\s*"?(#|//)|sep=.$""", line):
+            continue
+        separator = separator or max(",;\t", key=line.count)
+        try:
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        except csv.Error as error:
+            raise TesseraError(f"{path}:{number}: {error}") from error
+        yield number, [cell.strip() for cell in cells]
+
+
+def _named_records(path: Path, lines: Sequence[str]) -> list[Record]:
+    records: list[Record] = []
+    current: Record | None = None
+    for number, raw in enumerate(lines, start=1):
+        if _MONTE_CARLO.match(raw):
+            raise TesseraError(f"{path}:{number}: Monte Carlo (MCT) files are not supported")
+        line = _COMMENT.sub("", raw).strip()
+        counted = current is not None and "count" in current.fields
+        if re.fullmatch(r"\[.*\]", line) or not (raw.strip() or counted):
+            current = None
+        elif match := _FIELD.fullmatch(line):
+            name = match[1].lower()
+            if current is None or name == "count" or (name in current.fields and not counted):
+                current = Record(path, number)
+                records.append(current)
+            if name in current.fields:
+                raise TesseraError(f"{path}:{number}: the record has a second {match[1]}")
+            current.fields[name] = Field(match[1], match[2], number)
+        elif line:
+            raise TesseraError(f"{path}:{number}: expected NAME = value, found {line[:40]!r}")
+    return records

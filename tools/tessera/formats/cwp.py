@@ -1,0 +1,150 @@
+"""ChipWhisperer projects: x.cwp lists segments, whose arrays are in x_data/traces.
+
+ChipWhisperer writes the configuration of our segments. Its loader unpickles, and skips damaged
+segments, so reading is done here.
+"""
+
+import configparser
+import os
+import re
+import secrets
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tessera.formats.npy import FORMAT, Growing
+from tessera.formats.stored import Stored
+from tessera.formats.traces import Traces, unread
+from tessera.support import files
+from tessera.support.arrays import Array
+from tessera.support.errors import TesseraError
+
+_INDEX = "Trace Management"
+_OURS = "tessera-"
+
+
+def new_segment() -> Any:
+    """Return an empty segment, or say how to get ChipWhisperer."""
+    try:
+        from chipwhisperer.common.traces.TraceContainerNative import TraceContainerNative
+    except ImportError as error:
+        raise TesseraError(
+            f"writing a .cwp project needs ChipWhisperer ({error}). "
+            "Run `pip install chipwhisperer`, or write a .npz file"
+        ) from error
+    return TraceContainerNative()
+
+
+class Sink(Growing):
+    """One segment. The classes are in an extra array, which ChipWhisperer ignores."""
+
+    def finish(self, path: Path, count: int) -> None:
+        """Add the segment under a fresh name, then switch the project to it in one step."""
+        folder = path.with_name(f"{path.stem}_data") / "traces"
+        prefix = f"{_OURS}{secrets.token_hex(6)}_"
+        config = folder / f"config_{prefix}.cfg"
+        segment = new_segment()
+        segment.config.setConfigFilename(str(config))
+        about = {"prefix": prefix, "numTraces": count, "numPoints": len(self.first["traces"])}
+        # ChipWhisperer's configuration files are ASCII.
+        notes = " ".join(self.notes.splitlines()).encode("ascii", "backslashreplace").decode()
+        for name, value in (about | {"notes": notes}).items():
+            segment.config.setAttr(name, value)
+
+        unused = [prefix]
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            replaced = _our_prefixes(path)
+            for name, file in self.seal(count).items():
+                shutil.move(file, folder / f"{prefix}{'keylist' if name == 'key' else name}.npy")
+            np.save(folder / f"{prefix}knownkey.npy", self.first["key"])
+            segment.config.saveTrace()
+            for each in folder.glob(f"*{prefix}*"):
+                with each.open("rb") as written:
+                    os.fsync(written.fileno())
+            place = config.relative_to(path.parent)
+            files.write_text(path, f"[{_INDEX}]\ntracefile0 = ./{place}\nenabled0 = True\n")
+            unused = replaced
+        finally:
+            for each in [file for old in unused for file in folder.glob(f"*{old}*")]:
+                each.unlink()
+
+
+def write(path: Path, traces: Traces) -> None:
+    """Save traces that are in memory."""
+    with tempfile.TemporaryDirectory() as folder:
+        sink = Sink(Path(folder), traces.notes)
+        sink.append(traces)
+        sink.finish(path, len(traces))
+
+
+def _our_prefixes(path: Path) -> list[str]:
+    with suppress(TesseraError, OSError):
+        return [prefix for _, prefix, *_ in _segments(path) if prefix.startswith(_OURS)]
+    return []
+
+
+def read(path: Path) -> Traces:
+    """Load all the traces."""
+    with opened(path) as parts:
+        return Stored(path, parts).load()
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[list[Traces]]:
+    """Map the enabled segments, and load no pickled object."""
+    parts = [_read_segment(*segment) for segment in _segments(path)]
+    if not parts:
+        raise TesseraError("the project has no traces")
+    yield parts
+
+
+def _segments(path: Path) -> list[tuple[Path, str, int, str]]:
+    """Return the folder, the prefix, the number of traces and the notes of each segment in use."""
+    found = []
+    try:
+        index = _section(path, _INDEX)
+        for name, place in index.items():
+            if name.startswith("tracefile") and index[f"enabled{name[9:]}"] == "True":
+                config = path.parent / place.replace("\\", "/")
+                about = _section(config, "Trace Config")
+                if count := int(about["numtraces"]):
+                    notes = re.sub(r"""^(["']+)(.*)\1$""", r"\2", about.get("notes", ""))
+                    found.append((config.parent, about["prefix"], count, notes))
+    except (configparser.Error, KeyError, ValueError) as error:
+        raise TesseraError("it is not a ChipWhisperer project, or it was cut short") from error
+    return found
+
+
+def _section(path: Path, name: str) -> dict[str, str]:
+    parser = configparser.RawConfigParser(strict=False)
+    parser.read_string(path.read_text(encoding="utf-8-sig"))
+    return dict(parser.items(name))
+
+
+def _read_segment(folder: Path, prefix: str, count: int, notes: str) -> Traces:
+    def load(name: str, *, optional: bool = False) -> Array:
+        file = folder / f"{prefix}{name}.npy"
+        try:
+            return np.asarray(FORMAT.open_memmap(file, mode="r"))
+        except (ValueError, FileNotFoundError) as error:
+            # ChipWhisperer pickles None for data that it was not given.
+            if optional and (not file.exists() or "Python objects" in str(error)):
+                return np.zeros(0)
+            raise TesseraError(f"{file} is missing, cut short or not plain numbers") from error
+
+    # ChipWhisperer pads the samples with unused rows.
+    samples, keys = np.atleast_1d(load("traces"))[:count], load("keylist", optional=True)
+    classes = load("fixed", optional=True)
+    data = {
+        "textin": load("textin"),
+        "textout": load("textout", optional=True),
+        "key": keys if keys.size else load("knownkey", optional=True),
+        "fixed": classes if classes.size else None,
+    }
+    return unread(samples, data, notes)

@@ -1,0 +1,93 @@
+"""HDF5, with the datasets of a .npz file and the attribute `notes`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import h5py
+
+from tessera.formats.traces import Traces, from_arrays, recognise
+from tessera.support import files
+from tessera.support.errors import TesseraError
+
+# The analyses read a block of samples from many traces.
+_CHUNK_TRACES, _CHUNK_SAMPLES = 64, 1_024
+# From HDF5 1.10 on, a file's structure has checksums.
+_VERSION = ("v110", "v110")
+
+
+class Sink:
+    """Datasets that grow. The file is valid after every batch."""
+
+    def __init__(self, folder: Path, notes: str) -> None:
+        self._path = folder / "traces.h5"
+        with h5py.File(self._path, "w", libver=_VERSION) as file:
+            # A string of variable length would lie in a heap that has no checksum.
+            text = notes.encode(errors="replace")
+            file.attrs.create("notes", text, dtype=h5py.string_dtype(length=len(text) + 1))
+
+    def append(self, traces: Traces) -> None:
+        """Add rows. Data that is not known gets no dataset, unless it is the input."""
+        with h5py.File(self._path, "r+", libver=_VERSION) as file:
+            for name, rows in traces.arrays().items():
+                if not rows.size and name != "textin":
+                    continue
+                if name not in file:
+                    row = rows.shape[1:]
+                    chunks = (_CHUNK_TRACES, *(min(n, _CHUNK_SAMPLES) or 1 for n in row))
+                    limits = (None, *(n or None for n in row))
+                    layout = {"chunks": chunks, "maxshape": limits, "fletcher32": True}
+                    file.create_dataset(name, (0, *row), rows.dtype, **layout)
+                start = len(file[name])
+                file[name].resize(start + len(rows), axis=0)
+                file[name][start:] = rows
+
+    def finish(self, path: Path, count: int) -> None:
+        """Replace the file atomically."""
+        with h5py.File(self._path, "r+", libver=_VERSION) as file:
+            for dataset in file.values():
+                dataset.resize(count, axis=0)
+        with files.replacing(path) as partial:
+            self._path.replace(partial)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[list[Traces]]:
+    """Open the one group that has traces. Its data may be the fields of a table `metadata`."""
+    if not h5py.is_hdf5(path):
+        raise TesseraError("it is not an HDF5 file, or it was cut short")
+    try:
+        file = h5py.File(path, "r")
+    except OSError as error:
+        raise TesseraError(f"it is damaged, cut short or still being written ({error})") from error
+    with file:
+        try:
+            traces = _traces(_group(file))
+        except (KeyError, TypeError) as error:
+            raise TesseraError(f"it is damaged or not plain numbers ({error})") from error
+        yield [traces]
+
+
+def _traces(group: Any) -> Traces:
+    arrays = _datasets(group)
+    if (table := arrays.get("metadata")) is not None:
+        fields = recognise(table.dtype.names or ()).values()
+        arrays = {field: table[field] for field in fields} | arrays
+    notes = group.attrs.get("notes", "")
+    text = notes.decode(errors="replace") if isinstance(notes, bytes) else str(notes)
+    return from_arrays(arrays, text)
+
+
+def _datasets(group: Any) -> dict[str, Any]:
+    return {name: each for name, each in group.items() if isinstance(each, h5py.Dataset)}
+
+
+def _group(file: Any) -> Any:
+    groups = [file]
+    file.visititems(lambda _, each: groups.append(each) if isinstance(each, h5py.Group) else None)
+    found = [group for group in groups if "traces" in recognise(_datasets(group))]
+    if len(found) > 1:
+        names = ", ".join(group.name for group in found)
+        raise TesseraError(f"it has traces in several groups ({names}); copy one to its own file")
+    return found[0] if found else file

@@ -1,0 +1,151 @@
+"""Reads and writes trace files, in the format that their suffix names."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import chain, count
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile, mkdtemp
+
+from tessera.formats import cwp, hdf5, npz, trs
+from tessera.formats.stored import Stored, reading
+from tessera.formats.traces import Sink, Traces
+from tessera.support.errors import TesseraError
+from tessera.support.progress import log
+
+_SCRATCH = ".partial."
+
+
+@dataclass(frozen=True)
+class Format:
+    """`sink` takes a scratch folder and the notes. `ready` fails if writing lacks a library."""
+
+    opened: Callable[[Path], AbstractContextManager[list[Traces]]]
+    sink: Callable[[Path, str], Sink]
+    ready: Callable[[], object] = lambda: None
+
+
+FORMATS = {
+    ".h5": Format(hdf5.opened, hdf5.Sink),
+    ".hdf5": Format(hdf5.opened, hdf5.Sink),
+    ".trs": Format(trs.opened, trs.Sink),
+    ".npz": Format(npz.opened, npz.Sink),
+    ".cwp": Format(cwp.opened, cwp.Sink, cwp.new_segment),
+}
+
+
+def _format(path: Path) -> Format:
+    if path.suffix.lower() not in FORMATS:
+        *others, last = FORMATS
+        raise TesseraError(f"{path}: a trace file's name ends in {', '.join(others)} or {last}")
+    return FORMATS[path.suffix.lower()]
+
+
+def check_writable(path: Path) -> None:
+    """Fail now, and not after the traces were recorded."""
+    _format(path).ready()
+    if path.exists() and not path.is_file():
+        kind = "a folder" if path.is_dir() else "not a regular file"
+        raise TesseraError(f"cannot write {path}: it is {kind}")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    TemporaryFile(dir=path.parent).close()
+
+
+class Writer:
+    """Takes batches of traces. `count` is how many it has, and `path` where they end up."""
+
+    def __init__(self, path: Path, notes: str, scratch: Path) -> None:
+        self.path, self.count = path, 0
+        self._sink, self._layout = _format(path).sink(scratch, notes), ""
+
+    def append(self, traces: Traces) -> None:
+        """Write a batch, which must have the types and lengths of the first."""
+        if not len(traces):
+            return
+        arrays = traces.arrays()
+        if any(len(rows) != len(traces) for rows in arrays.values()):
+            raise TesseraError(f"cannot write {self.path}: not every trace has its data")
+        layout = ", ".join(f"{n} {rows.dtype}{list(rows.shape[1:])}" for n, rows in arrays.items())
+        self._layout = self._layout or layout
+        if layout != self._layout:
+            raise TesseraError(f"cannot write {self.path}: {layout} follows {self._layout}")
+        self._sink.append(traces)
+        self.count += len(traces)
+
+    def finish(self) -> None:
+        """Put the file in its place."""
+        if not self.count:
+            raise TesseraError(f"cannot write {self.path}: there are no traces")
+        self._sink.finish(self.path, self.count)
+
+
+@contextmanager
+def writer(path: Path, notes: str = "") -> Iterator[Writer]:
+    """Stream traces to a file, which appears when the block ends.
+
+    If the block fails, the traces so far are kept: as x.partial.npz, say, if x.npz exists.
+    """
+    check_writable(path)
+    scratch = Path(mkdtemp(prefix=_SCRATCH, dir=path.resolve().parent))
+    stream = Writer(path, notes, scratch)
+    try:
+        yield stream
+    except BaseException:
+        if stream.count:
+            stream.path = _unused(path)
+            _finish(stream, scratch)
+            log.info(f"Kept the {stream.count:,} traces so far in {stream.path}")
+        else:
+            shutil.rmtree(scratch)
+        raise
+    _finish(stream, scratch)
+
+
+def _finish(stream: Writer, scratch: Path) -> None:
+    """A recording may be hard to repeat, so what cannot be put in place is not deleted."""
+    try:
+        stream.finish()
+    except BaseException:
+        if stream.count:
+            log.warning(f"could not finish {stream.path}; what was recorded is in {scratch}")
+        else:
+            shutil.rmtree(scratch)
+        raise
+    shutil.rmtree(scratch)
+
+
+def _unused(path: Path) -> Path:
+    tags = chain(["", ".partial"], (f".partial{n}" for n in count(2)))
+    names = (path.with_stem(path.stem + tag) for tag in tags)
+    return next(name for name in names if not name.exists())
+
+
+def write(path: Path, traces: Traces) -> None:
+    """Save traces. If that fails, what was there stays."""
+    check_writable(path)
+    with TemporaryDirectory(prefix=_SCRATCH, dir=path.resolve().parent) as scratch:
+        stream = Writer(path, traces.notes, Path(scratch))
+        stream.append(traces)
+        stream.finish()
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Stored]:
+    """Open traces without loading their samples, or say what is wrong with the file."""
+    opener = _format(path).opened
+    with ExitStack() as stack:
+        with reading(path):
+            if not path.is_file():
+                raise TesseraError("it is not a file" if path.exists() else "there is no such file")
+            with path.open("rb") as stream:
+                if not stream.read(1):
+                    raise TesseraError("it is empty: perhaps it was cut short")
+            traces = Stored(path, stack.enter_context(opener(path)))
+        yield traces
+
+
+def read(path: Path) -> Traces:
+    """Load all the traces, or say what is wrong with the file."""
+    with opened(path) as traces:
+        return traces.load()

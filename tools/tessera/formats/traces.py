@@ -1,0 +1,123 @@
+"""A set of power traces, whichever file it came from."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from tessera.support.arrays import Array
+from tessera.support.errors import TesseraError
+
+# What goes with each trace, under ChipWhisperer's names
+DATA = ("textin", "textout", "key")
+# What other people's files call our arrays, in lower case
+_NAMES = {
+    "traces": ("traces", "samples", "waves"),
+    "textin": ("textin", "textins", "input", "inputs", "plaintext", "plaintexts"),
+    "textout": ("textout", "textouts", "output", "outputs", "ciphertext", "ciphertexts"),
+    "key": ("key", "keys"),
+    "fixed": ("fixed",),
+}
+
+
+@dataclass(frozen=True)
+class Traces:
+    """Each array has a row for each trace. The rows of data that is not known are empty.
+
+    `fixed` says whether each trace is of the fixed class, if the campaign had classes.
+    """
+
+    samples: Array
+    textin: Array
+    textout: Array
+    key: Array
+    notes: str = ""
+    fixed: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    def arrays(self) -> dict[str, Array]:
+        """Return the arrays under the names that they have in a file."""
+        arrays = {"traces": self.samples} | {name: getattr(self, name) for name in DATA}
+        return arrays if self.fixed is None else arrays | {"fixed": self.fixed}
+
+
+class Sink(Protocol):
+    """Takes batches of one shape into a scratch folder, and makes a trace file of them."""
+
+    def append(self, traces: Traces) -> None:
+        """Write a batch."""
+
+    def finish(self, path: Path, count: int) -> None:
+        """Replace `path` by the first `count` traces: any others are of a batch cut short."""
+
+
+def recognise(names: Iterable[str]) -> dict[str, str]:
+    """Map our names of arrays to those that a file has for them."""
+    present = {name.lower(): name for name in names}
+    return {
+        ours: present[theirs]
+        for ours, known in _NAMES.items()
+        for theirs in reversed(known)
+        if theirs in present
+    }
+
+
+def from_arrays(arrays: Mapping[str, Any], notes: str) -> Traces:
+    """Make traces of named arrays, and load all but the samples."""
+    names = recognise(arrays)
+    missing = ["traces"] * ("traces" not in names)
+    missing += ["textin"] * ("textin" not in names and "fixed" not in names)
+    if missing:
+        found = ", ".join(arrays) or "none"
+        raise TesseraError(f"it has no array {' or '.join(missing)}; it has {found}")
+    samples = arrays[names.pop("traces")]
+    data = {ours: np.asarray(arrays[theirs]) for ours, theirs in names.items()}
+    return unread(samples, data, notes)
+
+
+def checked(samples: Array, **data: Array | None) -> Traces:
+    """Make traces of arrays in memory, or say what is wrong with them."""
+    traces = unread(samples, data)
+    if not np.isfinite([samples.min(), samples.max()]).all():
+        raise TesseraError("the traces have samples that are not finite")
+    return traces
+
+
+def unread(samples: Array, data: Mapping[str, Array | None], notes: str = "") -> Traces:
+    """Check all but the values of the samples, which may be on disk."""
+    if samples.ndim == 2 and not len(samples):
+        raise TesseraError("it has no traces")
+    if samples.ndim != 2 or samples.dtype.kind not in "iuf" or not samples.size:
+        raise TesseraError(f"the traces must be rows of numbers, not {_describe(samples)}")
+    textin, textout, key = (_byte_rows(name, data.get(name), len(samples)) for name in DATA)
+    return Traces(samples, textin, textout, key, notes, _flags(data.get("fixed"), len(samples)))
+
+
+def _byte_rows(name: str, rows: Array | None, count: int) -> Array:
+    if rows is None or not rows.size:
+        return np.zeros((count, 0), np.uint8)
+    if name == "key" and rows.shape in ((rows.size,), (1, rows.size)):
+        rows = np.tile(rows, (count, 1))
+    if rows.ndim != 2 or len(rows) != count or rows.dtype.kind not in "iu":
+        raise TesseraError(f"{name} must be {count:,} rows of bytes, not {_describe(rows)}")
+    if rows.min() < 0 or rows.max() > 255:
+        raise TesseraError(f"{name} has values that are not bytes")
+    return np.array(rows, np.uint8)
+
+
+def _flags(flags: Array | None, count: int) -> Array | None:
+    if flags is None:
+        return None
+    if flags.shape not in ((count,), (count, 1)) or flags.dtype.kind not in "biuf":
+        raise TesseraError(f"fixed must be {count:,} zeros and ones, not {_describe(flags)}")
+    if not np.isin(flags, (0, 1)).all():
+        raise TesseraError("fixed has values other than 0 and 1")
+    return np.array(flags, bool).reshape(count)
+
+
+def _describe(array: Array) -> str:
+    return f"{array.dtype} of shape {array.shape}"

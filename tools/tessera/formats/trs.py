@@ -1,0 +1,152 @@
+"""Riscure's .trs: a header, then a record of title, data and samples for each trace.
+
+Riscure's trsfile reads and writes the header. The records are a NumPy array, which can be mapped.
+"""
+
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import trsfile
+from trsfile import Header, SampleCoding
+from trsfile.parametermap import TraceParameterDefinitionMap, TraceSetParameterMap
+from trsfile.traceparameter import ParameterType
+
+from tessera.formats.traces import DATA, Traces, recognise, unread
+from tessera.support import files
+from tessera.support.arrays import Array
+from tessera.support.errors import TesseraError
+
+_PARAMETERS = {"textin": "INPUT", "textout": "OUTPUT", "key": "KEY", "fixed": "FIXED"}
+_OLD_HEADERS = {
+    "textin": (Header.INPUT_OFFSET, Header.INPUT_LENGTH),
+    "textout": (Header.OUTPUT_OFFSET, Header.OUTPUT_LENGTH),
+    "key": (Header.KEY_OFFSET, Header.KEY_LENGTH),
+}
+_INTEGERS = (SampleCoding.BYTE, SampleCoding.SHORT, SampleCoding.INT)
+_BLOCK, _MOST_DATA = 16, 0xFFFF
+# What trsfile raises for a header that it cannot understand
+_DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError, struct.error)
+
+
+class Sink:
+    """Records with named parameters, after a header that is written again with their number."""
+
+    def __init__(self, folder: Path, notes: str) -> None:
+        self._path, self._notes = folder / "traces.trs", notes
+        self._headers: dict[Any, Any] = {}
+
+    def append(self, traces: Traces) -> None:
+        """Add records."""
+        data = {
+            _PARAMETERS[name]: rows.reshape(len(traces), -1)
+            for name, rows in traces.arrays().items()
+            if name in _PARAMETERS and rows.size
+        }
+        if not self._headers:
+            self._headers = _headers(traces.samples, data, self._notes)
+            self._path.write_bytes(self._header(0))
+        records = np.zeros(len(traces), _record(self._headers))
+        records["samples"] = traces.samples
+        records["data"] = np.hstack([records["title"], *data.values()])
+        with self._path.open("ab") as stream:
+            stream.write(records.tobytes())
+
+    def finish(self, path: Path, count: int) -> None:
+        """Replace the file atomically."""
+        with self._path.open("r+b") as stream:
+            stream.write(self._header(count))
+            stream.truncate(stream.tell() + count * _record(self._headers).itemsize)
+        with files.replacing(path) as partial:
+            self._path.replace(partial)
+
+    def _header(self, count: int) -> bytes:
+        scratch = self._path.with_name("header")
+        headers = self._headers | {Header.NUMBER_TRACES: count}
+        trsfile.open(str(scratch), "w", headers=headers).close()
+        return scratch.read_bytes()
+
+
+def _headers(samples: Array, data: dict[str, Array], notes: str) -> dict[Any, Any]:
+    if (size := sum(rows.shape[1] for rows in data.values())) > _MOST_DATA:
+        raise TesseraError(f"a .trs file holds {_MOST_DATA:,} bytes of data a trace, not {size:,}")
+    definitions = TraceParameterDefinitionMap()
+    for name, rows in data.items():
+        definitions.append(name, ParameterType.BYTE, rows.shape[1])
+    exact = (coding for coding in _INTEGERS if np.can_cast(samples.dtype, coding.format))
+    return {
+        Header.NUMBER_SAMPLES: samples.shape[1],
+        Header.SAMPLE_CODING: next(exact, SampleCoding.FLOAT),
+        Header.LENGTH_DATA: size,
+        Header.TITLE_SPACE: 0,
+        Header.DESCRIPTION: notes,
+        Header.TRACE_PARAMETER_DEFINITIONS: definitions,
+        Header.TRACE_SET_PARAMETERS: TraceSetParameterMap(),
+    }
+
+
+def _record(headers: dict[Any, Any]) -> np.dtype[Any]:
+    sample = np.dtype(headers[Header.SAMPLE_CODING].format).newbyteorder("<")
+    return np.dtype(
+        [
+            ("title", np.uint8, (headers.get(Header.TITLE_SPACE, 0),)),
+            ("data", np.uint8, (headers.get(Header.LENGTH_DATA, 0),)),
+            ("samples", sample, (headers[Header.NUMBER_SAMPLES],)),
+        ]
+    )
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[list[Traces]]:
+    """Map the records, and load their data."""
+    try:
+        with trsfile.open(str(path), "r", ignore_unknown_tags=True) as file:
+            headers = file.get_headers()
+    except _DAMAGE as error:
+        raise TesseraError(f"it is not a .trs file, or it was cut short ({error})") from error
+    if not (count := headers[Header.NUMBER_TRACES]):
+        raise TesseraError("it has no traces")
+    # trsfile has checked that the records end where the file does.
+    record = _record(headers)
+    records = np.memmap(path, record, "r", path.stat().st_size - count * record.itemsize, count)
+    data = _named(headers, records["data"]) or _unnamed(headers, records["data"])
+    shared = headers.get(Header.TRACE_SET_PARAMETERS, {})
+    if "key" not in data and "KEY" in shared:
+        data["key"] = np.array(list(shared["KEY"].value))
+    yield [unread(records["samples"], data, headers.get(Header.DESCRIPTION, ""))]
+
+
+def _named(headers: dict[Any, Any], data: Array) -> dict[str, Array]:
+    definitions = headers.get(Header.TRACE_PARAMETER_DEFINITIONS, {})
+    names = recognise(definitions)
+    if not names and set(definitions) - {"LEGACY_DATA"}:
+        raise TesseraError(f"it has no parameter INPUT; it has {', '.join(definitions)}")
+    found = {}
+    for ours, name in names.items():
+        each = definitions[name]
+        size = each.param_type.byte_size
+        found[ours] = _field(data, each.offset, each.length * size)
+        if size > 1:
+            found[ours] = np.ascontiguousarray(found[ours]).view(f"<i{size}")
+    return found
+
+
+def _unnamed(headers: dict[Any, Any], data: Array) -> dict[str, Array]:
+    """Follow the header's offsets. Without any, whole blocks are input, output and key."""
+    found = {
+        name: _field(data, headers.get(offset, 0), headers[length])
+        for name, (offset, length) in _OLD_HEADERS.items()
+        if headers.get(length, 0) > 0
+    }
+    if not found and data.shape[1] in (2 * _BLOCK, 3 * _BLOCK):
+        return dict(zip(DATA, np.hsplit(data, data.shape[1] // _BLOCK), strict=False))
+    return found or {"textin": data}
+
+
+def _field(data: Array, offset: int, length: int) -> Array:
+    if not 0 <= offset <= data.shape[1] - length:
+        raise TesseraError(f"its header places data outside the {data.shape[1]} bytes of a trace")
+    return data[:, offset : offset + length]

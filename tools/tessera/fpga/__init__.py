@@ -1,0 +1,1 @@
+"""Builds a board's bitstream, and loads it."""

@@ -1,0 +1,84 @@
+"""Loads a board's bitstream into its FPGA, where it stays until the power goes."""
+
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from tessera.boards import Board
+from tessera.cli import console
+from tessera.fpga.bitstream import bitstream
+from tessera.serial import scope
+from tessera.support import progress
+from tessera.support.errors import TesseraError
+from tessera.toolchain import executables
+
+_SPI_HZ = 10e6
+
+
+def flash(
+    board: Board, *, evaluation: bool = False, part: str | None = None, debug: bool = True
+) -> None:
+    """Build the bitstream if need be, and load it."""
+    load(board, bitstream(board, evaluation=evaluation, part=part, debug=debug))
+
+
+def load(board: Board, bits: Path) -> None:
+    """Load a bitstream in the way that the board's LOADER names."""
+    loader = board.settings.get("LOADER")
+    if not loader:
+        raise TesseraError(
+            f"{board.name} has no programmer of its own. Connect a JTAG cable, and load {bits} "
+            "with Vivado's hardware manager or with `openFPGALoader --cable NAME`; "
+            "`openFPGALoader --list-cables` has the names"
+        )
+    with progress.working(f"Loading {board.name}", slow=True):
+        {"cw305": _cw305, "cw312": _cw312}.get(loader, _openfpgaloader)(board, bits)
+    console.out.print(f"Loaded {bits}")
+
+
+def _openfpgaloader(board: Board, bits: Path) -> None:
+    program, *options = board.settings["LOADER"].split()
+    if not shutil.which(program):
+        raise executables.not_installed(program, program.lower())
+    command = [program, *options, str(bits.absolute())]
+    done = subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
+    )
+    if done.returncode:
+        raise TesseraError(
+            f"{program} could not load {board.name}. Is it plugged in, free of other programs, "
+            f"and yours to use (udev rules)?\n{done.stdout.strip()}"
+        )
+
+
+def _cw305(board: Board, bits: Path) -> None:
+    """Use the board's own USB port. The scope comes first, so that the SoC wakes with a clock."""
+    with scope.connect(board), scope.explaining("loading the CW305 through its own USB port"):
+        from chipwhisperer.capture.targets.CW305 import CW305
+
+        target: Any = CW305()
+        target.con(None, bsfile=str(bits), force=True, slurp=False)
+        try:
+            if not target.is_programmed():
+                raise TesseraError(
+                    "the CW305 did not take the bitstream. Check that PART= names its FPGA "
+                    f"({board.settings['PARTS']}) and that its mode switches are set to USB"
+                )
+            # The SoC uses neither of these clocks, and they would show in the traces.
+            target.usb_clk_setenabled(False)
+            target.pll.pll_enable_set(False)
+        finally:
+            target.dis()
+
+
+def _cw312(board: Board, bits: Path) -> None:
+    """Use the scope's SPI pins. NewAE advises that the clock be off meanwhile."""
+    with scope.connect(board) as connection, scope.explaining("loading the CW312T-A35"):
+        from chipwhisperer.hardware.naeusb.programmer_targetfpga import CW312T_XC7A35T
+
+        connection.scope.io.hs2 = None
+        try:
+            CW312T_XC7A35T(connection.scope).program(str(bits), sck_speed=_SPI_HZ)
+        finally:
+            connection.scope.io.hs2 = "clkgen"

@@ -1,0 +1,85 @@
+"""Attacks a file of AES-128 encryption traces, and says whether the key came out."""
+
+from pathlib import Path
+
+import numpy as np
+from cryptography.hazmat.primitives import ciphers
+
+from tessera.cli import console
+from tessera.formats import trace_files
+from tessera.formats.stored import Stored
+from tessera.leakage import correlation, plot
+from tessera.support import progress
+from tessera.support.arrays import Array
+from tessera.support.errors import TesseraError
+
+_BLOCK = 16
+_FEWEST_TRACES, _STEPS = 10, 30
+
+
+def cpa(file: Path, picture: Path) -> None:
+    """Print the best guess and plot the ranks. A key that holds out is a result, not an error."""
+    if picture.suffix.lower() != ".png":
+        raise TesseraError(f"{picture}: the name of the plot ends in .png")
+    with trace_files.opened(file) as traces:
+        _attack(file, traces, picture)
+
+
+def _attack(file: Path, traces: Stored, picture: Path) -> None:
+    if problem := _unsuitable(traces):
+        raise TesseraError(f"cannot attack {file}: {problem}")
+    counts = sorted({round(n) for n in np.geomspace(_FEWEST_TRACES, len(traces), _STEPS)})
+    with progress.tracking("key bytes", list(traces.textin.T)) as columns:
+        scores = np.array([correlation.scores(traces.samples, each, counts) for each in columns])
+    guess = scores[:, -1].argmax(axis=1).astype(np.uint8)
+    console.out.print(f"best guess  {guess.tobytes().hex()}")
+
+    known = traces.key[0] if traces.key.size else guess if _explains(guess, traces) else None
+    ranks = correlation.ranks(scores, guess if known is None else known)
+    if known is not None:
+        console.out.print(f"key         {known.tobytes().hex()}")
+        console.out.print(_verdict(ranks, counts))
+    elif _has_ciphertexts(traces):
+        console.out.print("Not recovered: the guess does not give the file's ciphertexts")
+    else:
+        console.out.print("Not checked: the file has neither a key nor ciphertexts")
+    whose = "the last guess" if known is None else "the key"
+    plot.plot_ranks(picture, f"{file.name}: rank of {whose}", counts, ranks)
+    console.out.print(f"See {picture}")
+
+
+def _verdict(ranks: Array, counts: list[int]) -> str:
+    if right := (ranks == 1).all(axis=0)[::-1].cumprod().sum():
+        return f"Recovered: every byte ranks first from {counts[-right]:,} of {counts[-1]:,} traces"
+    first = (ranks[:, -1] == 1).sum()
+    return f"Not recovered: {first} of {_BLOCK} bytes rank first after {counts[-1]:,} traces"
+
+
+def _unsuitable(traces: Stored) -> str | None:
+    if len(traces) < _FEWEST_TRACES:
+        return f"it takes at least {_FEWEST_TRACES} traces, and there are {len(traces)}"
+    if (sizes := (traces.textin.shape[1], traces.key.shape[1])) not in (
+        (_BLOCK, _BLOCK),
+        (_BLOCK, 0),
+    ):
+        return f"AES-128 has 16 bytes of plaintext and of key, not {sizes[0]} and {sizes[1]}"
+    if (traces.key != traces.key[0]).any():
+        return "the key changes between traces"
+    if (traces.textin == traces.textin[0]).all():
+        return "the plaintext never changes"
+    if traces.key.size and _has_ciphertexts(traces) and not _explains(traces.key[0], traces):
+        return "its outputs are not the AES-128 encryptions of its inputs"
+    return None
+
+
+def _has_ciphertexts(traces: Stored) -> bool:
+    return traces.textout.shape[1] == _BLOCK and bool(traces.textout.any())
+
+
+def _explains(key: Array, traces: Stored) -> bool:
+    """One matching block proves a key, even if others were garbled on their way."""
+    if not _has_ciphertexts(traces):
+        return False
+    aes = ciphers.Cipher(ciphers.algorithms.AES(key.tobytes()), ciphers.modes.ECB())
+    blocks = np.frombuffer(aes.encryptor().update(traces.textin.tobytes()), np.uint8)
+    return bool((blocks.reshape(-1, _BLOCK) == traces.textout).all(axis=1).any())

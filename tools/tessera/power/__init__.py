@@ -1,1 +1,0 @@
-"""Power traces: their file formats, and attacks on them."""

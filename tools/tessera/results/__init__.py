@@ -1,0 +1,1 @@
+"""One model for each kind of result, and the store that keeps them."""

@@ -1,0 +1,1 @@
+"""The SoC under Verilator."""

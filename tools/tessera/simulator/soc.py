@@ -1,0 +1,173 @@
+"""The `verilator` board: builds the simulator of boards/verilator and drives it."""
+
+import ctypes
+import hashlib
+import weakref
+from ctypes import c_bool, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
+from enum import IntEnum
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from tessera.elf import RAM_BASE, Image
+from tessera.support.errors import TesseraError
+from tessera.toolchain import executables
+from tessera.toolchain.make import PLAIN_NAME, Make
+
+SEED_BYTES = 10
+
+# Python hears of Ctrl-C only between calls, so long runs are made of short ones.
+SLICE_CYCLES = 200_000
+
+
+class Stop(IntEnum):
+    """Why a run returned."""
+
+    LIMIT = 0
+    EXITED = 1
+    FRAME = 2
+
+
+class TraceRecord(ctypes.Structure):
+    """An instruction that retired or trapped; see boards/verilator/tracer.h."""
+
+    _fields_ = (
+        ("cycle", c_uint64),
+        *((name, c_uint32) for name in ("pc", "word", "trapped", "destination", "even", "odd")),
+    )
+
+    def writes(self) -> dict[int, int]:
+        """Return the values that it wrote, by register number."""
+        even = 2 * (self.destination >> 2)
+        banks = {even: self.even, even + 1: int(f"{self.odd:032b}"[::-1], 2)}
+        return {r: value for r, value in banks.items() if self.destination >> (r - even) & 1}
+
+
+# The result and the arguments after the simulator's own handle
+_FUNCTIONS: dict[str, tuple[Any, ...]] = {
+    "sim_delete": (None,),
+    "sim_ram_bytes": (c_size_t,),
+    "sim_read": (None, c_size_t, c_void_p, c_size_t),
+    "sim_write": (None, c_size_t, c_char_p, c_size_t),
+    "sim_reset": (None, c_char_p),
+    "sim_cycle": (c_uint64,),
+    "sim_pc": (c_uint32,),
+    "sim_exit_code": (c_int,),
+    "sim_trigger": (c_bool,),
+    "sim_waves": (c_bool, c_char_p),
+    "sim_start_trace": (None,),
+    "sim_run": (c_int, c_uint64, c_bool),
+    "sim_send": (None, c_char_p, c_size_t),
+    "sim_receive": (c_size_t, c_void_p, c_size_t),
+    "sim_take_trace": (c_size_t, c_void_p, c_size_t),
+    "sim_uart_has_room": (c_bool,),
+}
+
+
+def build_simulator(build: Path, config: str = "default", flavour: str = "fast") -> Path:
+    """Bring a simulator up to date and return the path of its library."""
+    executables.require("make", "verilator", "g++")
+    if not PLAIN_NAME.fullmatch(config):
+        raise TesseraError(f"{config!r} is not the name of a SoC configuration")
+    directory = build / "simulators" / f"{config}-{flavour}"
+    variables = {"CONFIG": config, "FLAVOUR": flavour, "KEEP": ".."}
+    make = Make("boards/verilator/board.mk", directory, variables)
+    make.run(f"Building the simulator ({config}, {flavour})", slow=True)
+    return directory / "simulator.so"
+
+
+def generator_seed(seed: int) -> bytes:
+    """Derive the key of the SoC's random generator from the user's seed."""
+    return hashlib.sha256(f"tessera {seed}".encode()).digest()[:SEED_BYTES]
+
+
+@cache
+def _load(path: Path) -> ctypes.CDLL:
+    library = ctypes.CDLL(str(path.resolve()))
+    library.sim_new.restype = c_void_p
+    for name, (result, *arguments) in _FUNCTIONS.items():
+        function = getattr(library, name)
+        function.restype, function.argtypes = result, [c_void_p, *arguments]
+    return library
+
+
+class Simulator:
+    """One simulated SoC, just out of reset with an image in its RAM. Time passes only in `run`."""
+
+    def __init__(self, library: Path, image: Image, seed: int, waves: Path | None = None) -> None:
+        self.image = image
+        self.library = _load(library)
+        self.handle = self.library.sim_new()
+        self.close = weakref.finalize(self, self.library.sim_delete, self.handle)
+        size = self._ram_bytes = self.library.sim_ram_bytes(self.handle)
+        if len(image.memory) > size:
+            raise TesseraError(f"{image.path} does not fit in this SoC's {size // 1024} KiB of RAM")
+        self.library.sim_write(self.handle, 0, image.memory.ljust(size, b"\0"), size)
+        if waves and not self.library.sim_waves(self.handle, bytes(waves)):
+            raise TesseraError(f"cannot write waveforms in {waves.parent}")
+        self.library.sim_reset(self.handle, generator_seed(seed))
+
+    def run(self, cycles: int, *, until_frame: bool = False) -> Stop:
+        """Run until the limit, the program's exit or, if asked, a zero byte from the UART."""
+        stop = Stop.LIMIT
+        while cycles > 0 and stop is Stop.LIMIT:
+            stop = Stop(self.library.sim_run(self.handle, min(cycles, SLICE_CYCLES), until_frame))
+            cycles -= SLICE_CYCLES
+        return stop
+
+    def send(self, data: bytes) -> None:
+        """Queue bytes for the UART; they go out back to back."""
+        self.library.sim_send(self.handle, data, len(data))
+
+    def receive(self) -> bytes:
+        """Take the bytes that have arrived from the UART."""
+        buffer, data = ctypes.create_string_buffer(512), b""
+        while count := self.library.sim_receive(self.handle, buffer, len(buffer)):
+            data += buffer.raw[:count]
+        return data
+
+    def peek(self, address: int, size: int) -> bytes:
+        """Read RAM directly, which takes no simulated time."""
+        span = range(self._ram_bytes)[address - RAM_BASE :][:size]
+        buffer = ctypes.create_string_buffer(len(span))
+        self.library.sim_read(self.handle, span.start, buffer, len(span))
+        return buffer.raw
+
+    def start_trace(self) -> None:
+        """Record every instruction from now on."""
+        self.library.sim_start_trace(self.handle)
+
+    def take_trace(self) -> list[TraceRecord]:
+        """Take the instructions recorded so far."""
+        records: list[TraceRecord] = []
+        while True:
+            buffer = (TraceRecord * 16384)()
+            count = self.library.sim_take_trace(self.handle, buffer, len(buffer))
+            records += buffer[:count]
+            if count < len(buffer):
+                return records
+
+    @property
+    def cycle(self) -> int:
+        """Cycles since reset."""
+        return int(self.library.sim_cycle(self.handle))
+
+    @property
+    def pc(self) -> int:
+        """The address of the instruction in the execute stage."""
+        return int(self.library.sim_pc(self.handle))
+
+    @property
+    def exit_code(self) -> int:
+        """What the program wrote to the exit register."""
+        return int(self.library.sim_exit_code(self.handle))
+
+    @property
+    def trigger(self) -> bool:
+        """The level of the trigger pin."""
+        return bool(self.library.sim_trigger(self.handle))
+
+    @property
+    def uart_has_room(self) -> bool:
+        """Whether the program has taken every byte that was sent."""
+        return bool(self.library.sim_uart_has_room(self.handle))

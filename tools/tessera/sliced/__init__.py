@@ -1,1 +1,0 @@
-"""The variants that the bitslice compiler makes from a cipher's `circuit.v`."""

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, files, processes, patterns and progress."""

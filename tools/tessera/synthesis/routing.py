@@ -1,0 +1,31 @@
+"""Places and routes a design without a board, on an ECP5-85F of speed grade 6."""
+
+import json
+from pathlib import Path
+
+from tessera.results.store import Result
+from tessera.support import files
+from tessera.toolchain import netlist, yosys
+
+
+def options(mhz: int) -> str:
+    """Tell nextpnr the part, and the frequency to aim for."""
+    return f"--85k --package CABGA381 --speed 6 --freq {mhz}"
+
+
+def route(design: yosys.Design, directory: Path, mhz: int, seed: int) -> Result:
+    """Return the size and the frequency reached. A `fit_chain` round the design is not counted."""
+    with files.locked(directory):
+        script = [f"synth_ecp5 -top {design.top} -json netlist.json"]
+        cells = netlist.build(design, script, directory).without("fit_chain")
+        arguments = "--json netlist.json --report report.json --timing-allow-fail"
+        arguments += f" {options(mhz)} --seed {seed + 1}"
+        what = f"Placing and routing {design.name}"
+        yosys.run_tool(yosys.NEXTPNR, arguments.split(), directory, what)
+        report = json.loads((directory / "report.json").read_text())
+    return {
+        "luts": cells.luts,
+        "flip_flops": cells.count("TRELLIS_FF"),
+        "ram_blocks": cells.count("DP16KD"),
+        "fmax_mhz": round(min(clock["achieved"] for clock in report["fmax"].values()), 2),
+    }

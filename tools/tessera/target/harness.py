@@ -1,0 +1,91 @@
+"""The host's side of the on-target harness, bench/harness.c."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from tessera.elf import Image
+from tessera.serial import simpleserial
+from tessera.support.errors import TesseraError
+
+ARENA_BYTES = 16 * 1024
+_CALL = struct.Struct("<9I")
+_MEASUREMENT = struct.Struct("<i5I")
+_CHUNK = simpleserial.MAX_DATA - 2
+
+
+class Link(Protocol):
+    """A serial connection to a board that runs an image."""
+
+    @property
+    def image(self) -> Image:
+        """The firmware at the other end."""
+
+    def send(self, data: bytes) -> None:
+        """Send bytes."""
+
+    def receive_frame(self) -> bytes:
+        """Return the bytes up to the next zero, or explain why none came."""
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """What the target counted during one call. `clobbered` has a bit for each register."""
+
+    result: int
+    cycles: int
+    instructions: int
+    random_words: int
+    clobbered: int
+    stack_bytes: int
+
+
+def pack_calls(calls: Sequence[Sequence[int]]) -> bytes:
+    """Encode calls, each a function's address and then its arguments."""
+    return b"".join(_CALL.pack(*call, *[0] * (9 - len(call))) for call in calls)
+
+
+class Harness:
+    """Commands to the harness."""
+
+    def __init__(self, link: Link) -> None:
+        self.link = link
+        self.arena = link.image.address("harness_arena")
+
+    def command(self, letter: str, subcommand: int = 0, data: bytes = b"") -> bytes:
+        """Make one exchange, and return the data of the reply."""
+        self.link.send(simpleserial.encode_request(letter, subcommand, data))
+        kind, payload = simpleserial.decode_reply(self.link.receive_frame())
+        reply = b""
+        if kind == "r":
+            reply = payload
+            kind, payload = simpleserial.decode_reply(self.link.receive_frame())
+        if kind != "e" or len(payload) != 1:
+            raise TesseraError(f"the target did not acknowledge command {letter!r}")
+        if payload[0]:
+            reason = simpleserial.STATUS.get(payload[0], f"code {payload[0]}")
+            raise TesseraError(f"the target refused command {letter!r}: {reason}")
+        return reply
+
+    def write(self, offset: int, data: bytes) -> None:
+        """Write to the arena."""
+        for start in range(0, len(data), _CHUNK):
+            position = (offset + start).to_bytes(2, "little")
+            self.command("W", 0, position + data[start : start + _CHUNK])
+
+    def read(self, offset: int, size: int) -> bytes:
+        """Read from the arena."""
+        return b"".join(
+            self.command("R", min(_CHUNK, size - start), (offset + start).to_bytes(2, "little"))
+            for start in range(0, size, _CHUNK)
+        )
+
+    def call(self, calls: Sequence[Sequence[int]], *, stack: bool = False) -> list[Measurement]:
+        """Run calls one after the other. Measuring their stack takes a scan of the free RAM."""
+        reply = self.command("C", stack, pack_calls(calls))
+        return [Measurement(*fields) for fields in _MEASUREMENT.iter_unpack(reply)]
+
+    def set_masks(self, *, on: bool) -> None:
+        """Work the masks-off switch of an evaluation build."""
+        self.command("M", on)

@@ -1,0 +1,150 @@
+"""Runs a user's program and shows what it writes to the UART."""
+
+import sys
+from collections import deque
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TextIO
+
+from tessera.boards import Board
+from tessera.cli import console
+from tessera.firmware import images
+from tessera.firmware.catalog import Implementation
+from tessera.firmware.disassembly import REGISTERS, Listing
+from tessera.serial.loader import Exited
+from tessera.serial.port import board_time
+from tessera.serial.program import Program
+from tessera.simulator import diagnosis
+from tessera.simulator.soc import Simulator, Stop
+from tessera.support import files
+from tessera.support.errors import TesseraError
+
+_STEP_CYCLES = 50_000
+_BYTE_CYCLES = 200
+# A board's UART holds one byte and has no flow control, so a program gets this long for each.
+_INPUT_CYCLES = 50_000
+_INPUT_ADVICE = ". If it waits for input, INPUT= or --input sends it a file"
+
+
+class _TraceWriter:
+    """Writes one line for each instruction: cycle, PC, word, text and the registers written."""
+
+    def __init__(self, simulator: Simulator, stream: TextIO) -> None:
+        self._simulator, self._stream = simulator, stream
+        self._listing = Listing(simulator.image)
+        simulator.start_trace()
+
+    def flush(self) -> None:
+        for record in self._simulator.take_trace():
+            writes = " ".join(f"{REGISTERS[r]}={value:08x}" for r, value in record.writes().items())
+            text = self._listing.text(record.pc, record.word)
+            line = f"{record.cycle:10}  {record.pc:08x}  {record.word:08x}  {text:36} "
+            self._stream.write((line + ("trap" if record.trapped else writes)).rstrip() + "\n")
+
+
+def run(
+    board: Board,
+    source: Path,
+    libraries: Sequence[Implementation] = (),
+    *,
+    waves: Path | None = None,
+    trace: Path | None = None,
+    uart_input: Path | None = None,
+) -> None:
+    """Build a source file, or take an ELF file, and run it to its exit.
+
+    The waveforms and the trace are written however it ends: a bad end is what they are for.
+    """
+    if waves or trace:
+        board.require_simulator("WAVES=" if waves else "TRACE=")
+    taken = {"program": source, "input": uart_input}
+    for role, output in (("waveforms", waves), ("trace", trace)):
+        for other_role, other in taken.items():
+            if output and other and output.resolve() == other.resolve():
+                raise TesseraError(f"writing {output} would overwrite the {other_role}")
+        taken[role] = output
+    data = uart_input.read_bytes() if uart_input else b""
+    image = images.read_or_build(board.build, source, libraries)
+    config = images.needed_config(source, libraries)
+
+    if not board.simulated:
+        with closing(Program(board, image, config)) as program:
+            problem = _run_on_board(program, data)
+        if problem:
+            raise TesseraError(f"{source} {problem}")
+        console.err.print(f"{source} finished on {'an emulated ' * program.emulated}{board.name}")
+        return
+
+    with ExitStack() as stack:
+        partial_waves = stack.enter_context(files.replacing(waves)) if waves else None
+        simulator = board.start(image, config, waves=partial_waves)
+        stack.callback(simulator.close)
+        writer = None
+        if trace:
+            partial = stack.enter_context(files.replacing(trace))
+            writer = _TraceWriter(simulator, stack.enter_context(partial.open("w")))
+        problem = _run_to_end(simulator, board.cycle_limit, data, writer)
+        cycles = simulator.cycle
+    if problem:
+        raise TesseraError(f"{source} {problem}")
+    console.err.print(f"{source} finished after {cycles:,} cycles")
+
+
+def _run_to_end(
+    simulator: Simulator, limit: int, uart_input: bytes, writer: _TraceWriter | None
+) -> str | None:
+    stop, last_output, sent = Stop.LIMIT, b"", 0
+    while stop is Stop.LIMIT and simulator.cycle < limit:
+        if sent < len(uart_input) and simulator.uart_has_room:
+            simulator.send(uart_input[sent : sent + 1])
+            sent += 1
+        step = _BYTE_CYCLES if sent < len(uart_input) else _STEP_CYCLES
+        stop = simulator.run(min(step, limit - simulator.cycle))
+        output = simulator.receive()
+        _show(output)
+        last_output = (last_output + output)[-200:]
+        if writer:
+            writer.flush()
+    _end_line(last_output)
+    if stop is Stop.LIMIT:
+        return diagnosis.explain_hang(simulator, limit, ". INPUT= or --input sends it a file")
+    return diagnosis.explain_exit(simulator, last_output) if simulator.exit_code else None
+
+
+def _run_on_board(program: Program, uart_input: bytes) -> str | None:
+    """The cycle limit becomes a time. Waiting for the line does not count, but for a few cycles a
+    byte, which still stop a program that prints for ever."""
+    port, clock_hz = program.port, program.board.clock_hz
+    gap = _INPUT_CYCLES / clock_hz + program.line_seconds(1)
+    output_seconds = program.line_seconds(1) - _BYTE_CYCLES / clock_hz
+    deadline = program.deadline(program.board.cycle_limit)
+    unsent, next_byte = deque(uart_input), board_time(port) + 4 * gap
+    try:
+        while True:
+            if unsent and program.is_past(next_byte):
+                port.write(bytes([unsent.popleft()]))
+                next_byte = board_time(port) + gap
+                deadline = program.deadline(program.board.cycle_limit)
+            late = not unsent and program.is_past(deadline)
+            item = program.receive(next_byte if unsent else deadline)
+            if isinstance(item, Exited):
+                return program.explain_exit(item.status) if item.status else None
+            if item:
+                _show(item)
+                deadline += len(item) * max(output_seconds, 0)
+            if late and program.is_past(deadline) and not program.has_more:
+                return program.explain_timeout(_INPUT_ADVICE)
+    finally:
+        _end_line(program.last_output)
+
+
+def _show(output: bytes) -> None:
+    sys.stdout.buffer.write(output)
+    sys.stdout.buffer.flush()
+
+
+def _end_line(last_output: bytes) -> None:
+    """Give the closing message a line of its own."""
+    if last_output and not last_output.endswith(b"\n"):
+        console.err.print()

@@ -1,0 +1,209 @@
+"""Runs an implementation's operations on a board and checks what they return."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from tessera.boards import Board, boot_cycles
+from tessera.elf import RAM_BASE
+from tessera.firmware import catalog, images
+from tessera.firmware.catalog import Implementation
+from tessera.firmware.disassembly import REGISTERS
+from tessera.firmware.layout import Layout
+from tessera.firmware.sliced import variant
+from tessera.serial import simpleserial
+from tessera.serial.link import SerialLink
+from tessera.simulator.paused import Rig
+from tessera.simulator.soc import build_simulator
+from tessera.spec import Call, Operation, Slices, Values, Word
+from tessera.support.errors import TesseraError
+from tessera.target.harness import Harness, Measurement, pack_calls
+
+
+class WrongAnswerError(TesseraError):
+    """The target ran to the end, and its output is not the expected one."""
+
+
+def compare(expected: Values, actual: Values) -> None:
+    """Check every output, and the returned value if one is expected."""
+    for name in sorted({*expected, *actual} - ({"result"} - set(expected))):
+        if name not in expected or name not in actual:
+            raise TesseraError(
+                f"the model and the operation disagree on whether {name} is an output"
+            )
+        if actual[name] != expected[name]:
+            got, wanted = (
+                v.hex() or "empty" if isinstance(v, bytes) else v
+                for v in (actual[name], expected[name])
+            )
+            raise WrongAnswerError(f"{name} is {got} but should be {wanted}")
+
+
+def in_lane(values: Values, lane: int, lanes: int) -> Values:
+    """Cut one lane's item out of each buffer."""
+    return {
+        name: v[len(v) * lane // lanes : len(v) * (lane + 1) // lanes]
+        if isinstance(v, bytes)
+        else v
+        for name, v in values.items()
+    }
+
+
+def wrong_lanes(expected: Values, actual: Values, lanes: int) -> dict[int, str]:
+    """Compare lane by lane, and say what is wrong in each that differs."""
+    wrong = {}
+    for lane in range(lanes):
+        try:
+            compare(in_lane(expected, lane, lanes), in_lane(actual, lane, lanes))
+        except WrongAnswerError as error:
+            wrong[lane] = f"in lane {lane}, " * (lanes > 1) + str(error)
+    return wrong
+
+
+def host_call(
+    implementation: Implementation, code: Callable[..., Values], inputs: Values
+) -> Values:
+    """Run a function of the cipher's description, which may be a user's."""
+    try:
+        return dict(code(**inputs))
+    except Exception as error:
+        raise catalog.describe_failure(implementation.folder.parent, error) from error
+
+
+def draw_inputs(
+    implementation: Implementation, operation: Operation, rng: np.random.Generator, **given: object
+) -> Values:
+    """Choose at random whatever inputs are not given."""
+    values: Values = {
+        **{each.name: rng.bytes(each.size) for each in operation.inputs},
+        **{each.name: each.default for each in operation.arguments if isinstance(each, Word)},
+        **given,
+    }
+    return prepared(implementation, operation, values)
+
+
+def draw_fixed_inputs(
+    implementation: Implementation, operation: Operation, rng: np.random.Generator
+) -> Values:
+    """Choose a campaign's fixed inputs, which are alike in every lane."""
+    alike = {}
+    for each in operation.inputs:
+        sharing = each.sharing
+        lanes = sharing.protection.lanes if isinstance(sharing, Slices) else operation.lanes
+        if lanes > 1:
+            alike[each.name] = rng.bytes(each.size // lanes) * lanes
+    return draw_inputs(implementation, operation, rng, **alike)
+
+
+def prepared(implementation: Implementation, operation: Operation, values: Values) -> Values:
+    """Let the operation make its inputs meaningful."""
+    if operation.prepare:
+        return {**values, **host_call(implementation, operation.prepare, values)}
+    return values
+
+
+class Session:
+    """An implementation that is running in the harness on a board. `with` frees its port."""
+
+    def __init__(self, board: Board, implementation: Implementation) -> None:
+        self.implementation = implementation = variant.ready(board.build, implementation)
+        limits = [operation.cycle_limit for operation in implementation.cipher.operations]
+        board = replace(board, cycle_limit=max([board.cycle_limit, *limits]))
+        self.image = images.build_harness(board.build, implementation)
+        self._link = link = board.connect(self.image, implementation.config)
+        self.harness = Harness(link)
+        self.config = board.config or implementation.config
+        self.emulated = False
+        if isinstance(link, SerialLink):
+            self.config, self.emulated = link.program.config, link.program.emulated
+        self.rng = np.random.default_rng(board.seed)
+        self._board = board
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._link.close()
+
+    def rig(self, layout: Layout, flavour: str, *, masks: bool = True) -> Rig:
+        """Pack all that a campaign's workers need to run an operation on a flavour of simulator."""
+        board, image, operation = self._board, self.image, layout.operation
+        board.require_simulator("this campaign")
+        library = build_simulator(board.build, self.config, flavour)
+        requests = ("M", masks, b""), ("C", 0, pack_calls(layout.calls(image)))
+        return Rig(
+            library.read_bytes(),
+            image.memory,
+            boot_cycles(image),
+            [simpleserial.encode_request(*request) for request in requests],
+            image.address("timed_call_restart"),
+            image.address("harness_arena") - RAM_BASE,
+            len(operation.calls),
+            len(operation.before),
+            board.cycle_limit,
+        )
+
+    def check(
+        self,
+        operation: Operation,
+        inputs: Values,
+        expected: Values | None = None,
+        *,
+        stack: bool = False,
+        skew: int = 0,
+    ) -> Measurement:
+        """Run an operation on fresh shares, compare it with `expected` or else the host model,
+        and only then return the measurement of its own call."""
+        with self._naming(operation):
+            if expected is None:
+                expected = host_call(self.implementation, operation.model, inputs)
+        actual, measured = self.run(operation, inputs, stack=stack, skew=skew)
+        with self._naming(operation):
+            for complaint in wrong_lanes(expected, actual, operation.lanes).values():
+                raise WrongAnswerError(complaint)
+        return measured
+
+    def run(
+        self, operation: Operation, inputs: Values, *, stack: bool = False, skew: int = 0
+    ) -> tuple[Values, Measurement]:
+        """Run an operation on fresh shares, and return its outputs for the caller to verify."""
+        with self._naming(operation):
+            layout = Layout(operation, self.implementation.shares, inputs, skew)
+            # The outputs start as noise, so an earlier answer cannot pass for this one.
+            before = self.rng.integers(0, 256, layout.size, np.uint8)
+            arrays = {i.name: np.frombuffer(inputs[i.name], np.uint8) for i in operation.inputs}
+            layout.fill(before, arrays, self.rng)
+
+            for part in layout.visible():
+                self.harness.write(part.start, before[part].tobytes())
+            measurements = self.harness.call(layout.calls(self.image), stack=stack)
+            after = before.copy()
+            for part in layout.visible():
+                after[part] = list(self.harness.read(part.start, part.stop - part.start))
+
+            for call, measurement in zip(operation.calls, measurements, strict=True):
+                if lost := [r for n, r in enumerate(REGISTERS) if measurement.clobbered >> n & 1]:
+                    raise TesseraError(f"{call.function} did not preserve {', '.join(lost)}")
+            measured = measurements[len(operation.before)]
+            if self.implementation.protection:
+                for call, measurement in zip(operation.calls, measurements, strict=True):
+                    if measurement.result:
+                        raise WrongAnswerError(f"{call.function} returned {measurement.result}")
+            return {**layout.outputs(before, after), "result": measured.result}, measured
+
+    def time_in_place(self, operation: Operation, inputs: Values, call: Call) -> Measurement:
+        """Measure another call in the place of an operation's own, on the buffers that `check`
+        left. Nothing is verified."""
+        with self._naming(operation):
+            layout = Layout(replace(operation, call=call), self.implementation.shares, inputs, 0)
+            return self.harness.call(layout.calls(self.image), stack=False)[len(operation.before)]
+
+    @contextmanager
+    def _naming(self, operation: Operation) -> Iterator[None]:
+        try:
+            yield
+        except TesseraError as error:
+            raise type(error)(f"{self.implementation.name} {operation.name}: {error}") from error

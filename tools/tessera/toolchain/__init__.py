@@ -1,0 +1,1 @@
+"""The outside tools: make, the cross compiler, Yosys and its cell library."""
