@@ -22,12 +22,11 @@ TARGET_LDFLAGS := -march=rv32im -nostartfiles -T$(TESSERA)/linker/ram.ld -Wl,--g
 
 ALL_SOURCES := $(SOURCES) $(wildcard $(addprefix $(TESSERA)/,bsp/*.S bsp/*.c drivers/*.S drivers/*.c))
 
-# A variant is its own folder's sources and those of the cipher's folder above it. It has two
-# shares unless it is named plain or its variant.mk sets SHARES. The cipher's header learns the
-# number from a macro such as AES_SHARES.
+# A variant is its own folder's sources and those of the cipher's folder above it. The cipher's
+# header learns the number of shares from a macro such as AES_SHARES.
 define add_implementation
-SHARES := $(if $(filter plain,$(notdir $(1))),1,2)
--include $(1)/variant.mk
+VARIANT_FOLDER := $(1)
+include $(TESSERA)/bsp/variant.mk
 ALL_SOURCES += $(wildcard $(foreach folder,$(1)/ $(dir $(1)),$(folder)*.c $(folder)*.S) $(1)/*.arx)
 TARGET_CFLAGS += -I$(1) -I$(dir $(1)) \
 	-D$(shell echo $(notdir $(patsubst %/,%,$(dir $(1)))) | tr a-z.- A-Z__)_SHARES=$$(SHARES)

@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 
 from tessera.bench import baseline, cycles
-from tessera.firmware import catalog
 from tessera.results.store import as_csv
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tests.support.helpers import assert_refused, private_build, tessera, write_files
+from tests.support.implementations import select, written
 
 DESCRIPTION = """
     from tessera.spec import Call, Cipher, Input, Operation, Output
@@ -36,7 +36,7 @@ def stored(build):
 
 def baseline_cases():
     """Each implementation without its long operations, and as a slow test with them."""
-    for each in catalog.discover():
+    for each in written():
         long = [operation.name for operation in each.cipher.operations if operation.long]
         yield pytest.param(each, long, id=each.name)
         if long:
@@ -77,7 +77,7 @@ def test_an_operation_can_raise_the_cycle_limit_and_be_long(board, tmp_path):
 
     def described(name, options):
         description = DESCRIPTION.replace("}, 4)", f"}}, 4, {options})")
-        return catalog.select(None, [toy(tmp_path / name, body, description)])[0]
+        return select(None, [toy(tmp_path / name, body, description)])[0]
 
     with pytest.raises(TesseraError, match="did not finish"):
         list(cycles.measure(tight, described("usual", "long=True")))

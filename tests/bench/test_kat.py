@@ -2,10 +2,10 @@
 
 import pytest
 
-from tessera.firmware import catalog
 from tessera.formats.answers import read_records
 from tessera.support.errors import TesseraError
 from tests.support.helpers import assert_refused, tessera
+from tests.support.implementations import select
 
 # The examples of FIPS 197, appendices B and C.1
 KEY, PLAIN, CIPHER = (
@@ -34,7 +34,7 @@ PLAINTEXT = 00112233445566778899aabbccddeeff
 def answers(tmp_path, content):
     path = tmp_path / "file.rsp"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    read = catalog.select("aes/plain")[0].cipher.known_answers
+    read = select("aes/plain")[0].cipher.known_answers
     return [answer for record in read_records(path) for answer in read(record)]
 
 

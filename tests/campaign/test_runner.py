@@ -18,13 +18,13 @@ import pytest
 from tessera.boards import Board
 from tessera.campaign import runner
 from tessera.campaign.runner import Runner
-from tessera.firmware import catalog
 from tessera.lab import acquisition, campaign
 from tessera.lab.experiment import Experiment
 from tessera.lab.recorder import Sampling
 from tessera.leakage import simulated
 from tessera.support.errors import TesseraError
 from tests.support.helpers import assert_refused, private_build, tessera
+from tests.support.implementations import select
 
 ENCRYPT = ("leakage", "--only=aes/ise-masked", "--op=encrypt", "--window=40:100")
 BATCHES = 8
@@ -70,7 +70,7 @@ def cluster(tmp_path):
 
 @pytest.fixture(scope="module")
 def experiment(board):
-    (aes,) = catalog.select("aes/ise-masked")
+    (aes,) = select("aes/ise-masked")
     return Experiment(board, aes, aes.cipher.operation("encrypt"))
 
 
@@ -152,7 +152,7 @@ def test_an_unreachable_scheduler_is_reported_once(tmp_path, monkeypatch):
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
     board, settings = Board(build_root=private_build(tmp_path)), simulated.Settings(60, window=":9")
     with Runner(tmp_path, address) as workers, pytest.raises(TesseraError) as refusal:
-        simulated.leakage(board, catalog.select("aes/plain"), settings, workers)
+        simulated.leakage(board, select("aes/plain"), settings, workers)
     assert str(refusal.value).count(f"cannot use the Dask scheduler {address}") == 1
 
 

@@ -5,9 +5,9 @@ import pytest
 from scalib.metrics import Ttest
 
 from tessera.campaign import statistics
-from tessera.firmware import catalog
 from tessera.lab.experiment import Experiment
 from tessera.support.errors import TesseraError
+from tests.support.implementations import select
 
 
 def power_sums(samples):
@@ -21,7 +21,7 @@ def welch(one, other, order):
 
 @pytest.fixture(scope="module")
 def recorder(board):
-    (plain,) = catalog.select("aes/plain")
+    (plain,) = select("aes/plain")
     return Experiment(board, plain, plain.cipher.operation("encrypt")).recorder
 
 

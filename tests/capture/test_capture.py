@@ -7,17 +7,17 @@ from tessera.boards import Board
 from tessera.campaign.runner import Runner
 from tessera.capture import recording
 from tessera.capture.queue import Queue
-from tessera.capture.settings import Campaign, Settings
-from tessera.firmware import catalog
+from tessera.capture.settings import CaptureSettings, InputPlan
 from tessera.formats import trace_files
 from tessera.lab.acquisition import Acquisition
 from tessera.support.errors import TesseraError
 from tests.support.helpers import assert_refused, private_build, tessera
+from tests.support.implementations import select
 
 
 @pytest.fixture(scope="module")
 def aes():
-    return catalog.select("aes/plain")[0]
+    return select("aes/plain")[0]
 
 
 def test_the_defaults_never_replace_a_file(tmp_path):
@@ -32,7 +32,7 @@ def test_the_defaults_never_replace_a_file(tmp_path):
 
 
 def test_fixed_against_random_has_the_fixed_inputs_of_a_board(board, aes, tmp_path):
-    settings = Settings(80, window="0:30", campaign=Campaign.FIXED_VS_RANDOM)
+    settings = CaptureSettings(80, window="0:30", campaign=InputPlan.FIXED_VS_RANDOM)
     traces = recording.record(board, aes, settings, Runner(tmp_path, None, 1))
     assert 25 < traces.fixed.sum() < 55
     assert 25 < np.diff(traces.fixed).sum() < 55
@@ -43,7 +43,7 @@ def test_fixed_against_random_has_the_fixed_inputs_of_a_board(board, aes, tmp_pa
 
 
 def test_a_target_tosses_a_fair_coin_and_draws_even_bits(aes):
-    settings = Settings(1, campaign=Campaign.FIXED_VS_RANDOM)
+    settings = CaptureSettings(1, campaign=InputPlan.FIXED_VS_RANDOM)
     batch = Queue(aes, aes.cipher.operation("encrypt"), settings, 0)._mirror(bytes(range(16)), 8000)
     bits = np.unpackbits(batch.inputs["plaintext"][~batch.fixed], axis=1)
     shares = [batch.fixed.mean(), np.diff(batch.fixed).mean(), *bits.mean(axis=0)]
@@ -51,7 +51,7 @@ def test_a_target_tosses_a_fair_coin_and_draws_even_bits(aes):
 
 
 def test_an_interrupted_capture_is_kept_and_resumes(board, aes, tmp_path, monkeypatch):
-    settings, out = Settings(12, noise=3, window="0:21"), tmp_path / "x.h5"
+    settings, out = CaptureSettings(12, noise=3, window="0:21"), tmp_path / "x.h5"
     monkeypatch.setattr(Acquisition, "sizes", [4, 4, 4])
     whole = recording.record(board, aes, settings, Runner(tmp_path / "other", None, 1))
     record, asked = Acquisition.record, []
@@ -74,12 +74,12 @@ def test_an_interrupted_capture_is_kept_and_resumes(board, aes, tmp_path, monkey
 @pytest.mark.parametrize(
     ("name", "settings", "message"),
     [
-        ("verilator", Settings(1, gain=0, batch=1), "leave out GAIN= and BATCH="),
-        ("verilator", Settings(0), "TRACES=0 only loads"),
-        ("verilator", Settings(1, samples=5, window="0:9"), "only one"),
-        ("cw305", Settings(1, noise=1), "leave out NOISE="),
-        ("cw305", Settings(1, gain=float("nan")), "decibels"),
-        ("cw305", Settings(0, samples=9), "leave out SAMPLES="),
+        ("verilator", CaptureSettings(1, gain=0, batch=1), "leave out GAIN= and BATCH="),
+        ("verilator", CaptureSettings(0), "TRACES=0 only loads"),
+        ("verilator", CaptureSettings(1, samples=5, window="0:9"), "only one"),
+        ("cw305", CaptureSettings(1, noise=1), "leave out NOISE="),
+        ("cw305", CaptureSettings(1, gain=float("nan")), "decibels"),
+        ("cw305", CaptureSettings(0, samples=9), "leave out SAMPLES="),
     ],
 )
 def test_options_that_mean_nothing_are_refused(name, settings, message):

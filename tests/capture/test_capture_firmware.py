@@ -12,10 +12,10 @@ from tessera import emulator
 from tessera.capture import image
 from tessera.capture.settings import Protocol
 from tessera.capture.target import Target
-from tessera.firmware import catalog
 from tessera.serial.simpleserial import encode_line, encode_request
 from tessera.support.errors import TesseraError
 from tests.support.helpers import tessera
+from tests.support.implementations import select
 from tests.support.stand_in_scope import Soc
 
 CLASSES = {Protocol.V2_1: cw.targets.SimpleSerial2, Protocol.V1_1: cw.targets.SimpleSerial}
@@ -61,7 +61,7 @@ class Usart:
 
 def start(board, name, protocol):
     soc = Soc(board)
-    soc.load(None, image.build(board.build, *catalog.select(name), protocol), quiet=True)
+    soc.load(None, image.build(board.build, *select(name), protocol), quiet=True)
     return soc
 
 

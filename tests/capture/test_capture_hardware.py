@@ -12,9 +12,8 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from tessera import emulator
 from tessera.capture import hardware, recording
-from tessera.capture.settings import Campaign, Protocol, Settings
+from tessera.capture.settings import CaptureSettings, InputPlan, Protocol
 from tessera.cli import app
-from tessera.firmware import catalog
 from tessera.formats import trace_files
 from tessera.fpga import flash
 from tessera.serial import loader
@@ -23,9 +22,10 @@ from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.target.session import WrongAnswerError
 from tests.support import stand_in_scope
+from tests.support.implementations import select
 from tests.support.stand_in_scope import Scope, Soc
 
-BOTH = Campaign.FIXED_VS_RANDOM
+BOTH = InputPlan.FIXED_VS_RANDOM
 
 
 @pytest.fixture
@@ -43,8 +43,8 @@ def desk(board, monkeypatch, tmp_path):
             soc.flashed, soc.evaluation, soc.config = True, evaluation, wanted.config
 
         def run(name, traces, folders=(), **settings):
-            (implementation,) = catalog.select(name, folders)
-            recording.capture(cw305, implementation, Settings(traces, **settings), None, out)
+            (implementation,) = select(name, folders)
+            recording.capture(cw305, implementation, CaptureSettings(traces, **settings), None, out)
             assert not scope.opened
             return trace_files.read(out)
 
@@ -91,13 +91,13 @@ def test_a_campaign_in_batches(desk, model, protocol, armings):
 
 def test_both_classes_are_derived_by_the_same_instructions(desk):
     d = desk()
-    (aes,) = catalog.select("aes/ise-masked")
+    (aes,) = select("aes/ise-masked")
     paths = {}
-    with hardware.measurement(d.board, aes, Settings(1, campaign=BOTH)) as ready:
+    with hardware.measurement(d.board, aes, CaptureSettings(1, campaign=BOTH)) as ready:
         d.soc.simulator.start_trace()
         symbols = d.soc.simulator.image.symbols
         for _ in range(6):
-            fixed = ready._queue.fill(ready._bench.target, 1).fixed[0]
+            fixed = ready._queue.fill(ready._setup.target, 1).fixed[0]
             pcs = [record.pc for record in d.soc.simulator.take_trace()]
             path = pcs[pcs.index(symbols["derive_inputs"]) :]
             paths.setdefault(fixed, set()).add(tuple(path[: path.index(symbols["ss_reply"])]))
@@ -140,9 +140,7 @@ def test_a_board_with_its_own_clock_and_port(desk, monkeypatch, config, clock_hz
     d.soc.config, d.soc.clock_hz = config, clock_hz
     arty = replace(d.board, name="arty-a7")
     monkeypatch.setattr(hardware, "open_port", lambda _: nullcontext(d.soc))
-    recording.capture(
-        arty, *catalog.select("aes/plain"), Settings(2, window="100:300"), None, d.out
-    )
+    recording.capture(arty, *select("aes/plain"), CaptureSettings(2, window="100:300"), None, d.out)
     per_cycle = 4 * d.scope.clkgen_freq / clock_hz
     assert d.scope.adc.offset == pytest.approx(100 * per_cycle, abs=1)
     assert trace_files.read(d.out).samples.shape[1] == pytest.approx(200 * per_cycle, abs=1)
@@ -158,7 +156,7 @@ def test_a_board_with_its_own_clock_and_port(desk, monkeypatch, config, clock_hz
     ],
 )
 def test_other_operations(desk, name, operation, folders):
-    (implementation,) = catalog.select(name, folders)
+    (implementation,) = select(name, folders)
     names = [each.name for each in implementation.cipher.operations]
     operation = next(each for each in names if (operation or "") in each)
     traces = desk("husky").run(name, 3, folders, operation=operation, samples=8)
@@ -286,13 +284,13 @@ class PulseCounter(Scope):
 @pytest.mark.parametrize("protocol", Protocol)
 def test_through_the_boot_rom_of_an_emulated_board(board, monkeypatch, tmp_path, protocol):
     cw305, out = replace(board, name="cw305"), tmp_path / "traces.h5"
-    (aes,) = catalog.select("aes/ise-masked")
+    (aes,) = select("aes/ise-masked")
     with emulator.emulate(cw305) as emulated, open_port(emulated.board) as port:
         scope = PulseCounter("husky", port)
         scope.emulated = emulated
         monkeypatch.setattr(chipwhisperer, "scope", scope.open)
         monkeypatch.setattr("tessera.serial.scope.Uart.patience", 50)
-        recording.capture(cw305, aes, Settings(6, batch=4, protocol=protocol), None, out)
+        recording.capture(cw305, aes, CaptureSettings(6, batch=4, protocol=protocol), None, out)
     traces = trace_files.read(out)
     assert len(traces) == 6
     assert_aes(traces)

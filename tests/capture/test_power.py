@@ -9,7 +9,6 @@ import pytest
 
 from tessera.campaign.runner import Runner
 from tessera.capture import recording
-from tessera.firmware import catalog
 from tessera.formats import trace_files
 from tessera.formats.traces import DATA
 from tessera.leakage import correlation
@@ -17,6 +16,7 @@ from tessera.leakage.cpa import cpa
 from tessera.support import files
 from tessera.support.errors import TesseraError
 from tests.support.helpers import assert_refused, tessera
+from tests.support.implementations import select
 
 # The first round of both implementations
 WINDOW, TRACES = "0:110", 200
@@ -103,7 +103,7 @@ def test_scores_are_pearson_correlations():
 
 
 def test_noise_is_seeded_and_added_to_the_same_traces(board, plain, tmp_path):
-    (aes,) = catalog.select("aes/plain", [])
+    (aes,) = select("aes/plain", [])
     settings = recording.Settings(TRACES, noise=20, window=WINDOW)
     noisy, again = (recording.record(board, aes, settings, Runner(tmp_path, None, 1)) for _ in "12")
     assert_same(noisy, again)

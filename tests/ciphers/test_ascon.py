@@ -2,9 +2,9 @@
 
 import pytest
 
-from tessera.firmware import catalog
 from tessera.target.session import Session, draw_inputs
 from tests.support.helpers import tessera
+from tests.support.implementations import select
 
 VARIANTS = pytest.mark.parametrize("name", ["ascon/plain", "ascon/isa-masked", "ascon/ise-masked"])
 
@@ -48,7 +48,7 @@ int main(void) {
 
 @VARIANTS
 def test_a_tag_with_any_one_bit_wrong_is_refused(board, name):
-    (implementation,) = catalog.select(name)
+    (implementation,) = select(name)
     session, operation = Session(board, implementation), implementation.cipher.operation("open")
     inputs = draw_inputs(implementation, operation, session.rng, ciphertext=b"abc", data=b"")
     right = int.from_bytes(inputs["tag"], "little")

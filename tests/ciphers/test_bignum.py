@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import pytest
 
-from tessera.firmware import catalog
 from tessera.spec import Call, Input
 from tessera.support.sources import ROOT
 from tessera.target.session import Session
 from tests.support.helpers import write_files
+from tests.support.implementations import select
 
 LANES = {"plain": 1, "wide2": 2, "wide4": 4}
 R = 2**1024
@@ -59,7 +59,7 @@ def shortened(board, folder, variant, *edits):
         "CIPHER = Cipher([replace(each, before=noise) for each in CIPHER.operations])\n"
     )
     (folder / "cipher.py").write_text(description)
-    return Session(board, *catalog.select(f"short/{variant}", [folder]))
+    return Session(board, *select(f"short/{variant}", [folder]))
 
 
 @pytest.fixture(scope="module", params=LANES)
@@ -69,7 +69,7 @@ def variant(request):
 
 @pytest.fixture(scope="module")
 def session(board, variant):
-    return Session(board, *catalog.select(f"bignum/{variant}"))
+    return Session(board, *select(f"bignum/{variant}"))
 
 
 @pytest.fixture(scope="module")
@@ -130,7 +130,7 @@ def test_full_exponents_take_the_same_time(session):
 
 
 def test_four_cores_meet_their_targets(board):
-    wide = Session(board, *catalog.select("bignum/wide4"))
+    wide = Session(board, *select("bignum/wide4"))
     a, b, modulus = RANDOM[0], RANDOM[1] | R // 2, RANDOM[2] | R // 2 | 1
     assert check(wide, "add", a=a, b=b) <= 150
     assert check(wide, "mul", a=a, b=b) <= 1_700
@@ -138,7 +138,7 @@ def test_four_cores_meet_their_targets(board):
 
 
 def test_one_core_meets_its_target(board):
-    plain = Session(board, *catalog.select("bignum/plain"))
+    plain = Session(board, *select("bignum/plain"))
     assert check(plain, "mul", a=RANDOM[0], b=RANDOM[1]) <= 9_500
 
 

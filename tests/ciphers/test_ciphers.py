@@ -3,15 +3,15 @@
 import pytest
 
 from tessera.campaign.runner import Runner
-from tessera.firmware import catalog
 from tessera.lab import campaign
 from tessera.lab.experiment import Experiment
 from tessera.spec import Length
 from tessera.target.session import Session, draw_inputs
+from tests.support.implementations import select
 
 CIPHERS = ("aes", "ascon", "chacha20", "gift", "sm4", "sparx", "speck")
 VARIANTS = ("plain", "isa-masked", "ise-masked")
-MATRIX = catalog.select(",".join(f"{c}/{v}" for c in CIPHERS for v in VARIANTS))
+MATRIX = select(",".join(f"{c}/{v}" for c in CIPHERS for v in VARIANTS))
 MASKED = [each for each in MATRIX if each.shares > 1]
 LENGTHS = (0, 1, 3, 15, 16, 17, 63, 64, 65, 130)
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tessera.firmware import catalog
 from tessera.target.session import Session, draw_inputs
+from tests.support.implementations import select
 
-IMPLEMENTATIONS = catalog.select("gift")
+IMPLEMENTATIONS = select("gift")
 
 
 def test_the_model_gives_the_designers_first_tag():

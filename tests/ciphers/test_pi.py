@@ -5,15 +5,15 @@ from dataclasses import replace
 import pytest
 
 from tessera.bench.known_answers import kat
-from tessera.firmware import catalog
 from tessera.formats.answers import read_records
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.target.session import Session, draw_inputs
 from tests.support.helpers import assert_refused, tessera, write_files
+from tests.support.implementations import select
 
 VECTORS = ROOT / "tests/ciphers/pi.csv"
-PLAIN, ARX = BOTH = catalog.select("pi")
+PLAIN, ARX = BOTH = select("pi")
 HEADING, ROW = VECTORS.read_text().splitlines()[:2]
 
 
@@ -87,7 +87,7 @@ def test_a_bad_table_is_refused_with_its_line(tmp_path, old, new, message):
         answers(path)
 
 
-@by_name([PLAIN, *catalog.select("*/arx")])
+@by_name([PLAIN, *select("*/arx")])
 def test_right_before_loading_and_then_equally_long(board, implementation):
     session = Session(board, implementation)
     for operation in implementation.cipher.operations:
@@ -160,7 +160,7 @@ def test_programs_share_the_element(tmp_path):
     )
 
     def model(cipher, operation, *inputs):
-        (plain,) = catalog.select(f"{cipher}/plain")
+        (plain,) = select(f"{cipher}/plain")
         (output,) = plain.cipher.operation(operation).model(*inputs).values()
         return output
 

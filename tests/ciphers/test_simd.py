@@ -9,11 +9,11 @@ from tessera.compiler import check, frontend
 from tessera.compiler.driver import Function
 from tessera.compiler.protection import Protection
 from tessera.firmware import catalog
-from tessera.firmware.sliced import variant
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.target.session import Session, WrongAnswerError, draw_inputs, in_lane
 from tests.support.helpers import private_build, run_own_makefile, tessera, write_files
+from tests.support.implementations import select
 
 CIRCUIT = """
     module toy_mix (input clk, input rst, output done, (* secret *) output [31:0] y,
@@ -59,12 +59,12 @@ def toy(tmp_path, circuit=CIRCUIT, harts=2):
 
 
 def names(only):
-    return [each.name for each in catalog.select(only)]
+    return [each.name for each in select(only)]
 
 
 @pytest.fixture(scope="module", params=[2, 4])
 def chacha20(board, request):
-    with Session(board, *catalog.select(f"chacha20/simd{request.param}")) as session:
+    with Session(board, *select(f"chacha20/simd{request.param}")) as session:
         yield session
 
 
@@ -93,14 +93,14 @@ def test_a_stream_may_overwrite_its_message(chacha20):
 
 
 def test_a_kilobyte_on_four_lanes_meets_its_target(board):
-    with Session(board, *catalog.select("chacha20/simd4")) as session:
+    with Session(board, *select("chacha20/simd4")) as session:
         stream = session.implementation.cipher.operation("stream-1024")
         inputs = draw_inputs(session.implementation, stream, session.rng)
         assert session.check(stream, inputs).cycles <= 6000
 
 
 def test_aes_has_its_own_block_and_key_in_each_of_128_lanes(board):
-    with Session(board, *catalog.select("aes/simd4")) as session:
+    with Session(board, *select("aes/simd4")) as session:
         encrypt = session.implementation.cipher.operation("encrypt")
         inputs = draw_inputs(session.implementation, encrypt, session.rng)
         lanes = [in_lane(inputs, lane, 128) for lane in range(128)]
@@ -111,13 +111,13 @@ def test_aes_has_its_own_block_and_key_in_each_of_128_lanes(board):
 
 @pytest.mark.slow
 def test_aes_cycles_match_the_baseline(board):
-    measured = list(cycles.measure(board, *catalog.select("aes/simd4"), runs=1))
+    measured = list(cycles.measure(board, *select("aes/simd4"), runs=1))
     baseline.check(ROOT / "bench" / "baseline.csv", measured)
 
 
 @pytest.mark.slow
 def test_aes_known_answers_fill_every_lane(board, vectors, capsys):
-    known_answers.kat(board, catalog.select("aes/simd4"), vectors / "aes-ECBVarKey128.rsp")
+    known_answers.kat(board, select("aes/simd4"), vectors / "aes-ECBVarKey128.rsp")
     assert capsys.readouterr().out == "aes/simd4: 256 of 256 records passed\n"
 
 
@@ -128,7 +128,7 @@ def test_aes_is_listed_but_runs_only_when_named():
 
 
 def test_an_own_makefile_links_a_circuit_for_two_harts(tmp_path):
-    (implementation,) = catalog.select("toy/simd2", [toy(tmp_path)])
+    (implementation,) = select("toy/simd2", [toy(tmp_path)])
     makefile = f"""
         SOURCES := main.c
         IMPLEMENTATIONS := toy/simd2
@@ -147,7 +147,7 @@ def test_a_circuit_that_differs_from_its_model_gets_no_figure(board, tmp_path):
     own = replace(board, build_root=private_build(tmp_path))
     folder = toy(tmp_path, CIRCUIT.replace("s >> 2", "s >> 3"))
     with pytest.raises(WrongAnswerError, match=r"mix: in lane \d+, y is \w{8} but should be"):
-        next(cycles.measure(own, *catalog.select("toy/simd2", [folder])))
+        next(cycles.measure(own, *select("toy/simd2", [folder])))
 
 
 @pytest.mark.parametrize(
@@ -160,7 +160,7 @@ def test_a_circuit_that_differs_from_its_model_gets_no_figure(board, tmp_path):
 )
 def test_what_the_harts_cannot_run_is_refused(tmp_path, circuit, harts, complaint):
     with pytest.raises(TesseraError, match=complaint):
-        variant.ready(tmp_path, *catalog.select("toy/simd2", [toy(tmp_path, circuit, harts)]))
+        _ = catalog.select(tmp_path, "toy/simd2", [toy(tmp_path, circuit, harts)])[0].sources
 
 
 def test_the_self_check_notices_a_wrong_stride_and_masks_are_refused(tmp_path):

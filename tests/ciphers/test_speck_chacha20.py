@@ -2,10 +2,10 @@
 
 import pytest
 
-from tessera.firmware import catalog
 from tessera.target.session import Session, draw_inputs
+from tests.support.implementations import written
 
-BY_NAME = {each.name: each for each in catalog.discover()}
+BY_NAME = {each.name: each for each in written()}
 
 
 def model(name, operation):

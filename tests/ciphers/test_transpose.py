@@ -7,12 +7,12 @@ import json
 import numpy as np
 import pytest
 
-from tessera.firmware import catalog
 from tessera.report import transposition
 from tessera.slices import Slicing, from_slices, to_slices
 from tessera.support.sources import ROOT
 from tessera.target.session import Session, draw_inputs
 from tests.support.helpers import assert_refused, tessera
+from tests.support.implementations import select
 
 OK, BAD_ADDRESS, DISAGREE, BAD_CONFIGURATION, OVERLAP = 0, 1, 2, 3, 5
 TARGETS = {"transpose/plain": 750, "transpose/skiva": 330, "transpose/tdma": 100}
@@ -23,7 +23,7 @@ UNTOUCHED = 0x5A5A5A5A
 
 @pytest.fixture(scope="module", params=TARGETS)
 def session(board, request):
-    return Session(board, *catalog.select(request.param))
+    return Session(board, *select(request.param))
 
 
 def call(session, destination, source, shape, flags):

@@ -10,12 +10,10 @@ import re
 import pytest
 
 from tessera.bench.known_answers import kat
-from tessera.firmware import catalog
+from tests.support.implementations import written
 
 # Pi's file is in the tree, and test_pi.py runs it.
-BUILT_IN = [
-    e for e in catalog.discover() if e.cipher.known_answers and not e.name.startswith("pi/")
-]
+BUILT_IN = [e for e in written() if e.cipher.known_answers and not e.name.startswith("pi/")]
 LONG, EVERY, ON_QUAD = 300, 17, 4
 
 

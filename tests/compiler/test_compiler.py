@@ -15,7 +15,7 @@ from tessera.compiler.protection import Protection
 from tessera.compiler.simulate import simulate
 from tessera.compiler.specialise import Cycle, in_registers, specialise
 from tessera.firmware import catalog, images
-from tessera.firmware.sliced import variant
+from tessera.simulator import soc
 from tessera.simulator.soc import Stop
 from tessera.slices import Slicing, from_slices, to_slices
 from tessera.support.errors import TesseraError
@@ -101,7 +101,7 @@ def rtl(board, folder):
             f"int main(void) {{ {' '.join(lines)} }}\n"
         )
         image = images.build_program(folder, folder / "main.c")
-        simulator = board.start(image, "fused" if program.protection.fused else "default")
+        simulator = soc.start(board, image, "fused" if program.protection.fused else "default")
         assert simulator.run(2_000_000) is not Stop.LIMIT
         assert simulator.exit_code == 0
         words = np.frombuffer(simulator.peek(image.address("memory"), 4 * len(memory)), "<u4")
@@ -282,7 +282,7 @@ def test_the_lab_sees_a_refresh_that_is_left_out(tmp_path, monkeypatch, verdict)
     toy, build = write_files(tmp_path / "toy", files), private_build(tmp_path)
     if verdict == "leaks":
         monkeypatch.setattr(composition, "add_refreshes", lambda *_, **__: None)
-    ready = variant.ready(build / "verilator", *catalog.select("toy/sliced-d2r1t1", [toy]))
+    ready = catalog.select(build / "verilator", "toy/sliced-d2r1t1", [toy])[0]
     options = ("--only=toy/sliced-d2r1t1", "--traces=1500", "--workers=1")
     done = tessera("leakage", "--with", toy, *options, build=build)
     assert ("sl_refresh" in (ready.sources / "toy.S").read_text()) == (verdict == "clean")

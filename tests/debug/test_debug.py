@@ -19,11 +19,12 @@ from tessera.boards import Board
 from tessera.debug import openocd
 from tessera.debug.gdb import debug, gdb_command
 from tessera.elf import RAM_BASE, RAM_BYTES
-from tessera.firmware import catalog, images
+from tessera.firmware import images
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tests.conftest import BUILD
 from tests.support.helpers import assert_refused, tessera
+from tests.support.implementations import select
 
 PROGRAM = Path(__file__).with_name("debugged.S")
 ADAPTER = ROOT / "boards/verilator/debug/adapter.cfg"
@@ -242,7 +243,7 @@ def test_an_implementation_is_debugged_on_the_soc_that_it_needs(board, monkeypat
 
     monkeypatch.setattr(openocd, "simulator", name_it)
     with pytest.raises(TesseraError, match=r"^quad$"):
-        debug(board, libraries=catalog.select("aes/lockstep4"))
+        debug(board, libraries=select("aes/lockstep4"))
 
 
 def test_bad_arguments_are_refused(tmp_path):

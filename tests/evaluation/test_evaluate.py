@@ -15,12 +15,12 @@ from tessera.evaluation.evidence import Evidence, NoEvidenceError
 from tessera.evaluation.ledger import Ledger
 from tessera.evaluation.step import Control, Size, Step
 from tessera.evaluation.tables import RENDERERS
-from tessera.firmware import catalog
 from tessera.results.store import ResultFile
 from tessera.support import sources as tree
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tests.support.helpers import assert_refused, tessera, write_files
+from tests.support.implementations import select
 
 # Stands in for `tessera`: notes the call, and writes a fault result with a plot.
 STAND_IN = """
@@ -74,7 +74,7 @@ def test_every_step_is_a_command_with_its_options():
         for name, *options in (first, *others):
             given = commands[name].make_context(name, options).params
             if name in ("bench", "leakage", "faults", "curve", "capture"):
-                assert catalog.select(given["only"])
+                assert select(given["only"])
 
 
 def test_cheap_groups_come_first_and_steps_can_be_named():

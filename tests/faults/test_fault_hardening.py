@@ -3,33 +3,32 @@
 import numpy as np
 
 from tessera.faults.models import Skip
-from tessera.faults.reference import Outcome, Subject
+from tessera.faults.reference import FaultOutcome, Reference
 from tessera.firmware import catalog
-from tessera.firmware.sliced import variant
 
 
 def outcomes(board, name, operation="encrypt-bytes"):
     """Skip each instruction of the wrapper and of the circuit's entry and exit. In a loop, that is
     its first and its last pass."""
-    implementation = variant.ready(board.build, *catalog.select(name, []))
-    subject = Subject(board, implementation, implementation.cipher.operation(operation))
-    pc, function = subject.history.pc, subject.operation.call.function.removesuffix("_bytes")
-    entry = int(np.argmax(pc == subject.image.address(function)))
+    implementation = catalog.select(board.build, name, [])[0]
+    reference = Reference(board, implementation, implementation.cipher.operation(operation))
+    pc, function = reference.history.pc, reference.operation.call.function.removesuffix("_bytes")
+    entry = int(np.argmax(pc == reference.image.address(function)))
     back = entry + int(np.argmax(pc[entry:] == pc[entry - 1] + 4))
     around = np.r_[: entry + 80, back - 80 : len(pc)]
     ends = [order[np.unique(pc[order], return_index=True)[1]] for order in (around, around[::-1])]
-    skip, injector, found = Skip(subject, np.union1d(*ends)), subject.injector, []
+    skip, injector, found = Skip(reference, np.union1d(*ends)), reference.injector, []
     for place in range(skip.count):
         ending, result, _ = injector.run(skip.fault(place, None).pokes)
-        found.append(subject.judge(ending, result, injector.read(subject.job.outputs)))
+        found.append(reference.judge(ending, result, injector.read(reference.job.outputs)))
     return found
 
 
 def test_no_skip_around_the_rounds_goes_unnoticed_with_two_time_copies(board):
     found = outcomes(board, "gift/sliced-d1r1t2")
-    assert Outcome.UNDETECTED_WRONG not in found
-    assert Outcome.DETECTED_CHANGED in found
+    assert FaultOutcome.UNDETECTED_WRONG not in found
+    assert FaultOutcome.DETECTED_CHANGED in found
 
 
 def test_some_do_with_one(board):
-    assert Outcome.UNDETECTED_WRONG in outcomes(board, "gift/sliced-d1r1t1")
+    assert FaultOutcome.UNDETECTED_WRONG in outcomes(board, "gift/sliced-d1r1t1")

@@ -11,15 +11,15 @@ from tessera.campaign.runner import Runner
 from tessera.faults import assessment as job
 from tessera.faults import campaign as campaigns
 from tessera.faults import models
-from tessera.faults.campaign import Campaign, wilson
+from tessera.faults.campaign import FaultCampaign, wilson
 from tessera.faults.injector import FINISHED, HUNG, REJOINED, TRAPPED, Injection
-from tessera.faults.reference import Outcome, Subject
+from tessera.faults.reference import FaultOutcome, Reference
 from tessera.firmware import catalog
-from tessera.firmware.sliced import variant
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tests.campaign.test_runner import batches_started, cluster  # noqa: F401
 from tests.support.helpers import assert_refused, private_build, tessera
+from tests.support.implementations import select
 from tests.support.tiny_programs import RETURN, every_fault, inject, lines, text_at, write_program
 
 # Each comment says what comes of skipping its line.
@@ -60,8 +60,8 @@ SUM = "x, 2 + 14 + 700 + x"
 @pytest.fixture(scope="module")
 def program(board, tmp_path_factory):
     def build(body, model="x"):
-        (tiny,) = catalog.select(None, [write_program(tmp_path_factory.mktemp("p"), body, model)])
-        return Subject(board, tiny, tiny.cipher.operation("run"))
+        (tiny,) = select(None, [write_program(tmp_path_factory.mktemp("p"), body, model)])
+        return Reference(board, tiny, tiny.cipher.operation("run"))
 
     return build
 
@@ -91,8 +91,8 @@ def command(tmp_path):
     return run
 
 
-def input_word(subject):
-    return int.from_bytes(subject.inputs["x"], "little")
+def input_word(reference):
+    return int.from_bytes(reference.inputs["x"], "little")
 
 
 def test_each_outcome(checked):
@@ -100,7 +100,7 @@ def test_each_outcome(checked):
     for fault in every_fault(checked, "skip"):
         ending, outcome, _ = inject(checked, fault)
         crash = {TRAPPED: "trap", HUNG: "hang"}.get(ending)
-        assert (outcome is Outcome.CRASHED) == bool(crash)
+        assert (outcome is FaultOutcome.CRASHED) == bool(crash)
         found.append(crash or outcome.name.lower().replace("_", " "))
     assert found == re.findall("# (.*)", OUTCOMES)
 
@@ -130,7 +130,7 @@ def test_the_command_counts_blames_and_replays(command, tmp_path):
 
     waves = tmp_path / "run.vcd"
     replayed = command(folder, "--replay=9", f"--waves={waves}")
-    assert "Outcome: undetected wrong" in replayed.stdout
+    assert "FaultOutcome: undetected wrong" in replayed.stdout
     assert place["source"] in replayed.stdout
     header, changes = waves.read_text().split("$enddefinitions $end")
     code = re.search(r"\$var \w+ +32 (\S+) instruction_q ", header)[1]
@@ -139,14 +139,14 @@ def test_the_command_counts_blames_and_replays(command, tmp_path):
 
 
 def test_a_replay_with_waveforms_is_the_same_run(checked, capsys):
-    twin = Subject(checked.board, checked.implementation, checked.operation, waves=True)
+    twin = Reference(checked.board, checked.implementation, checked.operation, waves=True)
     for model in ("flip", "data"):
         both = every_fault(checked, model, 200), every_fault(twin, model, 200)
         for ours, theirs in zip(*both, strict=True):
             assert ours.what == theirs.what
             assert inject(checked, ours)[1] == inject(twin, theirs)[1]
     job.replay(checked.board, [checked.implementation], job.Settings(), 4, None)
-    assert "Outcome: crashed (hang)" in capsys.readouterr().out
+    assert "FaultOutcome: crashed (hang)" in capsys.readouterr().out
 
 
 def one_field(width):
@@ -218,12 +218,12 @@ def test_a_model_of_data_damages_the_word_as_it_says_and_no_other(copier, model)
 def test_a_damaged_share_reaches_the_masked_unit_at_any_time(program, gap, operands):
     body = "li a2, 0; li a3, 0; lw t0, 0(a1); mv a4, t0; mv a5, t0\n"
     body += f".rept {gap}; nop; .endr; mask.b.xor a6, {operands}; xor a6, a6, a7; sw a6, 0(a0)"
-    subject = program(body + RETURN, "0")
+    reference = program(body + RETURN, "0")
     delayed = 0
-    for fault in every_fault(subject, "data", 150):
+    for fault in every_fault(reference, "data", 150):
         name, _, flip, *later = fault.what.replace(",", "").split()
         if name in ("a4", "a5") and (gap == 40 or not later):
-            assert inject(subject, fault)[2] == [int(flip, 16)], fault.what
+            assert inject(reference, fault)[2] == [int(flip, 16)], fault.what
             delayed += bool(later)
     assert bool(delayed) == (gap == 40)
 
@@ -247,39 +247,39 @@ def test_flip_has_every_flip_flop_of_the_core(checked):
     assert 1 <= len(bits) / (mask + skiva - base) < 1.01
 
     cycles = checked.history.retired[-1] - checked.history.retired[0] + 1
-    whole = Campaign(checked, "flip", 10**9, None)
+    whole = FaultCampaign(checked, "flip", 10**9, None)
     assert (whole.exhaustive, len(whole)) == (True, cycles * len(bits))
 
 
 def test_a_flip_inverts_the_bit_that_it_names(program):
-    subject = program("lw t1, 0(a1); .rept 8; nop; .endr; sw t1, 0(a0)" + RETURN)
-    cycle = subject.history.retired[5]
-    campaign = Campaign(subject, "flip", 10**9, range(cycle, cycle + 1))
+    reference = program("lw t1, 0(a1); .rept 8; nop; .endr; sw t1, 0(a0)" + RETURN)
+    cycle = reference.history.retired[5]
+    campaign = FaultCampaign(reference, "flip", 10**9, range(cycle, cycle + 1))
     faults = [campaign.fault(number) for number in range(len(campaign))]
     t1 = [fault for fault in faults if "g_bank[0].u_bank.registers_q[3] " in fault.what]
-    assert [inject(subject, f)[2] for f in t1] == [
-        [input_word(subject) ^ 1 << n] for n in range(32)
+    assert [inject(reference, f)[2] for f in t1] == [
+        [input_word(reference) ^ 1 << n] for n in range(32)
     ]
 
 
 def test_pc_moves_the_fetch(program):
     body = "li t0, 0; .p2align 5; .rept 16; addi t0, t0, 1; .endr; sw t0, 0(a0)"
-    subject = program(body + RETURN, "16")
-    first = len(subject.history.pc) - 19
+    reference = program(body + RETURN, "16")
+    first = len(reference.history.pc) - 19
     moved = {}
-    for fault in every_fault(subject, "pc"):
-        if fault.pokes[0][0] == subject.history.fetched[first + 5]:
-            moved[int(fault.what.split()[1])] = inject(subject, fault)[2]
+    for fault in every_fault(reference, "pc"):
+        if fault.pokes[0][0] == reference.history.fetched[first + 5]:
+            moved[int(fault.what.split()[1])] = inject(reference, fault)[2]
     # The sixth addition is at offset 0b10100. It runs, and the next fetch follows the wrong PC.
     assert [moved[bit] for bit in (2, 3, 4)] == [[17], [14], [20]]
     assert sorted(moved) == list(range(2, 17))
 
 
 def test_runs_start_at_a_snapshot_and_stop_when_they_rejoin(program):
-    subject = program("lw t0, 0(a1); .rept 600; li t1, 0; .endr; sw t0, 0(a0)" + RETURN)
-    cycles, endings = subject.injector.cycles, []
-    for fault in list(every_fault(subject, "skip"))[:-1]:
-        ending, _, simulated = subject.injector.run(fault.pokes)
+    reference = program("lw t0, 0(a1); .rept 600; li t1, 0; .endr; sw t0, 0(a0)" + RETURN)
+    cycles, endings = reference.injector.cycles, []
+    for fault in list(every_fault(reference, "skip"))[:-1]:
+        ending, _, simulated = reference.injector.run(fault.pokes)
         assert simulated <= cycles - fault.pokes[0][0] // 64 * 64
         assert ending != REJOINED or simulated <= 128
         endings.append(ending)
@@ -289,15 +289,15 @@ def test_runs_start_at_a_snapshot_and_stop_when_they_rejoin(program):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_protected_run_without_a_fault_raises_no_alarm(board, seed):
-    gift = variant.ready(board.build, *catalog.select("gift/sliced-d2r2t2"))
-    subject = Subject(replace(board, seed=seed), gift, gift.cipher.operation("encrypt-bytes"))
-    assert subject.expected["result"] == 0
-    assert inject(subject, models.Fault(0, "none", []))[:2] == (FINISHED, Outcome.NO_EFFECT)
-    rounds = Campaign(subject, "skip", None, None)
+    gift = catalog.select(board.build, "gift/sliced-d2r2t2")[0]
+    reference = Reference(replace(board, seed=seed), gift, gift.cipher.operation("encrypt-bytes"))
+    assert reference.expected["result"] == 0
+    assert inject(reference, models.Fault(0, "none", []))[:2] == (FINISHED, FaultOutcome.NO_EFFECT)
+    rounds = FaultCampaign(reference, "skip", None, None)
     assert (rounds.window, rounds.exhaustive) == ("rounds", True)
     ends = rounds.fault(0).instruction, rounds.fault(len(rounds) - 1).instruction
-    assert ends == (0, len(subject.history.pc) - 1)
-    assert len(rounds) < len(subject.history.pc) / 2
+    assert ends == (0, len(reference.history.pc) - 1)
+    assert len(rounds) < len(reference.history.pc) / 2
 
 
 @pytest.mark.parametrize(
@@ -319,10 +319,10 @@ def test_wilson_intervals():
 
 
 def test_a_sample_brackets_the_exhaustive_rate(pipeline, tmp_path):
-    whole, sample = (Campaign(pipeline, "pc", count, None) for count in (10**6, 400))
+    whole, sample = (FaultCampaign(pipeline, "pc", count, None) for count in (10**6, 400))
     assert (whole.exhaustive, sample.exhaustive, len(sample)) == (True, False, 400)
     workers = Runner(tmp_path, workers=1)
-    wrong, sampled = (c.run(workers).count(Outcome.UNDETECTED_WRONG) for c in (whole, sample))
+    wrong, sampled = (c.run(workers).count(FaultOutcome.UNDETECTED_WRONG) for c in (whole, sample))
     low, high = wilson(sampled, 400)
     assert 0 < low < wrong / len(whole) < high < 1
 
@@ -331,14 +331,14 @@ def test_a_cluster_without_tessera_gives_the_same_runs(cluster, checked, tmp_pat
     cluster.start_workers(2)
     with pytest.raises(ModuleNotFoundError):
         cluster.client.run(lambda: __import__("tessera.faults"))
-    campaign = Campaign(checked, "flip", 1200, None)
+    campaign = FaultCampaign(checked, "flip", 1200, None)
     with Runner(tmp_path / "cluster", cluster.address) as workers:
         assert campaign.run(workers) == campaign.run(Runner(tmp_path / "alone", workers=1))
     assert batches_started(cluster) == 3
 
 
 def test_an_interrupted_campaign_resumes(checked, tmp_path, monkeypatch, capsys):
-    campaign = Campaign(checked, "word", 120, None)
+    campaign = FaultCampaign(checked, "word", 120, None)
     expected = campaign.run(Runner(tmp_path / "whole", workers=1))
     call, batches = Injection.__call__, []
 
@@ -378,8 +378,8 @@ def test_phoenixaes_recovers_the_last_round_key(command, board, tmp_path):
     command(
         "--only=aes/plain", "--model=byte", "--window=560:740", "--injections=200", f"--out={path}"
     )
-    (aes,) = catalog.select("aes/plain")
-    key = list(Subject(board, aes, aes.cipher.operation("encrypt")).inputs["key"])
+    (aes,) = select("aes/plain")
+    key = list(Reference(board, aes, aes.cipher.operation("encrypt")).inputs["key"])
     sbox = [phoenixAES._AesInvSBox.index(byte) for byte in range(256)]
     for constant in (1, 2, 4, 8, 16, 32, 64, 128, 0x1B, 0x36):
         word = [sbox[key[13]] ^ constant, sbox[key[14]], sbox[key[15]], sbox[key[12]]]

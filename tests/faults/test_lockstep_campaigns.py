@@ -8,20 +8,20 @@ import pytest
 
 from tessera.campaign.runner import Runner
 from tessera.faults import models
-from tessera.faults.campaign import Campaign
+from tessera.faults.campaign import FaultCampaign
 from tessera.faults.injector import FINISHED, MISMATCHED, TRAPPED
-from tessera.faults.reference import Outcome, Subject
-from tessera.firmware import catalog
+from tessera.faults.reference import FaultOutcome, Reference
 from tessera.lab.experiment import Experiment
 from tessera.lab.recorder import Columns
 from tessera.serial import extensions
 from tessera.support.errors import TesseraError
 from tests.support.helpers import tessera, write_files
+from tests.support.implementations import select
 from tests.support.tiny_programs import DESCRIPTION, FRAME, RETURN, every_fault, inject, lines
 
 LOCKSTEP = '#define LOCKSTEP_HARTS 2\n#include "lockstep.h"\n'
 HART_1 = "g_cluster.u_cluster.g_hart[1].u_core."
-DETECTED = Outcome.DETECTED_CHANGED, Outcome.DETECTED_UNCHANGED
+DETECTED = FaultOutcome.DETECTED_CHANGED, FaultOutcome.DETECTED_UNCHANGED
 
 # Its instructions and its two stores are in both banks.
 SUMS = """
@@ -53,13 +53,13 @@ def dual(board):
 
 @pytest.fixture(scope="module")
 def program(dual, tmp_path_factory):
-    def build(body, model="x + 1, x + 3", first="", kind=Subject):
+    def build(body, model="x + 1, x + 3", first="", kind=Reference):
         description = DESCRIPTION.format(words=model.count(",") + 1, model=model)
         files = {"cipher.py": description, "plain/t.S": first + FRAME.format(body)}
-        (tiny,) = catalog.select(None, [write_files(tmp_path_factory.mktemp("p") / "tiny", files)])
+        (tiny,) = select(None, [write_files(tmp_path_factory.mktemp("p") / "tiny", files)])
         built = kind(dual, tiny, tiny.cipher.operation("run"))
         # The next program overwrites this one's ELF file.
-        built.lines = lines(built) if kind is Subject else None
+        built.lines = lines(built) if kind is Reference else None
         return built
 
     return build
@@ -75,29 +75,29 @@ def redundant(program):
     return program(SUMS, first=LOCKSTEP)
 
 
-def outcomes(subject, model, injections=None):
-    return {inject(subject, fault)[1] for fault in every_fault(subject, model, injections)}
+def outcomes(reference, model, injections=None):
+    return {inject(reference, fault)[1] for fault in every_fault(reference, model, injections)}
 
 
-def flip(subject, line, name, bit, delay=0):
-    cycle = int(subject.history.retired[subject.lines.index(line)]) + delay
-    poke = cycle, subject.cells[name], 0, 0, 0xFFFFFFFF, 1 << bit
-    return inject(subject, models.Fault(0, name, [poke]))[:2]
+def flip(reference, line, name, bit, delay=0):
+    cycle = int(reference.history.retired[reference.lines.index(line)]) + delay
+    poke = cycle, reference.cells[name], 0, 0, 0xFFFFFFFF, 1 << bit
+    return inject(reference, models.Fault(0, name, [poke]))[:2]
 
 
 def test_a_skip_finds_its_instruction_in_either_bank(alone):
     right = inject(alone, models.Fault(0, "none", []))[2]
     faults = list(every_fault(alone, "skip"))
     assert len(faults) == len(SUMS.strip().splitlines())
-    assert inject(alone, faults[2])[1] == Outcome.NO_EFFECT
+    assert inject(alone, faults[2])[1] == FaultOutcome.NO_EFFECT
     assert [inject(alone, faults[n])[2] == right for n in (3, 5)] == [False, False]
     assert inject(alone, faults[4])[2] == [right[0], right[0]]
 
 
 def test_a_word_is_struck_in_its_own_bank(program):
-    subject = program("lw t1, 0(a1); sw t1, 0(a0); lw t2, 0(a0); sw t2, 4(a0)" + RETURN, "x, x")
+    reference = program("lw t1, 0(a1); sw t1, 0(a0); lw t2, 0(a0); sw t2, 4(a0)" + RETURN, "x, x")
     other = program("lw t1, 0(a1); sw t1, 4(a0); lw t2, 4(a0); sw t2, 0(a0)" + RETURN, "x, x")
-    for each in subject, other:
+    for each in reference, other:
         in_ram = [fault for fault in every_fault(each, "stuck0", 40) if "RAM" in fault.what]
         assert {fault.instruction for fault in in_ram} == {0, 2}
         assert all(inject(each, fault)[2] == [0, 0] for fault in in_ram)
@@ -110,7 +110,9 @@ def test_each_redundant_hart_skips_alone(redundant):
     for line in map(str.strip, SUMS.strip().splitlines()):
         assert list(found[line]) == ["skipped by hart 0", "skipped by hart 1"]
         # A skipped instruction still retires, so a nop in place of a nop is not noticed.
-        assert set(found[line].values()) <= set((Outcome.NO_EFFECT,) if line == "nop" else DETECTED)
+        assert set(found[line].values()) <= set(
+            (FaultOutcome.NO_EFFECT,) if line == "nop" else DETECTED
+        )
 
 
 def test_data_faults_strike_the_registers_of_one_redundant_hart(redundant):
@@ -122,10 +124,10 @@ def test_data_faults_strike_the_registers_of_one_redundant_hart(redundant):
 
 @pytest.mark.parametrize("model", ["flip", "pc"])
 def test_lockstep_catches_what_one_hart_misses(alone, redundant, model):
-    assert Outcome.UNDETECTED_WRONG in outcomes(alone, model, 1500)
+    assert FaultOutcome.UNDETECTED_WRONG in outcomes(alone, model, 1500)
     found = outcomes(redundant, model, 1500)
-    assert Outcome.DETECTED_CHANGED in found
-    assert Outcome.UNDETECTED_WRONG not in found
+    assert FaultOutcome.DETECTED_CHANGED in found
+    assert FaultOutcome.UNDETECTED_WRONG not in found
 
 
 def test_both_harts_have_their_flip_flops_and_their_whole_pc_struck(redundant):
@@ -145,14 +147,14 @@ def test_both_harts_have_their_flip_flops_and_their_whole_pc_struck(redundant):
 @pytest.mark.parametrize("hart", ["u_core.", HART_1])
 def test_a_trap_of_the_faulty_hart_is_a_mismatch(alone, redundant, hart):
     misaligns = "lw t1, 0(a1)", hart + "u_control.immediate_q", 0
-    assert flip(redundant, *misaligns) == (MISMATCHED, Outcome.DETECTED_CHANGED)
+    assert flip(redundant, *misaligns) == (MISMATCHED, FaultOutcome.DETECTED_CHANGED)
     if hart == "u_core.":
-        assert flip(alone, *misaligns) == (TRAPPED, Outcome.CRASHED)
+        assert flip(alone, *misaligns) == (TRAPPED, FaultOutcome.CRASHED)
 
 
 def test_a_damaged_return_value_is_caught_in_the_caller(alone, redundant):
     a0 = "ret", "u_core.u_lane.g_bank[0].u_bank.registers_q[5]", 3, 2
-    assert flip(redundant, *a0) == (MISMATCHED, Outcome.DETECTED_UNCHANGED)
+    assert flip(redundant, *a0) == (MISMATCHED, FaultOutcome.DETECTED_UNCHANGED)
     assert flip(alone, *a0)[0] == FINISHED
 
 
@@ -160,21 +162,21 @@ def test_a_fault_in_the_shared_ram_is_not_detected(redundant):
     load = redundant.lines.index("lw t1, 0(a1)")
     word = len(redundant.cells) + int(redundant.history.ram_word[load])
     fault = models.Fault(load, "", [(int(redundant.history.retired[load]), word, 0, 0, 0, 7)])
-    assert inject(redundant, fault) == (FINISHED, Outcome.UNDETECTED_WRONG, [8, 10])
+    assert inject(redundant, fault) == (FINISHED, FaultOutcome.UNDETECTED_WRONG, [8, 10])
 
 
 def test_a_campaign_counts_mismatches_as_detected(redundant, tmp_path):
-    tally = Campaign(redundant, "pc", 100, None).run(Runner(tmp_path, workers=1))
+    tally = FaultCampaign(redundant, "pc", 100, None).run(Runner(tmp_path, workers=1))
     assert tally.count(*DETECTED) == 100
 
 
 def test_lanes_can_skip_but_have_no_model_of_data(program):
-    subject = program(IN_LANES + "sw t1, 0(a0)" + RETURN, "x + 1")
-    (right,) = inject(subject, models.Fault(0, "none", []))[2]
-    addition = list(every_fault(subject, "skip"))[subject.lines.index("addi t1, t1, 1")]
-    assert inject(subject, addition)[2] == [right - 1]
+    reference = program(IN_LANES + "sw t1, 0(a0)" + RETURN, "x + 1")
+    (right,) = inject(reference, models.Fault(0, "none", []))[2]
+    addition = list(every_fault(reference, "skip"))[reference.lines.index("addi t1, t1, 1")]
+    assert inject(reference, addition)[2] == [right - 1]
     with pytest.raises(TesseraError, match="wide or SIMD lanes; use skip, flip or pc"):
-        Campaign(subject, "byte", 10, None)
+        FaultCampaign(reference, "byte", 10, None)
 
 
 def test_a_bitstream_is_named_by_its_harts():
@@ -201,11 +203,15 @@ def test_a_trap_is_blamed_on_a_missing_hart(present, word, lacking):
 @pytest.mark.slow
 def test_no_flip_of_a_pipeline_bit_goes_unnoticed(program):
     """Most of a sample falls on registers and generators, so try all the rest in every cycle."""
-    subject = program(EVERY_KIND + RETURN, "3 * x + 6, 3 * x + 6", first=LOCKSTEP)
-    bits = [bit for bit in models.core_bits(subject) if not re.search("registers_q|u_rbg", bit[0])]
-    model = models.Flip(subject, np.arange(len(subject.history.pc)), bits)
+    reference = program(EVERY_KIND + RETURN, "3 * x + 6, 3 * x + 6", first=LOCKSTEP)
+    bits = [
+        bit for bit in models.core_bits(reference) if not re.search("registers_q|u_rbg", bit[0])
+    ]
+    model = models.Flip(reference, np.arange(len(reference.history.pc)), bits)
     faults = (model.fault(place, [0]) for place in range(model.count))
-    assert [f.what for f in faults if inject(subject, f)[1] == Outcome.UNDETECTED_WRONG] == []
+    assert [
+        f.what for f in faults if inject(reference, f)[1] == FaultOutcome.UNDETECTED_WRONG
+    ] == []
 
 
 @pytest.mark.slow
@@ -222,7 +228,7 @@ def test_the_lab_probes_every_hart_and_the_stores_of_every_bank(program):
     experiment.recorder.choose(Columns(stored))
     experiment.recorder.run(experiment.reference, 0, range(experiment.cycles), values=values)
     span = experiment.layout.spans["out"]
-    first_word = (experiment.rig.arena_offset + span.start) // 4
+    first_word = (experiment.workload.arena_offset + span.start) // 4
     by_bank = np.roll(experiment.recorder.arena[span].view(np.uint32), first_word)
     assert values[-1].tolist() == by_bank.tolist()
 

@@ -5,13 +5,14 @@ from contextlib import closing
 
 import pytest
 
-from tessera.firmware import catalog, images
-from tessera.simulator import diagnosis
+from tessera.firmware import images
+from tessera.simulator import diagnosis, soc
 from tessera.simulator.soc import Stop
 from tessera.support.sources import ROOT
 from tessera.target.session import Session, draw_inputs
 from tests.bench.test_kat import GOOD
 from tests.support.helpers import private_build, tessera, write_files
+from tests.support.implementations import select
 
 WIDE, SIMD, REDUNDANT = range(3)
 ARGUMENTS = (0x80000001, 2, 3, 4, 5, 6, 7, 0xFFFFFFF8)
@@ -26,7 +27,7 @@ ENTRY_CHECK = 7
 
 def finish(board, image, line, config="quad"):
     """Return what a program printed, or the trap that ended it."""
-    with closing(board.start(image, config)) as simulator:
+    with closing(soc.start(board, image, config)) as simulator:
         for byte in line.encode():
             simulator.run(3000)
             simulator.send(bytes([byte]))
@@ -139,7 +140,7 @@ def test_the_example(board):
 )
 def test_a_variant_never_runs_outside_lockstep(board, names, expected):
     source = ROOT / "tests/firmware/lockstep_cases.c"
-    image = images.build_program(board.build, source, catalog.select(names))
+    image = images.build_program(board.build, source, select(names))
     for letter, output in expected.items():
         ending = finish(board, image, letter)
         if output:
@@ -152,7 +153,7 @@ def test_a_variant_never_runs_outside_lockstep(board, names, expected):
 
 @pytest.mark.parametrize(("name", "single"), LOCKSTEP.items())
 def test_a_variant_is_right_and_costs_only_its_entry_check(board, name, single):
-    sessions = [(each, Session(board, each)) for each in catalog.select(f"{name},{single}")]
+    sessions = [(each, Session(board, each)) for each in select(f"{name},{single}")]
     for operation in sessions[0][0].cipher.operations:
         if operation.bytes <= 64:
             composed, alone = (

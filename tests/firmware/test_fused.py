@@ -10,8 +10,7 @@ import pytest
 from tessera.bench import baseline, cycles, known_answers
 from tessera.compiler.protection import Protection
 from tessera.faults import models
-from tessera.faults.reference import Outcome, Subject
-from tessera.firmware import catalog
+from tessera.faults.reference import FaultOutcome, Reference
 from tessera.firmware.disassembly import custom_instruction
 from tessera.formats.answers import read_records
 from tessera.support.errors import TesseraError
@@ -19,6 +18,7 @@ from tessera.support.sources import ROOT
 from tessera.target.session import Session, draw_inputs
 from tests.compiler.test_compiler import MULTIPLIER
 from tests.support.helpers import assert_refused, private_build, tessera
+from tests.support.implementations import select
 from tests.support.tiny_programs import inject
 from tests.support.toy_circuit import CIRCUIT, names, ready, toy
 
@@ -48,10 +48,10 @@ def test_only_a_pattern_that_says_so_selects_fused_variants(tmp_path):
     assert {name.split("/")[0] for name in others if "/fused" in name} == {"slices"}
     assert len(names("aes/fused*")) == len(names("toy/fused*", toy(tmp_path))) == 20
     assert len(names("*/fused-d?r1t1")) == 2 * len(list(ROOT.glob("ciphers/*/circuit.v"))) == 14
-    for each in catalog.select("aes/fused*"):
+    for each in select("aes/fused*"):
         assert each.protection == Protection.named(each.folder.name)
         assert (each.config, each.shares) == ("fused", each.protection.shares)
-    assert {each.config for each in catalog.select("aes/sliced*")} == {"default"}
+    assert {each.config for each in select("aes/sliced*")} == {"default"}
     with pytest.raises(TesseraError, match=r"fused-d\[24\].* aes"):
         names("aes/fused-d1r1t1")
 
@@ -79,7 +79,7 @@ def test_a_soc_without_the_instruction_gives_no_figure(tmp_path):
     "name", [pytest.param(name, marks=[pytest.mark.slow] * (name not in QUICK)) for name in TARGETS]
 )
 def test_cycles_match_the_baseline_and_meet_their_target(board, name):
-    measured = list(cycles.measure(board, *catalog.select(name), runs=1))
+    measured = list(cycles.measure(board, *select(name), runs=1))
     baseline.check(ROOT / "bench" / "baseline.csv", measured)
     operation, most = TARGETS[name]
     (headline,) = (result for result in measured if result["op"] == operation)
@@ -90,14 +90,14 @@ def test_cycles_match_the_baseline_and_meet_their_target(board, name):
 @pytest.mark.parametrize(("name", "file"), ANSWERS)
 def test_the_first_known_answers(board, vectors, name, file, monkeypatch, capsys):
     monkeypatch.setattr(known_answers, "read_records", lambda path: read_records(path)[:4])
-    known_answers.kat(board, catalog.select(name), vectors / file)
+    known_answers.kat(board, select(name), vectors / file)
     assert capsys.readouterr().out == f"{name}: 4 of 4 records passed\n"
 
 
 @pytest.mark.slow
 def test_ascon_permutes_with_every_protection_at_once(board):
     """Its known answers need the mode, which a compiled variant lacks."""
-    session = Session(board, *catalog.select("ascon/fused-d4r4t2"))
+    session = Session(board, *select("ascon/fused-d4r4t2"))
     operation = next(op for op in session.implementation.cipher.operations if op.handles_plain)
     inputs = draw_inputs(session.implementation, operation, session.rng)
     assert session.check(operation, inputs).result == 0
@@ -136,20 +136,22 @@ def test_a_circuit_with_dependent_operands_is_clean_without_a_refresh(tmp_path):
 def test_copies_detect_a_flip_of_any_flip_flop_of_the_unit(board, tmp_path, protection):
     own = replace(board, build_root=private_build(tmp_path))
     implementation = ready(own.build, f"toy/fused-{protection}", toy(tmp_path))
-    subject = Subject(own, implementation, implementation.cipher.operation("mix"))
-    texts = (custom_instruction(subject.image.word(pc)) or "" for pc in subject.history.pc.tolist())
+    reference = Reference(own, implementation, implementation.cipher.operation("mix"))
+    texts = (
+        custom_instruction(reference.image.word(pc)) or "" for pc in reference.history.pc.tolist()
+    )
     ands = np.flatnonzero([text.startswith("suband") for text in texts])
-    bits = [(name, bit) for name, bit in models.core_bits(subject) if ".u_fused_and." in name]
+    bits = [(name, bit) for name, bit in models.core_bits(reference) if ".u_fused_and." in name]
     outcomes, effective = Counter(), set()
     for around in ands[:2], ands[-2:], ands[-1:] + 1:
-        model = models.Flip(subject, around, bits)
+        model = models.Flip(reference, around, bits)
         for place in range(model.count):
-            outcome = inject(subject, model.fault(place, [0]))[1]
+            outcome = inject(reference, model.fault(place, [0]))[1]
             outcomes[outcome] += 1
-            if outcome is not Outcome.NO_EFFECT:
+            if outcome is not FaultOutcome.NO_EFFECT:
                 effective.add(bits[place % len(bits)][0].rpartition(".")[2])
     assert effective >= {"x_q", "blinded_q", "inner_q", "result_flips_q"}
     if implementation.protection.copies == 1:
-        assert set(outcomes) == {Outcome.NO_EFFECT, Outcome.UNDETECTED_WRONG}
+        assert set(outcomes) == {FaultOutcome.NO_EFFECT, FaultOutcome.UNDETECTED_WRONG}
     else:
-        assert set(outcomes) == {Outcome.NO_EFFECT, Outcome.DETECTED_CHANGED}
+        assert set(outcomes) == {FaultOutcome.NO_EFFECT, FaultOutcome.DETECTED_CHANGED}

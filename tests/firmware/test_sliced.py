@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 from tessera.bench import baseline, cycles, known_answers
-from tessera.firmware import catalog
 from tessera.formats.answers import read_records
 from tessera.lab.experiment import CLASSES, Experiment
 from tessera.support.errors import TesseraError
@@ -22,9 +21,10 @@ from tests.support.helpers import (
     tessera,
     write_files,
 )
+from tests.support.implementations import select
 from tests.support.toy_circuit import CIRCUIT, DESCRIPTION, names, ready, toy
 
-HEADLINE = catalog.select("aes/sliced-d?r1t1,ascon/sliced-d?r1t1,gift/sliced-d?r1t1")
+HEADLINE = select("aes/sliced-d?r1t1,ascon/sliced-d?r1t1,gift/sliced-d?r1t1")
 SPREAD = {
     "aes/sliced-d2r1t1": "aes-ECBGFSbox128.rsp",
     "aes/sliced-d1r4t2": "aes-ECBVarKey128.rsp",
@@ -51,7 +51,7 @@ def test_cycles_match_the_baseline_and_the_code_fits(board, implementation):
 
 @pytest.mark.parametrize("name", SPREAD)
 def test_plain_items_differ_in_every_lane_and_come_back_right(board, name):
-    session = Session(board, *catalog.select(name))
+    session = Session(board, *select(name))
     operation = next(op for op in session.implementation.cipher.operations if op.handles_plain)
     inputs = draw_inputs(session.implementation, operation, session.rng)
     lanes = [in_lane(inputs, lane, operation.lanes) for lane in range(operation.lanes)]
@@ -62,7 +62,7 @@ def test_plain_items_differ_in_every_lane_and_come_back_right(board, name):
 @pytest.mark.parametrize("name", [name for name, file in SPREAD.items() if file])
 def test_the_first_known_answers(board, vectors, name, monkeypatch, capsys):
     monkeypatch.setattr(known_answers, "read_records", lambda path: read_records(path)[:4])
-    known_answers.kat(board, catalog.select(name), vectors / SPREAD[name])
+    known_answers.kat(board, select(name), vectors / SPREAD[name])
     assert capsys.readouterr().out == f"{name}: 4 of 4 records passed\n"
 
 
@@ -96,7 +96,7 @@ def test_the_list_is_narrow_and_has_one_line_for_sliced_variants(tmp_path):
 def test_a_description_may_depend_on_the_variant(tmp_path):
     description = DESCRIPTION + "    CIPHER = lambda name, c=CIPHER: c if name == 'plain' else 0\n"
     folder = write_files(toy(tmp_path, description=description), {"plain/a.S": "", "b/a.S": ""})
-    plain, other = catalog.select(None, [folder])
+    plain, other = select(None, [folder])
     assert plain.cipher.operation("mix")
     with pytest.raises(TesseraError, match="must set CIPHER"):
         other.cipher.operation("mix")
@@ -168,7 +168,7 @@ def test_a_record_that_cannot_be_checked_is_refused(board, tmp_path):
     block = "00" * 16
     (path := tmp_path / "a.txt").write_text(f"Key={block}\nNonce={block}\nPT=\nAD=\nCT={block}\n")
     with pytest.raises(TesseraError, match=r"a.txt:1: this record needs seal or open, but ascon"):
-        known_answers.kat(board, catalog.select("ascon/sliced-d1r1t1"), path)
+        known_answers.kat(board, select("ascon/sliced-d1r1t1"), path)
 
 
 def test_the_lab_fixes_every_lane_alike_and_looks_at_one_round(board, tmp_path):

@@ -3,11 +3,11 @@
 import pytest
 
 from tessera.bench import cycles as bench
-from tessera.firmware import catalog
 from tessera.spec import Call, Input, Operation, Output
 from tessera.support.errors import TesseraError
 from tessera.target.session import Session
 from tests.support.helpers import write_files
+from tests.support.implementations import select
 
 EDGES = [0, 1, 0xFFFF, 0x8000, 0x7FFFFFFF, 0xFFFF0001, 0xFFFFFFFF]
 IN_PLACE = """
@@ -34,7 +34,7 @@ WITH_OVERHEAD = """
 
 def build(tmp_path, description, variant, source):
     folder = write_files(tmp_path / "trial", {"cipher.py": description, f"{variant}/a.S": source})
-    (implementation,) = catalog.select(None, [folder])
+    (implementation,) = select(None, [folder])
     return implementation
 
 

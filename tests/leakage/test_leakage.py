@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from tessera.campaign.runner import Runner
-from tessera.firmware import catalog
 from tessera.lab import campaign, plan
 from tessera.lab.acquisition import Acquisition
 from tessera.lab.experiment import CLASSES, RANDOM, Experiment
 from tessera.leakage.simulated import verdicts
 from tessera.simulator.soc import Simulator, build_simulator
 from tests.support.helpers import assert_refused, private_build, tessera
+from tests.support.implementations import select
 
 WINDOW = range(40, 100)
 ENCRYPT = ("--only=aes/ise-masked", "--op=encrypt")
@@ -22,7 +22,7 @@ ENCRYPT = ("--only=aes/ise-masked", "--op=encrypt")
 
 @pytest.fixture(scope="module")
 def masked(board):
-    (aes,) = catalog.select("aes/ise-masked")
+    (aes,) = select("aes/ise-masked")
     return Experiment(board, aes, aes.cipher.operation("encrypt"))
 
 

@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 
 from tessera.campaign.runner import Runner
-from tessera.firmware import catalog
 from tessera.lab import stages
 from tessera.lab.experiment import Experiment
 from tessera.leakage import simulated
 from tessera.support.sources import ROOT
 from tests.support.helpers import assert_refused, private_build, tessera, write_files
+from tests.support.implementations import select
 
 # A gadget gets the two shares of x at a1. The line that is to be blamed ends in `# leaks`.
 DESCRIPTION = """
@@ -55,7 +55,7 @@ def plant(board, tmp_path):
             "cipher.py": DESCRIPTION.format(secret=secret),
             "masked/gadget.S": FRAME.format(body=body),
         }
-        (gadget,) = catalog.select(None, [write_files(tmp_path / "planted", files)])
+        (gadget,) = select(None, [write_files(tmp_path / "planted", files)])
         return assess(replace(board, config=config), tmp_path, gadget, "run", traces)
 
     return run
@@ -134,7 +134,7 @@ def test_the_example_leaks_and_its_twin_is_clean(tmp_path):
 
 @pytest.fixture(scope="module")
 def xmask():
-    (implementation,) = catalog.select("xmask")
+    (implementation,) = select("xmask")
     return implementation
 
 

@@ -6,12 +6,12 @@ import re
 import numpy as np
 import pytest
 
-from tessera.firmware import catalog
 from tessera.lab.acquisition import Acquisition
 from tessera.lab.experiment import Experiment
 from tessera.lab.plan import pilot
 from tessera.lab.recorder import Columns
 from tests.support.helpers import assert_refused, private_build, tessera
+from tests.support.implementations import select
 
 AND = ["--op=and", "--traces=1500", "--workers=1"]
 ones = np.vectorize(lambda word: int(word).bit_count())
@@ -19,7 +19,7 @@ ones = np.vectorize(lambda word: int(word).bit_count())
 
 @pytest.fixture(scope="module")
 def experiments(board):
-    (gadgets,) = catalog.select("slices/d2r2", [])
+    (gadgets,) = select("slices/d2r2", [])
     operation = gadgets.cipher.operation("and")
     return [Experiment(board, gadgets, operation, power=each) for each in ("toggles", "weight")]
 

@@ -18,6 +18,7 @@ from tessera.firmware import images
 from tessera.serial import loader
 from tessera.serial.port import open_port
 from tessera.serial.records import Exited, Refused, Reset, Scanner, Started
+from tessera.simulator import soc
 from tessera.toolchain.make import Make
 
 PROGRAM = Path(__file__).with_name("boot_program.c")
@@ -142,7 +143,7 @@ def test_the_slow_rate_is_a_sixth_until_the_next_reset(bench, image, ulx3s):
 
 
 def test_the_simulators_line_follows_the_slow_rate(board, image):
-    simulator = board.start(image)
+    simulator = soc.start(board, image)
 
     def echo_cycles(command):
         simulator.send(command)

@@ -14,7 +14,6 @@ import pytest
 from tessera.bench import cycles
 from tessera.boards import Board
 from tessera.elf import RAM_BASE, RAM_BYTES
-from tessera.firmware import catalog
 from tessera.serial import loader
 from tessera.serial.port import open_port
 from tessera.support.errors import TesseraError
@@ -23,6 +22,7 @@ from tessera.toolchain import executables
 from tests.conftest import BUILD
 from tests.support.emulated import fast_board, on, power_on, ulx3s, ulx3s_build  # noqa: F401
 from tests.support.helpers import tessera
+from tests.support.implementations import select
 
 FPGAS = sorted({path.parent.name for path in ROOT.glob("boards/*/board.mk")} - {"verilator"})
 BOARDS = [pytest.param(name, marks=[pytest.mark.slow] * (name != "ulx3s")) for name in FPGAS]
@@ -60,7 +60,7 @@ def fill_ram(folder):
 
 def counts(board, names):
     fields = "name", "op", "cycles", "instructions", "random_bits", "stack_bytes"
-    measured = [r for each in catalog.select(names) for r in cycles.measure(board, each, runs=1)]
+    measured = [r for each in select(names) for r in cycles.measure(board, each, runs=1)]
     assert measured
     return [[result[field] for field in fields] for result in measured]
 

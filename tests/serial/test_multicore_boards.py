@@ -8,9 +8,10 @@ import pytest
 from tessera.bench import cycles as bench
 from tessera.debug import openocd
 from tessera.debug.gdb import gdb_command
-from tessera.firmware import catalog, images
+from tessera.firmware import images
 from tests.support.emulated import power_on
 from tests.support.helpers import write_files
+from tests.support.implementations import select
 
 pytestmark = pytest.mark.slow
 
@@ -49,7 +50,7 @@ SCRIPT = r"""
 
 def test_an_emulated_board_counts_the_cycles_of_the_simulator(board):
     def cycles(target):
-        chosen = catalog.select("aes/ise-masked-lockstep2,chacha20/simd2")
+        chosen = select("aes/ise-masked-lockstep2,chacha20/simd2")
         return [r["cycles"] for each in chosen for r in bench.measure(target, each, runs=1)]
 
     dual = replace(board, config="dual")

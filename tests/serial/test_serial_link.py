@@ -7,7 +7,6 @@ from dataclasses import replace
 import pytest
 
 from tessera.bench import cycles, known_answers
-from tessera.firmware import catalog
 from tessera.results.store import ResultFile
 from tessera.serial import loader
 from tessera.serial.port import SerialPort
@@ -16,6 +15,7 @@ from tessera.target import run
 from tessera.target.session import Session
 from tests.support.emulated import on, power_on, ulx3s, ulx3s_build  # noqa: F401
 from tests.support.helpers import assert_refused, tessera, write_files
+from tests.support.implementations import select
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def program(folder, body):
 
 def test_a_reset_costs_one_implementation_and_no_finished_result(ulx3s, store, monkeypatch):
     after_first_result(monkeypatch, ulx3s.press_reset)
-    first, second = chosen = catalog.select("speck/plain,chacha20/plain")
+    first, second = chosen = select("speck/plain,chacha20/plain")
     with pytest.raises(
         TesseraError, match=f"^{first.name} .*reset in mid-run by its reset button$"
     ):
@@ -56,7 +56,7 @@ def test_a_reset_costs_one_implementation_and_no_finished_result(ulx3s, store, m
 
 
 def test_a_lost_board_stops_the_run_and_spares_the_hardwares_results(ulx3s, store, monkeypatch):
-    chosen = catalog.select("speck/plain,speck/*-masked")
+    chosen = select("speck/plain,speck/*-masked")
     operation = chosen[0].cipher.operations[0].name
     store.update([{"name": "speck/plain", "op": operation, "config": "default", "emulated": False}])
     after_first_result(monkeypatch, ulx3s.process.kill)
@@ -73,7 +73,7 @@ def test_silence_is_waited_for_once(ulx3s_build, store, monkeypatch):
     master, slave = os.openpty()
     silent = replace(ulx3s_build, port=os.ttyname(slave))
     with pytest.raises(TesseraError, match=r"^the board is silent.*\nstopped with 2 of 3"):
-        cycles.bench(silent, catalog.select("speck/plain,speck/*-masked"))
+        cycles.bench(silent, select("speck/plain,speck/*-masked"))
     os.close(master)
     os.close(slave)
     assert store.read() == []
@@ -95,7 +95,7 @@ def flip(data):
 )
 def test_a_bad_line_in_mid_run(ulx3s, monkeypatch, method, damage, error, message):
     read, write = SerialPort.read, SerialPort.write
-    with Session(replace(ulx3s.board, cycle_limit=200_000), *catalog.select("speck/plain")) as s:
+    with Session(replace(ulx3s.board, cycle_limit=200_000), *select("speck/plain")) as s:
         assert s.harness.command("v") == b"\3"
         if method == "read":
             monkeypatch.setattr(SerialPort, "read", lambda *args: damage(read(*args)))
@@ -109,7 +109,7 @@ def test_a_bad_line_in_mid_run(ulx3s, monkeypatch, method, damage, error, messag
 
 
 def test_another_boards_bitstream_or_configuration_is_refused(ulx3s):
-    (speck,) = catalog.select("speck/plain")
+    (speck,) = select("speck/plain")
     with pytest.raises(LinkError, match="not cw305's bitstream"):
         Session(replace(ulx3s.board, name="cw305"), speck)
     with pytest.raises(LinkError, match="configuration default, not base"):
@@ -119,7 +119,7 @@ def test_another_boards_bitstream_or_configuration_is_refused(ulx3s):
 def test_a_failed_entropy_source_stops_masked_code_alone(ulx3s_build, store, monkeypatch, capfd):
     monkeypatch.setenv("TESSERA_ENTROPY", "stuck")
     with power_on(ulx3s_build) as emulator, pytest.raises(TesseraError, match="entropy source has"):
-        cycles.bench(emulator.board, catalog.select("speck/ise-masked,speck/plain"))
+        cycles.bench(emulator.board, select("speck/ise-masked,speck/plain"))
     assert {result["name"] for result in store.read()} == {"speck/plain"}
     assert "warning: the board's entropy source failed" in capfd.readouterr().err
 
@@ -130,16 +130,14 @@ def test_a_bitstream_without_an_extension_says_so(ulx3s_build, store):
         power_on(replace(ulx3s_build, config="base")) as emulator,
         pytest.raises(TesseraError, match=r"speck/ise-masked .*The bitstream lacks Xmask"),
     ):
-        cycles.bench(
-            replace(emulator.board, config=None), catalog.select("speck/ise-masked,speck/plain")
-        )
+        cycles.bench(replace(emulator.board, config=None), select("speck/ise-masked,speck/plain"))
     assert {(r["name"], r["config"]) for r in store.read()} == {("speck/plain", "base")}
 
 
 @pytest.mark.slow
 def test_a_bitstream_without_the_arx_element_runs_the_other_variants(ulx3s, store):
     with pytest.raises(TesseraError, match=r"^speck/arx .*The bitstream lacks the ARX element"):
-        cycles.bench(ulx3s.board, catalog.select("speck/arx,speck/plain"))
+        cycles.bench(ulx3s.board, select("speck/arx,speck/plain"))
     assert {result["name"] for result in store.read()} == {"speck/plain"}
 
 
@@ -151,7 +149,7 @@ def test_known_answers_are_checked_on_the_board(ulx3s, tmp_path, capfd):
     )
     (tmp_path / "aes.rsp").write_text(f"[ENCRYPT]\n\n{records}")
     with pytest.raises(TesseraError, match="wrong answers"):
-        known_answers.kat(ulx3s.board, catalog.select("aes/ise-masked"), tmp_path / "aes.rsp")
+        known_answers.kat(ulx3s.board, select("aes/ise-masked"), tmp_path / "aes.rsp")
     assert "1 of 2 records passed on an emulated ulx3s" in capfd.readouterr().out
 
 

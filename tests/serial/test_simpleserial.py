@@ -5,16 +5,16 @@ from cobs import cobs
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tessera.firmware import catalog
 from tessera.serial.simpleserial import crc8, decode_reply, encode_request
 from tessera.support.errors import TesseraError
 from tessera.target.harness import ARENA_BYTES
 from tessera.target.session import Session
+from tests.support.implementations import select
 
 
 @pytest.fixture(scope="module")
 def harness(board):
-    return Session(board, *catalog.select("aes/ise-masked")).harness
+    return Session(board, *select("aes/ise-masked")).harness
 
 
 def status_of(harness, frame):

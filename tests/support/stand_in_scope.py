@@ -13,9 +13,9 @@ from chipwhisperer.capture.scopes import OpenADC, _OpenADCInterface
 from chipwhisperer.capture.scopes.cwhardware.ChipWhispererHuskyClock import ChipWhispererHuskyClock
 from chipwhisperer.hardware.naeusb.serial import USART
 
-from tessera.boards import boot_cycles
 from tessera.elf import RAM_BASE, RAM_BYTES
 from tessera.serial import loader
+from tessera.simulator import soc
 from tessera.simulator.soc import Stop
 
 MEMORY = {"lite": 24_400, "husky": 131_070}
@@ -108,8 +108,8 @@ class Soc:
 
     def load(self, port, image, *, quiet):
         assert quiet
-        self.simulator = self.board.start(image, self.config)
-        self.simulator.run(boot_cycles(image))
+        self.simulator = soc.start(self.board, image, self.config)
+        self.simulator.run(image.boot_cycles)
 
     def reset(self):
         self.load(None, self.simulator.image, quiet=True)

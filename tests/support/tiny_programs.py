@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tessera.faults.campaign import Campaign
+from tessera.faults.campaign import FaultCampaign
 from tests.support.helpers import write_files
 
 # A program has `out` at a0 and the word `x` at a1, and returns 0 unless it has seen a fault.
@@ -31,20 +31,20 @@ def text_at(source):
     return Path(path).read_text().splitlines()[int(number) - 1].strip()
 
 
-def lines(subject):
+def lines(reference):
     """The source line of each instruction that ran."""
-    pcs = subject.history.pc.tolist()
-    places = subject.image.locate(pcs)
+    pcs = reference.history.pc.tolist()
+    places = reference.image.locate(pcs)
     return [text_at(places[pc].source) for pc in pcs]
 
 
-def inject(subject, fault):
+def inject(reference, fault):
     """Return the ending, the outcome and the output words."""
-    ending, result, _ = subject.injector.run(fault.pokes)
-    stored = subject.injector.read(subject.job.outputs)
-    return ending, subject.judge(ending, result, stored), memoryview(stored).cast("I").tolist()
+    ending, result, _ = reference.injector.run(fault.pokes)
+    stored = reference.injector.read(reference.job.outputs)
+    return ending, reference.judge(ending, result, stored), memoryview(stored).cast("I").tolist()
 
 
-def every_fault(subject, model, injections=None):
-    campaign = Campaign(subject, model, injections, None)
+def every_fault(reference, model, injections=None):
+    campaign = FaultCampaign(reference, model, injections, None)
     return map(campaign.fault, range(len(campaign)))

@@ -1,8 +1,8 @@
 """A user's cipher that is only a small circuit and its description."""
 
 from tessera.firmware import catalog
-from tessera.firmware.sliced import variant
 from tests.support.helpers import write_files
+from tests.support.implementations import select
 
 # Three rounds on 12 bits, which fill neither their bytes nor a word.
 CIRCUIT = """
@@ -42,8 +42,10 @@ def toy(tmp_path, circuit=CIRCUIT, description=DESCRIPTION):
 
 
 def ready(build, name, *folders):
-    return variant.ready(build, *catalog.select(name, folders))
+    (found,) = catalog.select(build, name, folders)
+    assert found.sources.is_dir()
+    return found
 
 
 def names(only, *folders):
-    return [each.name for each in catalog.select(only, folders)]
+    return [each.name for each in select(only, folders)]

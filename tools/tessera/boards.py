@@ -1,65 +1,37 @@
-"""The boards under boards/, and the serial link to a running image."""
+"""The boards under boards/, and the options that say what a program runs on."""
 
-import re
 from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
 from pathlib import Path
+from typing import Self, TypedDict
 
-from tessera.elf import Image
-from tessera.serial.link import SerialLink
-from tessera.simulator import diagnosis
-from tessera.simulator.soc import Simulator, Stop, build_simulator
-from tessera.support.errors import TesseraError
+from tessera.results.result import Origin, origin
+from tessera.support.errors import TesseraError, require_within
 from tessera.support.sources import ROOT
-from tessera.toolchain import executables
+from tessera.toolchain import executables, make
 
+SIMULATOR = "verilator"
 DEFAULT_CYCLE_LIMIT = 20_000_000
-_BOOT_CYCLES = 40_000
 
 
-def boot_cycles(image: Image) -> int:
-    """Return how long start-up may take to clear RAM. The UART holds one byte, so hosts wait."""
-    return _BOOT_CYCLES + image.address("__bss_end") % 2**20
+class BoardOptions(TypedDict, total=False):
+    """The options of every command that runs firmware, as keywords."""
 
-
-def _settings(path: Path) -> dict[str, str]:
-    line = r"^([\w-]+) *[:?]= *([^#\n]*?) *(?:#.*)?$"
-    return dict(re.findall(line, path.read_text(), re.MULTILINE))
-
-
-class SimulatorLink:
-    """The simulator as a `harness.Link`. Waiting for a frame is what lets its time pass."""
-
-    def __init__(self, simulator: Simulator, cycle_limit: int = DEFAULT_CYCLE_LIMIT) -> None:
-        self.simulator = simulator
-        self.image = simulator.image
-        self._cycle_limit = cycle_limit
-        simulator.run(boot_cycles(self.image))
-
-    def send(self, data: bytes) -> None:
-        """Send bytes."""
-        self.simulator.send(data)
-
-    def receive_frame(self) -> bytes:
-        """Return the bytes up to the next zero, or explain why none came."""
-        stop = self.simulator.run(self._cycle_limit, until_frame=True)
-        data = self.simulator.receive()
-        if stop is Stop.EXITED:
-            raise TesseraError(f"the firmware {diagnosis.explain_exit(self.simulator, data)}")
-        if stop is Stop.LIMIT:
-            hang = diagnosis.explain_hang(self.simulator, self._cycle_limit)
-            raise TesseraError(f"the firmware {hang}")
-        return data
-
-    def close(self) -> None:
-        """Free the simulator."""
-        self.simulator.close()
+    board: str
+    build: str | PathLike[str]
+    seed: int
+    config: str | None
+    cycles: int
+    port: str | None
+    baud: int | None
 
 
 @dataclass(frozen=True)
 class Board:
-    """A board, with the options that every job shares."""
+    """A board in one SoC configuration. Without `config`, each program gets the one it needs."""
 
-    name: str = "verilator"
+    name: str = SIMULATOR
     build_root: Path = Path("build")
     seed: int = 0
     config: str | None = None
@@ -72,27 +44,49 @@ class Board:
         if self.name not in known:
             raise TesseraError(f"unknown board {self.name!r}; choose from: {', '.join(known)}")
 
+    @classmethod
+    def chosen(
+        cls,
+        *,
+        board: str = SIMULATOR,
+        build: str | PathLike[str] = "build",
+        seed: int = 0,
+        config: str | None = None,
+        cycles: int = DEFAULT_CYCLE_LIMIT,
+        port: str | None = None,
+        baud: int | None = None,
+    ) -> Self:
+        """Return the board that a user's `BoardOptions` name."""
+        require_within(0, SEED=seed)
+        require_within(1, CYCLES=cycles, BAUD=baud)
+        if board == SIMULATOR and (port or baud):
+            raise TesseraError(
+                f"the simulator has no serial port, so it takes no {'PORT' if port else 'BAUD'}=: "
+                "name your board with BOARD= or --board"
+            )
+        return cls(board, Path(build), seed, config, cycles, port, baud)
+
     @property
     def simulated(self) -> bool:
         """Whether it is the simulator, and not an FPGA."""
-        return self.name == "verilator"
+        return self.name == SIMULATOR
 
     @property
     def folder(self) -> Path:
         """Its sources."""
         return ROOT / "boards" / self.name
 
-    @property
+    @cached_property
     def settings(self) -> dict[str, str]:
-        """The `NAME := value` lines of its board.mk."""
-        return _settings(self.folder / "board.mk")
+        """The variables of an FPGA board's board.mk."""
+        return {} if self.simulated else make.variables(self.folder / "board.mk", self.folder)
 
     @property
     def clock_hz(self) -> int:
         """The frequency of an FPGA board's SoC, which its configuration may lower."""
         usual = self.settings["CLOCK_HZ"]
-        most = _settings(ROOT / "rtl" / "configs.mk").get(f"MAX_CLOCK_HZ_{self.config}", usual)
-        return min(int(usual), int(most))
+        limits = make.variables(ROOT / "rtl" / "configs.mk", ROOT)
+        return min(int(usual), int(limits.get(f"MAX_CLOCK_HZ_{self.config}", usual)))
 
     @property
     def baud_rate(self) -> int:
@@ -112,19 +106,9 @@ class Board:
                 "leave out BOARD= or --board"
             )
 
-    def start(self, image: Image, config: str = "default", waves: Path | None = None) -> Simulator:
-        """Reset the board with an image, in the user's SoC configuration or else the given one."""
-        self.require_simulator("this command")
-        library = build_simulator(self.build, self.config or config, "waves" if waves else "fast")
-        return Simulator(library, image, self.seed, waves)
-
-    def connect(self, image: Image, config: str = "default") -> SimulatorLink | SerialLink:
-        """Start an image that speaks SimpleSerial. An FPGA's port is held until `close`."""
+    def origin(self, config: str, flags: str) -> Origin:
+        """Say how a result of firmware that was compiled with these flags came about."""
+        tools = {"gcc": executables.version(executables.GCC)}
         if self.simulated:
-            return SimulatorLink(self.start(image, config), self.cycle_limit)
-        return SerialLink(self, image, config, boot_cycles(image))
-
-    def tool_versions(self) -> dict[str, str]:
-        """Name the tools that its results depend on."""
-        tools = {"gcc": executables.GCC} | ({"verilator": "verilator"} if self.simulated else {})
-        return {name: executables.version(program) for name, program in tools.items()}
+            tools["verilator"] = executables.version("verilator")
+        return origin(tools, flags, config, self.seed, self.name)

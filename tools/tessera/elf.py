@@ -15,6 +15,7 @@ from tessera.toolchain import executables
 
 RAM_BASE = 0x8000_0000
 RAM_BYTES = 128 * 1024
+_BOOT_CYCLES = 40_000
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,11 @@ class Image:
                 return cls(path, _memory(path, elf, ram_bytes), _symbols(elf), _writable(elf))
         except ELFError as error:
             raise TesseraError(f"{path} is not a valid ELF file: {error}") from error
+
+    @property
+    def boot_cycles(self) -> int:
+        """How long start-up may take to clear RAM. The UART holds one byte, so hosts wait."""
+        return _BOOT_CYCLES + self.address("__bss_end") - RAM_BASE
 
     def address(self, symbol: str) -> int:
         """Return the address of a symbol."""

@@ -7,6 +7,7 @@ from itertools import pairwise
 from tessera.elf import RAM_BASE
 from tessera.firmware.disassembly import CUSTOM
 from tessera.firmware.images import build_program
+from tessera.simulator import soc
 from tessera.simulator.soc import Stop
 
 XMASK = {name: kinds for name, (word, kinds) in CUSTOM.items() if word & 0x7F == 0x5B}
@@ -42,7 +43,7 @@ def assemble(folder, lines):
 
 
 def whole_trace(board, image, config="default"):
-    simulator = board.start(image, config)
+    simulator = soc.start(board, image, config)
     simulator.start_trace()
     assert simulator.run(1_000_000) is Stop.EXITED
     assert simulator.exit_code == 0

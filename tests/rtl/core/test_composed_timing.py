@@ -6,10 +6,10 @@ from itertools import product
 import pytest
 
 from tessera.bench.cycles import measure
-from tessera.firmware import catalog
 from tests.rtl.core.composed_assembly import Bench
 from tests.rtl.core.composed_model import MODES, REDUNDANT, WIDE
 from tests.rtl.core.directed import XMASK, batched, instruction
+from tests.support.implementations import select
 
 ROUNDS = 200
 
@@ -57,7 +57,7 @@ def test_composing_and_releasing_take_five_cycles(bench):
 
 
 def test_hart_0_alone_has_the_cycles_of_a_single_core(board):
-    (aes,) = catalog.select("aes/ise-masked")
+    (aes,) = select("aes/ise-masked")
     single, quad = (
         {r["op"]: r["cycles"] for r in measure(replace(board, config=config), aes, runs=1)}
         for config in ("default", "quad")

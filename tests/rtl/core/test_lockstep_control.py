@@ -6,11 +6,11 @@ from itertools import product
 import pytest
 
 from tessera.faults.injector import FINISHED, MISMATCHED, REJOINED
-from tessera.faults.reference import Subject
-from tessera.firmware import catalog
+from tessera.faults.reference import Reference
 from tests.faults.test_lockstep_campaigns import LOCKSTEP
 from tests.rtl.core.directed import batched
 from tests.support.helpers import write_files
+from tests.support.implementations import select
 from tests.support.tiny_programs import DESCRIPTION, FRAME
 
 # The first store follows its load at once, and -64 is also the number of a CSR.
@@ -30,17 +30,17 @@ def wrong_runs(board, folder, first, chosen):
         "cipher.py": DESCRIPTION.format(words=3, model=WORDS),
         "plain/t.S": first + FRAME.format(BODY),
     }
-    (tiny,) = catalog.select(None, [write_files(folder / "tiny", files)])
-    subject = Subject(replace(board, config="dual"), tiny, tiny.cipher.operation("run"))
-    injector, (span,) = subject.injector, subject.job.outputs
+    (tiny,) = select(None, [write_files(folder / "tiny", files)])
+    reference = Reference(replace(board, config="dual"), tiny, tiny.cipher.operation("run"))
+    injector, (span,) = reference.injector, reference.job.outputs
     injector.run([])
-    before, right = subject.job.arena[span], injector.read([span])
-    cycles = range(int(subject.history.fetched[0]), int(subject.history.retired[-1]))
-    names, found = list(filter(chosen, subject.cells)), []
+    before, right = reference.job.arena[span], injector.read([span])
+    cycles = range(int(reference.history.fetched[0]), int(reference.history.retired[-1]))
+    names, found = list(filter(chosen, reference.cells)), []
     assert names
     for name in names:
-        for bit, cycle in product(range(subject.widths[name]), cycles):
-            ending, *_ = injector.run([(cycle, subject.cells[name], 0, 0, 0xFFFF_FFFF, 1 << bit)])
+        for bit, cycle in product(range(reference.widths[name]), cycles):
+            ending, *_ = injector.run([(cycle, reference.cells[name], 0, 0, 0xFFFF_FFFF, 1 << bit)])
             if ending == REJOINED:
                 continue
             stored = injector.read([span])

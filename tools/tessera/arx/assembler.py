@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tessera.arx import instructions, source
 from tessera.arx.expression import evaluate
-from tessera.arx.source import Line, StatementError
+from tessera.arx.source import Statement, StatementError
 from tessera.elf import RAM_BYTES
 from tessera.support.errors import TesseraError
 
@@ -28,7 +28,7 @@ class Assembly:
 @dataclass(frozen=True)
 class _Macro:
     parameters: Sequence[str]
-    body: Sequence[Line]
+    body: Sequence[Statement]
 
 
 def assemble(path: Path) -> Assembly:
@@ -46,10 +46,10 @@ class _Assembler:
         self.result = Assembly()
         self._scope = instructions.Scope()
         self._macros: dict[str, _Macro] = {}
-        self._program: Line | None = None
+        self._program: Statement | None = None
         self._steps = 0
 
-    def include(self, path: Path, caller: Line | None, depth: int) -> None:
+    def include(self, path: Path, caller: Statement | None, depth: int) -> None:
         self.result.sources.append(path)
         self._run(source.read(path, caller), depth)
 
@@ -57,7 +57,7 @@ class _Assembler:
         if (line := self._program) and self.result.programs[line.rest][-1:] != [instructions.HALT]:
             raise line.error(f"the program {line.rest} does not end with halt")
 
-    def _run(self, lines: Sequence[Line], depth: int) -> None:
+    def _run(self, lines: Sequence[Statement], depth: int) -> None:
         if depth > MAX_DEPTH:
             raise StatementError(f"macros, .rept and .include nest more than {MAX_DEPTH} deep")
         self._steps += 1 + len(lines)
@@ -70,7 +70,7 @@ class _Assembler:
             except StatementError as error:
                 raise line.error(str(error)) from None
 
-    def _statement(self, line: Line, remaining: Iterator[Line], depth: int) -> None:
+    def _statement(self, line: Statement, remaining: Iterator[Statement], depth: int) -> None:
         match line.keyword:
             case ".program":
                 self._begin_program(line)
@@ -101,7 +101,7 @@ class _Assembler:
             case keyword:
                 self._emit(instructions.encode(keyword, line.operands, self._scope))
 
-    def _begin_program(self, line: Line) -> None:
+    def _begin_program(self, line: Statement) -> None:
         self.end_program()
         if _name(line.rest) in self.result.programs:
             raise StatementError(f"there is a second program {line.rest}")
@@ -115,7 +115,7 @@ class _Assembler:
             raise StatementError(f"the program has more than the RAM's {MAX_WORDS:,} words")
         words.append(word)
 
-    def _define(self, line: Line, body: Sequence[Line]) -> None:
+    def _define(self, line: Statement, body: Sequence[Statement]) -> None:
         header = replace(line, text=line.rest)
         name, parameters = _name(header.keyword), [_name(each) for each in header.operands]
         if name in (*self._macros, *instructions.OPERATIONS, "halt"):
@@ -124,7 +124,7 @@ class _Assembler:
             raise StatementError(f"{name} has two parameters of the same name")
         self._macros[name] = _Macro(parameters, body)
 
-    def _include_named(self, line: Line, depth: int) -> None:
+    def _include_named(self, line: Statement, depth: int) -> None:
         if not re.fullmatch(r'"[^"\0]+"', line.rest):
             raise StatementError('expected .include "file"')
         path = line.path.parent / line.rest[1:-1]
@@ -142,15 +142,15 @@ def _name(text: str) -> str:
     return text
 
 
-def _definition(line: Line, what: str) -> tuple[str, str]:
+def _definition(line: Statement, what: str) -> tuple[str, str]:
     if len(line.operands) != 2:
         raise StatementError(f"expected {line.keyword} name, {what}")
     return _name(line.operands[0]), line.operands[1]
 
 
-def _body(opening: Line, remaining: Iterator[Line]) -> list[Line]:
+def _body(opening: Statement, remaining: Iterator[Statement]) -> list[Statement]:
     """Take the lines up to the end of a block."""
-    body: list[Line] = []
+    body: list[Statement] = []
     end, level = _ENDS[opening.keyword], 1
     for line in remaining:
         level += (line.keyword == opening.keyword) - (line.keyword == end)
@@ -162,7 +162,7 @@ def _body(opening: Line, remaining: Iterator[Line]) -> list[Line]:
     raise StatementError(f"{opening.keyword} has no {end}")
 
 
-def _expand(macro: _Macro, call: Line) -> list[Line]:
+def _expand(macro: _Macro, call: Statement) -> list[Statement]:
     if len(call.operands) != len(macro.parameters) or not all(call.operands):
         raise StatementError(f"expected {call.keyword} {', '.join(macro.parameters)}".strip())
     values = dict(zip(macro.parameters, call.operands, strict=True))

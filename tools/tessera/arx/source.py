@@ -20,13 +20,13 @@ class StatementError(Exception):
 
 
 @dataclass(frozen=True)
-class Line:
+class Statement:
     """A statement without its comment. `caller` is the macro call or include that led to it."""
 
     path: Path
     number: int
     text: str
-    caller: "Line | None" = None
+    caller: "Statement | None" = None
 
     def __post_init__(self) -> None:
         if len(self.text) > _MAX_LINE:
@@ -60,11 +60,11 @@ class Line:
         return TesseraError("\n".join([f"{self.path}:{self.number}: {message}", *callers]))
 
 
-def read(path: Path, caller: Line | None = None) -> Sequence[Line]:
+def read(path: Path, caller: Statement | None = None) -> Sequence[Statement]:
     """Read the statements of a file."""
     lines = []
     for number, raw in enumerate(files.read_lines(path), start=1):
         code = _BEFORE_COMMENT.match(raw)
         if code and (text := re.sub(r"\s", " ", code[0]).strip()):
-            lines.append(Line(path, number, text, caller))
+            lines.append(Statement(path, number, text, caller))
     return lines

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from tessera.boards import Board
 from tessera.cli import console
 from tessera.firmware import images
-from tessera.firmware.catalog import Implementation
+from tessera.firmware.implementation import Implementation
 from tessera.results import store as results
 from tessera.results.store import Result, ResultFile
 from tessera.spec import Operation
@@ -74,7 +74,7 @@ def measure(
     """
     with Session(board, implementation) as session:
         flags = images.compiler_flags(session.image)
-        tools = board.tool_versions()
+        tools = board.origin("", "")["tools"]
         origin = results.provenance(board.name, session.config, tools, flags, board.seed)
         if not board.simulated:
             origin["emulated"] = session.emulated

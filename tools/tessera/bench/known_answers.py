@@ -6,9 +6,8 @@ from pathlib import Path
 from tessera.bench import sliced_answers as sliced
 from tessera.boards import Board
 from tessera.cli import console
-from tessera.firmware import catalog
-from tessera.firmware.catalog import Implementation
-from tessera.firmware.sliced import variant
+from tessera.firmware.description import describe_failure
+from tessera.firmware.implementation import Implementation
 from tessera.formats.answers import Record, read_records
 from tessera.spec import Tests
 from tessera.support import progress
@@ -21,7 +20,6 @@ _FAILURES_SHOWN = 5
 def kat(board: Board, implementations: Sequence[Implementation], path: Path) -> None:
     """Check every record on every implementation. The whole file is validated first."""
     records = read_records(path)
-    implementations = [variant.ready(board.build, each) for each in implementations]
     tests = {each: _tests(each, records) for each in implementations}
     failed = []
     for implementation in implementations:
@@ -31,7 +29,9 @@ def kat(board: Board, implementations: Sequence[Implementation], path: Path) -> 
         for failure in failures[:_FAILURES_SHOWN]:
             console.out.print(failure)
         passed = len(records) - len(failures)
-        where = "" if board.simulated else f" on {'an emulated ' * session.emulated}{board.name}"
+        where = (
+            "" if board.simulated else f" on {'an emulated ' * bool(session.emulated)}{board.name}"
+        )
         console.out.print(
             f"{implementation.name}: {passed} of {len(records)} records passed{where}"
         )
@@ -50,7 +50,7 @@ def _tests(implementation: Implementation, records: Sequence[Record]) -> Tests:
     except TesseraError:
         raise
     except Exception as error:
-        raise catalog.describe_failure(implementation.folder.parent, error) from error
+        raise describe_failure(implementation.folder.parent, error) from error
     for record, found in tests:
         if not found:
             raise record.error(f"{implementation.name} finds nothing to check in this record")

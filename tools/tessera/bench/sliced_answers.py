@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from tessera.cli import console
-from tessera.firmware.catalog import Implementation
+from tessera.firmware.implementation import Implementation
 from tessera.firmware.sliced.operations import as_item
 from tessera.formats.answers import Record
 from tessera.spec import Answer, Operation, Tests, Values

@@ -93,7 +93,7 @@ class Runner:
     ) -> Iterator[Output]:
         """Yield the job's results in order, with a batch in hand for each worker, and one more.
 
-        The job's module and `rig` go to the workers by value, so they need no Tessera or file.
+        The job's module and `workload` go to the workers by value, so they need no Tessera or file.
         """
         if not count or (not self._scheduler and min(self._workers, count) == 1):
             yield from map(job, inputs)

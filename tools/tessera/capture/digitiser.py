@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from tessera.boards import Board
-from tessera.capture.settings import Settings
+from tessera.capture.settings import CaptureSettings
 from tessera.serial.scope import SAMPLES_PER_CLOCK, Connection, explaining
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
@@ -22,7 +22,7 @@ class Digitiser:
     """A scope that is set up for a window. It can record `segments` traces for one arming."""
 
     def __init__(
-        self, connection: Connection, board: Board, settings: Settings, cycles: int
+        self, connection: Connection, board: Board, settings: CaptureSettings, cycles: int
     ) -> None:
         self._scope = scope = connection.scope
         self.rate = SAMPLES_PER_CLOCK * connection.clock_hz

@@ -11,11 +11,10 @@ from tessera.capture import image as firmware
 from tessera.capture.digitiser import Digitiser
 from tessera.capture.queue import Queue
 from tessera.capture.rows import labelled
-from tessera.capture.settings import Protocol, Settings
+from tessera.capture.settings import CaptureSettings, Protocol
 from tessera.capture.target import Target
 from tessera.cli import console
-from tessera.firmware.catalog import Implementation
-from tessera.firmware.sliced import variant
+from tessera.firmware.implementation import Implementation
 from tessera.formats.trace_files import Writer
 from tessera.fpga import flash
 from tessera.serial import extensions, loader, scope
@@ -29,11 +28,15 @@ _USUAL_BATCH = 100
 _EXTENSION_MASKS_OFF = 0x4
 
 
-class Bench:
+class Setup:
     """A board that runs the capture firmware. `connection` is the scope, if it records traces."""
 
     def __init__(
-        self, stack: ExitStack, board: Board, implementation: Implementation, settings: Settings
+        self,
+        stack: ExitStack,
+        board: Board,
+        implementation: Implementation,
+        settings: CaptureSettings,
     ) -> None:
         self.board, self.implementation, self.settings = board, implementation, settings
         self.protocol = settings.protocol or Protocol.V2_1
@@ -105,16 +108,16 @@ class _MissedTriggerError(TesseraError):
 class Measurement:
     """An operation whose answer has been checked once, and a scope that is ready for it."""
 
-    def __init__(self, bench: Bench, queue: Queue) -> None:
-        assert bench.connection
-        self._bench, self._queue = bench, queue
-        board, settings = bench.board, bench.settings
+    def __init__(self, setup: Setup, queue: Queue) -> None:
+        assert setup.connection
+        self._setup, self._queue = setup, queue
+        board, settings = setup.board, setup.settings
         self._batch = settings.batch or min(_USUAL_BATCH, queue.capacity)
-        with bench.noticing_resets():
-            queue.install(bench.target)
-            cycles = queue.rehearse(bench.target)
-        self.digitiser = adc = Digitiser(bench.connection, board, settings, cycles)
-        self._name = f"{bench.implementation.name} {queue.operation.name}"
+        with setup.noticing_resets():
+            queue.install(setup.target)
+            cycles = queue.rehearse(setup.target)
+        self.digitiser = adc = Digitiser(setup.connection, board, settings, cycles)
+        self._name = f"{setup.implementation.name} {queue.operation.name}"
         self.notes = (
             f"{self._name}, cycles {adc.window.start}:{adc.window.stop}, "
             f"masks {'on' if settings.masks else 'off'}, seed {board.seed}, "
@@ -124,8 +127,8 @@ class Measurement:
 
     def stream(self, writer: Writer) -> None:
         """Write each batch once its outputs are verified."""
-        total = self._bench.settings.traces
-        with self._bench.noticing_resets(), progress.counting(self._name, total) as advance:
+        total = self._setup.settings.traces
+        with self._setup.noticing_resets(), progress.counting(self._name, total) as advance:
             while writer.count < total:
                 before = writer.count
                 self._record(writer, min(self._batch, total - before))
@@ -134,13 +137,13 @@ class Measurement:
             log.warning(f"{clipped:,} of {total:,} traces are clipped")
 
     def _record(self, writer: Writer, count: int) -> None:
-        queue, target, adc = self._queue, self._bench.target, self.digitiser
+        queue, target, adc = self._queue, self._setup.target, self.digitiser
         batch = queue.fill(target, count)
         recorded: list[Array] = []
         for first in range(0, count, adc.segments):
             traces = range(first, min(first + adc.segments, count))
             adc.arm(len(traces))
-            target.line.seconds = len(traces) * self._bench.seconds
+            target.line.seconds = len(traces) * self._setup.seconds
             target.command(*queue.start_request(traces, adc.quiet_cycles))
             if (samples := adc.collect(len(traces))) is None:
                 break
@@ -148,7 +151,7 @@ class Measurement:
         if done := len(recorded):
             outputs = queue.verify(target, batch, done)
             inputs = {name: rows[:done] for name, rows in batch.inputs.items()}
-            fixed = batch.fixed[:done] if self._bench.settings.interleaved else None
+            fixed = batch.fixed[:done] if self._setup.settings.interleaved else None
             writer.append(labelled(queue.operation, np.array(recorded), inputs, outputs, fixed))
         if done < count:
             raise _MissedTriggerError(
@@ -159,10 +162,9 @@ class Measurement:
 
 @contextmanager
 def measurement(
-    board: Board, implementation: Implementation, settings: Settings
+    board: Board, implementation: Implementation, settings: CaptureSettings
 ) -> Iterator[Measurement]:
     """Get everything ready to record. The firmware goes on running afterwards."""
-    implementation = variant.ready(board.build, implementation)
     operation = implementation.cipher.operation(settings.operation)
     queue = Queue(implementation, operation, settings, board.seed)
     if (settings.batch or 1) > queue.capacity:
@@ -171,19 +173,18 @@ def measurement(
             f"traces of {implementation.name} {operation.name}"
         )
     with ExitStack() as stack:
-        ready = Measurement(Bench(stack, board, implementation, settings), queue)
+        ready = Measurement(Setup(stack, board, implementation, settings), queue)
         stack.callback(ready.digitiser.release)
         yield ready
 
 
-def load(board: Board, implementation: Implementation, settings: Settings) -> None:
+def load(board: Board, implementation: Implementation, settings: CaptureSettings) -> None:
     """Start the firmware for a user's own script."""
-    implementation = variant.ready(board.build, implementation)
     with ExitStack() as stack:
-        bench = Bench(stack, board, implementation, settings)
+        setup = Setup(stack, board, implementation, settings)
         console.out.print(
             f"{implementation.name} is running on {board.name}, "
-            f"with SimpleSerial {bench.protocol} at {bench.port.baud} baud"
+            f"with SimpleSerial {setup.protocol} at {setup.port.baud} baud"
         )
     if not firmware.block_api(implementation):
         log.warning("it does not encrypt single blocks, so it lacks `k` and `p`")

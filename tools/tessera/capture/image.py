@@ -5,8 +5,7 @@ from pathlib import Path
 from tessera.capture.settings import KEY, Protocol
 from tessera.elf import Image
 from tessera.firmware import images
-from tessera.firmware.catalog import Implementation
-from tessera.firmware.sliced import variant
+from tessera.firmware.implementation import Implementation
 from tessera.serial.simpleserial import MAX_DATA
 from tessera.spec import Call, Input, Operation, Output, State
 
@@ -37,7 +36,6 @@ def block_api(implementation: Implementation) -> dict[str, object]:
 
 def build(build: Path, implementation: Implementation, protocol: Protocol) -> Image:
     """Link the firmware for a version of SimpleSerial."""
-    implementation = variant.ready(build, implementation)
     block = block_api(implementation)
     sources = [*_SOURCES, _FRAMING[protocol], *["capture/block.c"] * bool(block)]
     # The prefix keeps them out of the way of the cipher's own macros.

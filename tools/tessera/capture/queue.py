@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tessera.capture.settings import Settings
-from tessera.firmware.catalog import Implementation
+from tessera.capture.settings import CaptureSettings
+from tessera.firmware.implementation import Implementation
 from tessera.firmware.layout import Layout
 from tessera.spec import Input, Operation, Output, Slices, Values
 from tessera.support.arrays import Array
@@ -47,7 +47,11 @@ class Queue:
     """
 
     def __init__(
-        self, implementation: Implementation, operation: Operation, settings: Settings, seed: int
+        self,
+        implementation: Implementation,
+        operation: Operation,
+        settings: CaptureSettings,
+        seed: int,
     ) -> None:
         self._implementation, self.operation, self._settings = implementation, operation, settings
         self._varied = settings.varied(operation)

@@ -8,14 +8,14 @@ import numpy as np
 from tessera.boards import Board
 from tessera.campaign.runner import Runner
 from tessera.capture import hardware
-from tessera.capture.settings import Settings
+from tessera.capture.settings import CaptureSettings
 from tessera.capture.simulated import Simulation
 from tessera.cli import console
-from tessera.firmware.catalog import Implementation
+from tessera.firmware.implementation import Implementation
 from tessera.formats import trace_files
 from tessera.formats.traces import Traces
 
-__all__ = ["Settings", "capture", "default_file", "record"]
+__all__ = ["CaptureSettings", "capture", "default_file", "record"]
 
 
 def default_file(board: Board) -> Path:
@@ -25,7 +25,11 @@ def default_file(board: Board) -> Path:
 
 
 def capture(
-    board: Board, implementation: Implementation, settings: Settings, workers: Runner, out: Path
+    board: Board,
+    implementation: Implementation,
+    settings: CaptureSettings,
+    workers: Runner,
+    out: Path,
 ) -> None:
     """Record traces and save them. If that fails or is interrupted, those so far are kept."""
     settings.check(board)
@@ -44,7 +48,7 @@ def capture(
 
 
 def record(
-    board: Board, implementation: Implementation, settings: Settings, workers: Runner
+    board: Board, implementation: Implementation, settings: CaptureSettings, workers: Runner
 ) -> Traces:
     """Return simulated traces with one key. Every output was checked against the model."""
     settings.check(board)

@@ -12,7 +12,7 @@ from tessera.support.errors import TesseraError
 KEY = "key"
 
 
-class Campaign(StrEnum):
+class InputPlan(StrEnum):
     """How the secret inputs other than the key vary."""
 
     RANDOM = "random"
@@ -27,7 +27,7 @@ class Protocol(StrEnum):
 
 
 @dataclass(frozen=True)
-class Settings:
+class CaptureSettings:
     """What to record. `noise` is a standard deviation in toggles, `window` is FIRST:END, and
     `gain` is in decibels. None leaves the choice to the board."""
 
@@ -36,7 +36,7 @@ class Settings:
     noise: float = 0
     masks: bool = True
     window: str | None = None
-    campaign: Campaign = Campaign.RANDOM
+    campaign: InputPlan = InputPlan.RANDOM
     samples: int | None = None
     gain: float | None = None
     batch: int | None = None
@@ -46,7 +46,7 @@ class Settings:
     @property
     def interleaved(self) -> bool:
         """Whether some traces are of the fixed class."""
-        return self.campaign == Campaign.FIXED_VS_RANDOM
+        return self.campaign == InputPlan.FIXED_VS_RANDOM
 
     def check(self, board: Board) -> None:
         """Refuse what makes no sense, or none on this board."""

@@ -12,9 +12,8 @@ import numpy as np
 from tessera.boards import Board
 from tessera.campaign.runner import Runner
 from tessera.capture.rows import labelled
-from tessera.capture.settings import KEY, Settings
-from tessera.firmware.catalog import Implementation
-from tessera.firmware.sliced import variant
+from tessera.capture.settings import KEY, CaptureSettings
+from tessera.firmware.implementation import Implementation
 from tessera.formats.trace_files import Writer
 from tessera.formats.traces import Traces
 from tessera.lab.acquisition import Acquisition
@@ -41,10 +40,13 @@ class Simulation:
     """A capture on the probed SoC. Every output is checked against the model."""
 
     def __init__(
-        self, board: Board, implementation: Implementation, settings: Settings, workers: Runner
+        self,
+        board: Board,
+        implementation: Implementation,
+        settings: CaptureSettings,
+        workers: Runner,
     ) -> None:
         self._settings, self._workers = settings, workers
-        implementation = variant.ready(board.build, implementation)
         operation = implementation.cipher.operation(settings.operation)
         settings.varied(operation)
         kind = _Interleaved if settings.interleaved else Experiment

@@ -17,7 +17,7 @@ _LATENCY_SECONDS, _GREETING_SECONDS, _GREETINGS = 1.0, 0.1, 5
 _HEX_LINE = re.compile(rb"([rz])((?:[0-9A-F]{2})*)\n")
 
 
-class Line:
+class PortLink:
     """A port as a `harness.Link`. `seconds` is how long the firmware may work before it answers."""
 
     def __init__(self, port: loader.Port, image: Image, end: bytes, seconds: float) -> None:
@@ -67,7 +67,7 @@ class Target(Harness):
 
     def __init__(self, port: loader.Port, image: Image, protocol: Protocol, seconds: float) -> None:
         self._hex, self._chunk = protocol == Protocol.V1_1, _REPLY_BYTES[protocol]
-        self.line = Line(port, image, b"\n" if self._hex else b"\0", seconds)
+        self.line = PortLink(port, image, b"\n" if self._hex else b"\0", seconds)
         super().__init__(self.line)
         if self._hex:
             port.baud //= SLOW_DIVISOR

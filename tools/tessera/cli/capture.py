@@ -7,7 +7,7 @@ from typer import Option
 
 from tessera.boards import Board
 from tessera.campaign.runner import Runner
-from tessera.capture.settings import Campaign, Protocol, Settings, refuse
+from tessera.capture.settings import CaptureSettings, InputPlan, Protocol, refuse
 from tessera.cli import options as o
 from tessera.firmware import catalog
 from tessera.support.errors import TesseraError
@@ -30,7 +30,7 @@ def capture(
     folders: o.With = None,
     scheduler: o.Scheduler = None,
     workers: o.Workers = None,
-    campaign: Annotated[Campaign, Option(help="How the data varies.")] = Campaign.RANDOM,
+    campaign: Annotated[InputPlan, Option(help="How the data varies.")] = InputPlan.RANDOM,
     samples: Annotated[int | None, Option(min=1, help="The length of a trace.")] = None,
     gain: Annotated[float | None, Option(help="The scope's gain in dB.")] = None,
     batch: Annotated[int | None, Option(min=1, help="Traces that the target queues.")] = None,
@@ -41,12 +41,12 @@ def capture(
     from tessera.capture import hardware
     from tessera.capture import recording as job
 
-    chosen = catalog.select(only or (None if folders else _USUAL), folders or [])
+    chosen = catalog.select(target.build, only or (None if folders else _USUAL), folders)
     if len(chosen) != 1:
         names = ", ".join(each.name for each in chosen)
         raise TesseraError(f"a capture is of one implementation; choose from: {names}")
     on = masks is o.Switch.ON
-    settings = Settings(
+    settings = CaptureSettings(
         traces, op, noise, on, window, campaign, samples, gain, batch, protocol, part
     )
     settings.check(target)

@@ -23,5 +23,5 @@ def debug(
     gdb: Annotated[Path | None, Option(help="Run this GDB script and quit.")] = None,
 ) -> None:
     """Load a program and debug it with OpenOCD and GDB; without one, attach to what runs."""
-    libraries = catalog.select(only, folders or []) if only or folders else []
+    libraries = catalog.select(target.build, only, folders) if only or folders else []
     job.debug(target, source or src, libraries, gdb)

@@ -38,7 +38,7 @@ def faults(
         raise TesseraError("waveforms are for one run: name it with REPLAY= or --replay")
     if out and replay is not None:
         raise TesseraError("OUT= takes the outputs of a campaign, so it does not go with REPLAY=")
-    chosen = catalog.select(only, folders or [])
+    chosen = catalog.select(target.build, only, folders)
     settings = job.Settings(model, op, injections, window)
     if replay is not None:
         job.replay(target, chosen, settings, replay, waves)

@@ -24,7 +24,7 @@ def bench(
     write_baseline: Annotated[Path | None, Option(help="Record cycles in this table.")] = None,
 ) -> None:
     """Measure cycles and sizes, after checking each output against a host model."""
-    measured = bench_job.bench(target, catalog.select(only, folders or []))
+    measured = bench_job.bench(target, catalog.select(target.build, only, folders))
     if write_baseline:
         baseline_job.write(write_baseline, measured)
     if baseline:
@@ -43,7 +43,7 @@ def kat(
         raise TesseraError("name the known-answer file with FILE= or --file")
     if not only and not folders:
         raise TesseraError("name the file's cipher with ONLY= or --only, such as aes or aes/plain")
-    kat_job.kat(target, catalog.select(only, folders or []), file)
+    kat_job.kat(target, catalog.select(target.build, only, folders), file)
 
 
 @o.on_board
@@ -63,7 +63,7 @@ def run(
     program = source or src
     if program is None:
         raise TesseraError("name the program with SRC= or as an argument")
-    libraries = catalog.select(only, folders or []) if only or folders else []
+    libraries = catalog.select(target.build, only, folders) if only or folders else []
     run_job.run(target, program, libraries, waves=waves, trace=trace, uart_input=uart_input)
 
 

@@ -58,7 +58,7 @@ def leakage(
         )
     settings = job.Settings(traces or 10_000, order, masks is o.Switch.ON, op, window, power.value)
     with Runner(target.build / "checkpoints", scheduler, workers) as runner:
-        job.leakage(target, catalog.select(only, folders or []), settings, runner)
+        job.leakage(target, catalog.select(target.build, only, folders), settings, runner)
 
 
 @o.on_board
@@ -82,7 +82,7 @@ def curve(
         raise TesseraError("name what to compare with ONLY= or --only, such as slices/d2r2")
     models = [Settings(traces, order, operations=op, window=window, power=p.value) for p in Power]
     with Runner(target.build / "checkpoints", scheduler, workers) as runner:
-        job.curve(target, catalog.select(only, folders or []), models, signals, runner)
+        job.curve(target, catalog.select(target.build, only, folders), models, signals, runner)
 
 
 def cpa(

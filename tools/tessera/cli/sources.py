@@ -9,7 +9,6 @@ from tessera.boards import Board
 from tessera.cli import console
 from tessera.cli import options as o
 from tessera.firmware import catalog
-from tessera.firmware.sliced import variant
 from tessera.support.sources import ROOT
 
 _OPERATIONS_WIDTH = 60
@@ -19,11 +18,12 @@ def list_implementations(
     only: o.Only = None, folders: o.With = None, build: o.Build = o.BUILD
 ) -> None:
     """List the implementations and their operations."""
-    known = catalog.folders(folders or [])
+    target = Board(build_root=build)
+    known = catalog.folders(target.build, folders)
     written = [each for folder in known for each in folder.written]
     rows = []
-    for each in catalog.select(only, folders or []) if only else written:
-        names = " ".join(variant.operation_names(Board(build_root=build).build, each))
+    for each in catalog.select(target.build, only, folders) if only else written:
+        names = " ".join(each.operation_names)
         wrapped = textwrap.fill(
             names, _OPERATIONS_WIDTH, break_long_words=False, break_on_hyphens=False
         )
@@ -46,4 +46,4 @@ def generate(
     build: o.Build = o.BUILD,
 ) -> None:
     """Print the folder with a variant's sources, after compiling it if it is a sliced one."""
-    console.out.print(str(variant.ready(build, catalog.locate(name)).sources))
+    console.out.print(str(catalog.locate(build, name).sources))

@@ -10,7 +10,7 @@ from tessera.boards import Board
 from tessera.debug import openocd
 from tessera.elf import Image
 from tessera.firmware import images
-from tessera.firmware.catalog import Implementation
+from tessera.firmware.implementation import Implementation
 from tessera.serial import scope
 from tessera.support.errors import TesseraError
 from tessera.support.processes import child

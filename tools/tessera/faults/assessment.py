@@ -9,12 +9,11 @@ from tessera.boards import Board
 from tessera.campaign.runner import ClusterError, Runner
 from tessera.cli import console
 from tessera.faults import models, summary
-from tessera.faults.campaign import Campaign
+from tessera.faults.campaign import FaultCampaign
 from tessera.faults.injector import HUNG, MISMATCHED, TRAPPED
-from tessera.faults.reference import Outcome, Subject
-from tessera.firmware.catalog import Implementation
+from tessera.faults.reference import FaultOutcome, Reference
 from tessera.firmware.disassembly import Listing
-from tessera.firmware.sliced import variant
+from tessera.firmware.implementation import Implementation
 from tessera.results.store import Result, ResultFile
 from tessera.spec import Operation
 from tessera.support import files, patterns
@@ -40,7 +39,7 @@ def _campaigns(
     names = patterns.choose("fault model", settings.models, models.NAMES)
     return [
         (implementation, operation, model)
-        for implementation in (variant.ready(board.build, each) for each in implementations)
+        for implementation in implementations
         for model in names
         for operation in _operations(implementation, settings.operations, model)
     ]
@@ -55,10 +54,10 @@ def _operations(implementation: Implementation, globs: str | None, model: str) -
     return [known[main] if model in models.DAMAGE else known.get(f"{main}-bytes", known[main])]
 
 
-def _campaign(subject: Subject, model: str, settings: Settings) -> Campaign:
-    cycles = subject.injector.cycles
+def _campaign(reference: Reference, model: str, settings: Settings) -> FaultCampaign:
+    cycles = reference.injector.cycles
     window = patterns.window(settings.window, cycles) if settings.window else None
-    return Campaign(subject, model, settings.injections, window)
+    return FaultCampaign(reference, model, settings.injections, window)
 
 
 def faults(
@@ -76,15 +75,15 @@ def faults(
         raise TesseraError("OUT= takes the outputs of one implementation, operation and model")
     found: list[Result] = []
     failures = []
-    subject = None
+    reference = None
     for implementation, operation, model in chosen:
         try:
-            if not subject or (subject.implementation.name, subject.operation) != (
+            if not reference or (reference.implementation.name, reference.operation) != (
                 implementation.name,
                 operation,
             ):
-                subject = Subject(board, implementation, operation)
-            campaign = _campaign(subject, model, settings)
+                reference = Reference(board, implementation, operation)
+            campaign = _campaign(reference, model, settings)
             tally = campaign.run(workers)
         except ClusterError:
             raise
@@ -94,7 +93,7 @@ def faults(
         found.append(summary.summarise(campaign, tally))
         store.update(found[-1:])
         if out:
-            summary.export(out, subject, tally)
+            summary.export(out, reference, tally)
         workers.forget()
     if found:
         summary.print_results(found)
@@ -111,27 +110,27 @@ def replay(
     settings: Settings,
     number: int,
     waves: Path | None,
-) -> Outcome:
+) -> FaultOutcome:
     """Repeat one run of a campaign, and write its waveforms from the snapshot before the fault."""
     chosen = _campaigns(board, implementations, settings)
     if len(chosen) != 1:
         raise TesseraError("a replay takes one implementation, operation and model")
     implementation, operation, model = chosen[0]
-    subject = Subject(board, implementation, operation, waves=bool(waves))
-    campaign = _campaign(subject, model, settings)
+    reference = Reference(board, implementation, operation, waves=bool(waves))
+    campaign = _campaign(reference, model, settings)
     if number >= len(campaign):
         raise TesseraError(f"there is no run {number}: this campaign has 0 to {len(campaign) - 1}")
-    fault, injector = campaign.fault(number), subject.injector
+    fault, injector = campaign.fault(number), reference.injector
     with files.replacing(waves) if waves else nullcontext() as unfinished:
         ending, result, _ = injector.run(fault.pokes, bytes(unfinished) if unfinished else None)
-        stored = injector.read(subject.job.outputs)
+        stored = injector.read(reference.job.outputs)
         injector.close()
-    outcome = subject.judge(ending, result, stored)
-    image, pc = subject.image, int(subject.history.pc[fault.instruction])
+    outcome = reference.judge(ending, result, stored)
+    image, pc = reference.image, int(reference.history.pc[fault.instruction])
     text = Listing(image).text(pc, image.word(pc))
     console.out.print(f"Run {number}, cycle {fault.pokes[0][0]:,}: {fault.what}")
     console.out.print(f"  at {pc:#010x}  {text}  in {image.locate([pc])[pc]}")
     console.out.print(
-        f"Outcome: {outcome.name.lower().replace('_', ' ')}{_ENDINGS.get(ending, '')}"
+        f"FaultOutcome: {outcome.name.lower().replace('_', ' ')}{_ENDINGS.get(ending, '')}"
     )
     return outcome

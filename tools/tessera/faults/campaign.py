@@ -12,7 +12,7 @@ from tessera.campaign.runner import Runner
 from tessera.faults import models
 from tessera.faults.injector import Injection
 from tessera.faults.models import Fault
-from tessera.faults.reference import Outcome, Subject
+from tessera.faults.reference import FaultOutcome, Reference
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
@@ -32,7 +32,7 @@ class Tally:
     wrong_outputs: dict[int, bytes] = field(default_factory=dict)
     simulated_cycles: int = 0
 
-    def count(self, *outcomes: Outcome) -> int:
+    def count(self, *outcomes: FaultOutcome) -> int:
         """Count the runs that ended in some ways."""
         return sum(map(self.outcomes.count, outcomes))
 
@@ -45,28 +45,28 @@ def wilson(hits: int, trials: int) -> tuple[float, float]:
     return max(0, (centre - half) / (trials + z * z)), min(1, (centre + half) / (trials + z * z))
 
 
-class Campaign:
+class FaultCampaign:
     """`window` is in cycles from the trigger. Run number n is the same whatever the workers."""
 
     def __init__(
-        self, subject: Subject, name: str, injections: int | None, window: range | None
+        self, reference: Reference, name: str, injections: int | None, window: range | None
     ) -> None:
-        self.subject, self.name = subject, name
-        retired = subject.history.retired
+        self.reference, self.name = reference, name
+        retired = reference.history.retired
         if window is not None:
             chosen = (retired >= window.start) & (retired < window.stop)
             self.window = f"{window.start}:{window.stop}"
         else:
-            chosen = _three_rounds(subject) if name == "skip" else np.ones(len(retired), bool)
+            chosen = _three_rounds(reference) if name == "skip" else np.ones(len(retired), bool)
             self.window = "all" if chosen.all() else "rounds"
-        model = models.model(name, subject, np.flatnonzero(chosen)) if chosen.any() else None
+        model = models.model(name, reference, np.flatnonzero(chosen)) if chosen.any() else None
         if not model or not model.count:
             raise TesseraError(f"the {name} model finds nothing to strike in this window")
         self._model, places = model, model.count
 
         count = injections or (places if name == "skip" and places <= MOST_SKIPS else SAMPLE)
         self.exhaustive = self._model.exact and count >= places
-        rng = np.random.default_rng([subject.board.seed, *name.encode()])
+        rng = np.random.default_rng([reference.board.seed, *name.encode()])
         self._places = np.arange(places) if self.exhaustive else rng.integers(places, size=count)
 
     def __len__(self) -> int:
@@ -74,19 +74,19 @@ class Campaign:
 
     def fault(self, number: int) -> Fault:
         """Return the fault of a run."""
-        seed = [self.subject.board.seed, *self.name.encode(), number]
+        seed = [self.reference.board.seed, *self.name.encode(), number]
         return self._model.fault(int(self._places[number]), seed)
 
     def run(self, workers: Runner) -> Tally:
         """Inject every fault."""
-        subject, job = self.subject, self.subject.job
+        reference, job = self.reference, self.reference.job
         batches = [range(len(self))[start:][:_BATCH] for start in range(0, len(self), _BATCH)]
-        rig = job.rig
+        workload = job.workload
         key = fingerprint(
-            *(rig.library, rig.memory, job.arena, job.seed, self._places.tobytes()),
-            (rig.requests, self.name, self.window, subject.board.seed),
+            *(workload.library, workload.memory, job.arena, job.seed, self._places.tobytes()),
+            (workload.requests, self.name, self.window, reference.board.seed),
         )
-        what = f"{subject.implementation.name} {subject.operation.name}, {self.name}"
+        what = f"{reference.implementation.name} {reference.operation.name}, {self.name}"
         tally: Tally = workers.reduce(
             what,
             key,
@@ -113,8 +113,11 @@ class Campaign:
     def _merge(self, tally: Tally | None, runs: list[tuple[int, Any]]) -> Tally:
         tally = tally or Tally()
         for instruction, (ending, result, cycles, stored) in runs:
-            outcome = self.subject.judge(ending, result, stored)
-            if outcome is Outcome.UNDETECTED_WRONG and len(tally.wrong_outputs) < _OUTPUTS_KEPT:
+            outcome = self.reference.judge(ending, result, stored)
+            if (
+                outcome is FaultOutcome.UNDETECTED_WRONG
+                and len(tally.wrong_outputs) < _OUTPUTS_KEPT
+            ):
                 tally.wrong_outputs[len(tally.outcomes)] = stored
             tally.instructions.append(instruction)
             tally.outcomes.append(int(outcome))
@@ -122,11 +125,11 @@ class Campaign:
         return tally
 
 
-def _three_rounds(subject: Subject) -> Array:
+def _three_rounds(reference: Reference) -> Array:
     """Choose all instructions but the compiler's ordinary rounds other than the first and a middle
     one. The last round is not ordinary, since it writes the outputs."""
-    function = re.escape(subject.operation.call.function.removesuffix("_bytes"))
-    symbols, pc = subject.image.symbols, subject.history.pc
+    function = re.escape(reference.operation.call.function.removesuffix("_bytes"))
+    symbols, pc = reference.image.symbols, reference.history.pc
     rounds = sorted(
         (s for s in symbols if re.fullmatch(rf"{function}\.round\d+", s)), key=symbols.__getitem__
     )

@@ -14,7 +14,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from tessera.simulator.paused import Array, Prototypes, Rig, Waiting, address
+from tessera.simulator.paused import Array, PausedSoc, Prototypes, Workload, address
 
 # How a run ends. One that rejoined the run without a fault was cut short there.
 FINISHED, REJOINED, TRAPPED, HUNG, MISMATCHED = range(5)
@@ -38,11 +38,11 @@ _FUNCTIONS: Prototypes = {
 }
 
 
-class Injector(Waiting):
+class Injector(PausedSoc):
     """A SoC with snapshots of a run without a fault."""
 
-    def __init__(self, rig: Rig) -> None:
-        super().__init__(rig, _FUNCTIONS)
+    def __init__(self, workload: Workload) -> None:
+        super().__init__(workload, _FUNCTIONS)
         self._handle = self.library.fault_new(self.soc)
         weakref.finalize(self, self.library.fault_delete, self._handle)
         self.cycles = 0
@@ -57,10 +57,16 @@ class Injector(Waiting):
 
     def prepare(self, arena: bytes, seed: bytes) -> None:
         """Make the run without a fault."""
-        rig = self.rig
-        calls = rig.measured_call, rig.calls - rig.measured_call
+        workload = self.workload
+        calls = workload.measured_call, workload.calls - workload.measured_call
         self.cycles = self.library.fault_prepare(
-            self._handle, arena, rig.arena_offset, len(arena), seed, *calls, rig.cycle_limit
+            self._handle,
+            arena,
+            workload.arena_offset,
+            len(arena),
+            seed,
+            *calls,
+            workload.cycle_limit,
         )
         if not self.cycles:
             raise ChildProcessError("the run without a fault trapped or did not finish")
@@ -84,7 +90,7 @@ class Injector(Waiting):
 
     def read(self, spans: Sequence[slice]) -> bytes:
         """Return parts of the arena."""
-        start = self.rig.arena_offset
+        start = self.workload.arena_offset
         return b"".join(self.peek(start + s.start, s.stop - s.start) for s in spans)
 
 
@@ -92,7 +98,7 @@ class Injector(Waiting):
 class Injection:
     """How to run the batches of a campaign. `outputs` are the spans of the arena that go back."""
 
-    rig: Rig
+    workload: Workload
     arena: bytes
     seed: bytes
     outputs: Sequence[slice]
@@ -101,9 +107,9 @@ class Injection:
         # Booting costs as much as hundreds of short runs, so each thread keeps its last SoC. A
         # worker gets a new copy of this module with each batch, so the cache lives outside it.
         kept = vars(sys).setdefault("_tessera_injectors", threading.local())
-        key = vars(self.rig), self.arena, self.seed
+        key = vars(self.workload), self.arena, self.seed
         if getattr(kept, "key", None) != key:
-            injector = Injector(self.rig)
+            injector = Injector(self.workload)
             injector.prepare(self.arena, self.seed)
             kept.key, kept.injector = key, injector
         return cast(Injector, kept.injector)

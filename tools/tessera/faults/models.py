@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from tessera.faults.injector import Poke
-from tessera.faults.reference import BANKS, CONTROL, LANE, Subject
+from tessera.faults.reference import BANKS, CONTROL, LANE, Reference
 from tessera.firmware.disassembly import REGISTERS
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
@@ -26,7 +26,7 @@ Seed = Sequence[int] | np.random.Generator
 
 @dataclass(frozen=True)
 class Fault:
-    """One fault. `instruction` is its number in the subject's history."""
+    """One fault. `instruction` is its number in the history of the reference run."""
 
     instruction: int
     what: str
@@ -51,37 +51,39 @@ def _always(cycle: int, cell: int, keep: int, flip: int) -> Poke:
 class Skip(Model):
     """An instruction becomes a nop as it is fetched: by one of them, if harts are redundant."""
 
-    def __init__(self, subject: Subject, instructions: Array) -> None:
-        self._subject = subject
-        self._instructions = np.repeat(instructions, subject.history.copies[instructions])
+    def __init__(self, reference: Reference, instructions: Array) -> None:
+        self._subject = reference
+        self._instructions = np.repeat(instructions, reference.history.copies[instructions])
         self.count = len(self._instructions)
 
     def fault(self, place: int, seed: Seed) -> Fault:
         """Return the fault at a place."""
-        subject, instruction = self._subject, int(self._instructions[place])
-        if subject.history.copies[instruction] == 1:
+        reference, instruction = self._subject, int(self._instructions[place])
+        if reference.history.copies[instruction] == 1:
             return Fault(instruction, "skipped", [self._at_ram(instruction)])
         hart = place - int(self._instructions.searchsorted(instruction))
-        cycle = subject.history.fetched[instruction] + 1
+        cycle = reference.history.fetched[instruction] + 1
         pokes = [
-            _always(cycle, subject.cells[subject.harts[hart] + name], 0, value)
+            _always(cycle, reference.cells[reference.harts[hart] + name], 0, value)
             for name, value in self._decoded_nop.items()
         ]
         return Fault(instruction, f"skipped by hart {hart}", pokes)
 
     def _at_ram(self, instruction: int) -> Poke:
-        subject, history = self._subject, self._subject.history
-        bank = subject.ram_banks[history.pc[instruction] // 4 % len(subject.ram_banks)]
-        return _always(history.fetched[instruction], subject.cells[bank + "instruction_q"], 0, _NOP)
+        reference, history = self._subject, self._subject.history
+        bank = reference.ram_banks[history.pc[instruction] // 4 % len(reference.ram_banks)]
+        return _always(
+            history.fetched[instruction], reference.cells[bank + "instruction_q"], 0, _NOP
+        )
 
     @cached_property
     def _decoded_nop(self) -> dict[str, int]:
         """A hart's instruction register holds a decoded word, so let the RTL decode a nop."""
-        subject, first = self._subject, self._subject.harts[0]
-        poke = self._at_ram(int(subject.history.copies.argmax()))
+        reference, first = self._subject, self._subject.harts[0]
+        poke = self._at_ram(int(reference.history.copies.argmax()))
         return {
-            name.removeprefix(first): subject.injector.after(poke, cell)
-            for name, cell in subject.cells.items()
+            name.removeprefix(first): reference.injector.after(poke, cell)
+            for name, cell in reference.cells.items()
             if name.startswith((f"{first}{CONTROL}decode_q", f"{first}{CONTROL}decode_immediate_q"))
         }
 
@@ -89,9 +91,11 @@ class Skip(Model):
 class Flip(Model):
     """One bit of some flip-flops is inverted in one cycle."""
 
-    def __init__(self, subject: Subject, instructions: Array, bits: list[tuple[str, int]]) -> None:
-        retired = subject.history.retired
-        self._subject, self._bits = subject, bits
+    def __init__(
+        self, reference: Reference, instructions: Array, bits: list[tuple[str, int]]
+    ) -> None:
+        retired = reference.history.retired
+        self._subject, self._bits = reference, bits
         self._cycles = range(retired[instructions[0]], retired[instructions[-1]] + 1)
         self.count = len(self._cycles) * len(bits)
 
@@ -116,31 +120,34 @@ class Data(Model):
     exact = False
 
     def __init__(
-        self, subject: Subject, instructions: Array, damage: Callable[[np.random.Generator], Damage]
+        self,
+        reference: Reference,
+        instructions: Array,
+        damage: Callable[[np.random.Generator], Damage],
     ) -> None:
-        if (subject.history.lanes[instructions] > 1).any():
+        if (reference.history.lanes[instructions] > 1).any():
             raise TesseraError(
                 "the models of data cannot follow words through wide or SIMD lanes; "
                 "use skip, flip or pc"
             )
-        self._subject, self._damage = subject, damage
-        self._banks, places = np.nonzero(subject.data[:, instructions])
+        self._subject, self._damage = reference, damage
+        self._banks, places = np.nonzero(reference.data[:, instructions])
         order = np.argsort(places, kind="stable")
         self._banks, self._instructions = self._banks[order], instructions[places[order]]
         self.count = len(order)
 
     def fault(self, place: int, seed: Seed) -> Fault:
         """Return a fault at a place."""
-        subject, history, rng = self._subject, self._subject.history, np.random.default_rng(seed)
+        reference, history, rng = self._subject, self._subject.history, np.random.default_rng(seed)
         instruction, bank = int(self._instructions[place]), int(self._banks[place])
         cycle, (keep, flip) = int(history.retired[instruction]), self._damage(rng)
         how = f"XOR {flip:#010x}" if keep else f"set to {flip:#010x}"
-        hart, whose = subject.harts[0], ""
+        hart, whose = reference.harts[0], ""
         if (copies := history.copies[instruction]) > 1:
             number = int(rng.integers(copies))
-            hart, whose = subject.harts[number], f"hart {number}'s "
-        elif subject.image.word(int(history.pc[instruction])) & 0x7F == _LOAD and rng.integers(2):
-            cell = len(subject.cells) + int(history.ram_word[instruction])
+            hart, whose = reference.harts[number], f"hart {number}'s "
+        elif reference.image.word(int(history.pc[instruction])) & 0x7F == _LOAD and rng.integers(2):
+            cell = len(reference.cells) + int(history.ram_word[instruction])
             return Fault(instruction, f"the word in RAM {how}", [_always(cycle, cell, keep, flip)])
 
         pair = int(history.destination[instruction]) >> 2
@@ -149,12 +156,12 @@ class Data(Model):
         value = int(history.written[bank, instruction])
         delay = int(rng.integers(3, _LONGEST_DELAY)) if rng.integers(4) == 0 else 0
         if delay and self._still_there(instruction, bank, cycle + delay):
-            cell = subject.cells[f"{hart}{BANKS[bank]}registers_q[{pair}]"]
+            cell = reference.cells[f"{hart}{BANKS[bank]}registers_q[{pair}]"]
             poke = cycle + delay, cell, _WORD, value, keep, flip
             return Fault(instruction, f"{what}, {delay} cycles later", [poke])
         # A new result is on its way to the register, and may have been forwarded to an operand.
         pokes = [
-            (cycle + age, subject.cells[hart + name], _WORD, value, keep, flip)
+            (cycle + age, reference.cells[hart + name], _WORD, value, keep, flip)
             for age, stage in ((1, "memory_q"), (2, "writeback_q"))
             for name in (BANKS[bank] + stage, *self._readers(instruction, bank, cycle + age - 1))
         ]
@@ -210,23 +217,23 @@ DAMAGE: dict[str, Callable[[np.random.Generator], Damage]] = {
 NAMES = ("skip", "flip", *DAMAGE, "pc")
 
 
-def core_bits(subject: Subject) -> list[tuple[str, int]]:
+def core_bits(reference: Reference) -> list[tuple[str, int]]:
     """List every core's flip-flops, by name: each flavour of simulator numbers its cells anew."""
-    cores = (name for name in subject.widths if name.startswith(tuple(subject.harts)))
+    cores = (name for name in reference.widths if name.startswith(tuple(reference.harts)))
     names = sorted(name for name in cores if re.search(r"_q(\[|$)", name))
-    return [(name, bit) for name in names for bit in range(subject.widths[name])]
+    return [(name, bit) for name in names for bit in range(reference.widths[name])]
 
 
-def model(name: str, subject: Subject, instructions: Array) -> Model:
-    """Return a model by its name, for some instructions of the subject's history."""
+def model(name: str, reference: Reference, instructions: Array) -> Model:
+    """Return a model by its name, for some instructions of the reference run."""
     if name == "skip":
-        return Skip(subject, instructions)
+        return Skip(reference, instructions)
     if name in DAMAGE:
-        return Data(subject, instructions, DAMAGE[name])
+        return Data(reference, instructions, DAMAGE[name])
     if name == "pc":
         # A higher bit would leave RAM, and only ever trap.
-        within = range(2, 1 + subject.ram_words.bit_length())
-        bits = [(f"{hart}{CONTROL}u_fetch.pc_q", bit) for hart in subject.harts for bit in within]
+        within = range(2, 1 + reference.ram_words.bit_length())
+        bits = [(f"{hart}{CONTROL}u_fetch.pc_q", bit) for hart in reference.harts for bit in within]
     else:
-        bits = core_bits(subject)
-    return Flip(subject, instructions, bits)
+        bits = core_bits(reference)
+    return Flip(reference, instructions, bits)

@@ -6,25 +6,25 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from tessera.faults.campaign import Tally
-from tessera.faults.reference import Outcome, Subject
+from tessera.faults.reference import FaultOutcome, Reference
 from tessera.support import files
 
 _BINS = 120
 _STYLES = {
-    Outcome.UNDETECTED_WRONG: ("undetected wrong", "tab:red"),
-    Outcome.CRASHED: ("crashed", "tab:orange"),
-    Outcome.DETECTED_CHANGED: ("detected, output withheld or changed", "tab:blue"),
-    Outcome.DETECTED_UNCHANGED: ("detected, output right", "tab:cyan"),
-    Outcome.NO_EFFECT: ("no effect", "0.8"),
+    FaultOutcome.UNDETECTED_WRONG: ("undetected wrong", "tab:red"),
+    FaultOutcome.CRASHED: ("crashed", "tab:orange"),
+    FaultOutcome.DETECTED_CHANGED: ("detected, output withheld or changed", "tab:blue"),
+    FaultOutcome.DETECTED_UNCHANGED: ("detected, output right", "tab:cyan"),
+    FaultOutcome.NO_EFFECT: ("no effect", "0.8"),
 }
 
 
-def plot_outcomes(path: Path, title: str, subject: Subject, tally: Tally) -> None:
+def plot_outcomes(path: Path, title: str, reference: Reference, tally: Tally) -> None:
     """Stack the outcomes of each stretch of cycles. A cross marks every undetected wrong output."""
-    cycles = subject.history.retired[tally.instructions]
+    cycles = reference.history.retired[tally.instructions]
     outcomes = np.array(tally.outcomes)
-    width = subject.injector.cycles // _BINS + 1
-    edges = np.arange(0, subject.injector.cycles + width, width)
+    width = reference.injector.cycles // _BINS + 1
+    edges = np.arange(0, reference.injector.cycles + width, width)
     figure = Figure(figsize=(11, 4), layout="constrained")
     panel = figure.subplots()
     labels, colours = zip(*_STYLES.values(), strict=True)

@@ -9,7 +9,7 @@ import numpy as np
 from tessera.boards import Board
 from tessera.faults import harts
 from tessera.faults.injector import FINISHED, MISMATCHED, REJOINED, Injection, Injector
-from tessera.firmware.catalog import Implementation
+from tessera.firmware.implementation import Implementation
 from tessera.firmware.layout import Layout
 from tessera.firmware.shares import DisagreementError
 from tessera.simulator.soc import SEED_BYTES
@@ -34,7 +34,7 @@ _WATCHED = [
 _OTHER_RUNS = 3
 
 
-class Outcome(IntEnum):
+class FaultOutcome(IntEnum):
     """How a run with a fault ended."""
 
     NO_EFFECT = 0
@@ -61,7 +61,7 @@ class History:
     lanes: Array  # the same in wide and SIMD mode
 
 
-class Subject:
+class Reference:
     """One operation on seeded inputs, whose answer has been checked."""
 
     def __init__(
@@ -77,14 +77,14 @@ class Subject:
         self.inputs = session.draw_inputs(implementation, operation, self._rng)
         self.expected = session.host_call(implementation, operation.model, self.inputs)
         self.layout = Layout(operation, implementation.shares, self.inputs)
-        rig = checked.rig(self.layout, "faults-waves" if waves else "faults")
-        self.injector = Injector(rig)
+        workload = checked.workload(self.layout, "faults-waves" if waves else "faults")
+        self.injector = Injector(workload)
         self.widths = self.injector.cells()
         self.cells = {name: number for number, name in enumerate(self.widths)}
         self.harts, self.ram_banks = harts.harts(self.cells), harts.ram_banks(self.cells)
         self.ram_words = len(self.ram_banks) << self.widths["u_ram.address_i"]
         outputs = [self.layout.spans[each.name] for each in operation.outputs]
-        self.job = Injection(rig, *self._stimulus(self.inputs), outputs)
+        self.job = Injection(workload, *self._stimulus(self.inputs), outputs)
         self.history = self._record(self.injector, self.job.arena, self.job.seed)
 
         _, result, _ = self.injector.run([])
@@ -136,7 +136,7 @@ class Subject:
     @cached_property
     def data(self) -> Array:
         """Say, by bank and instruction, which results depend on the inputs or on masks."""
-        history, injector = self.history, Injector(self.job.rig)
+        history, injector = self.history, Injector(self.job.workload)
         varies = np.zeros(history.written.shape, bool)
         for _ in range(_OTHER_RUNS):
             inputs = session.draw_inputs(self.implementation, self.operation, self._rng)
@@ -164,12 +164,12 @@ class Subject:
     def _is_alarm(self, result: int) -> bool:
         return result != 0 and self.expected.get("result") == 0
 
-    def judge(self, ending: int, result: int, stored: bytes) -> Outcome:
+    def judge(self, ending: int, result: int, stored: bytes) -> FaultOutcome:
         """Classify a run. A function reports a fault by returning other than an expected 0."""
         if ending not in (FINISHED, MISMATCHED):
-            return Outcome.NO_EFFECT if ending == REJOINED else Outcome.CRASHED
+            return FaultOutcome.NO_EFFECT if ending == REJOINED else FaultOutcome.CRASHED
         changed = self._changed(stored)
         if ending == MISMATCHED or self._is_alarm(result):
-            return Outcome.DETECTED_CHANGED if changed else Outcome.DETECTED_UNCHANGED
+            return FaultOutcome.DETECTED_CHANGED if changed else FaultOutcome.DETECTED_UNCHANGED
         wrong = changed or result != self.expected.get("result", result)
-        return Outcome.UNDETECTED_WRONG if wrong else Outcome.NO_EFFECT
+        return FaultOutcome.UNDETECTED_WRONG if wrong else FaultOutcome.NO_EFFECT

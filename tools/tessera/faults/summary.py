@@ -7,8 +7,8 @@ from typing import Any
 
 from tessera.cli import console
 from tessera.faults import plot
-from tessera.faults.campaign import Campaign, Tally, wilson
-from tessera.faults.reference import Outcome, Subject
+from tessera.faults.campaign import FaultCampaign, Tally, wilson
+from tessera.faults.reference import FaultOutcome, Reference
 from tessera.firmware import images
 from tessera.firmware.disassembly import Listing
 from tessera.results import store as results
@@ -28,14 +28,14 @@ _COLUMNS = {
 }
 
 
-def summarise(campaign: Campaign, tally: Tally) -> Result:
+def summarise(campaign: FaultCampaign, tally: Tally) -> Result:
     """Draw a campaign's map, and return its result."""
-    subject, board = campaign.subject, campaign.subject.board
-    name, operation = subject.implementation.name, subject.operation.name
+    reference, board = campaign.reference, campaign.reference.board
+    name, operation = reference.implementation.name, reference.operation.name
     stem = "-".join(filter(None, (name, operation, campaign.name, campaign.window, board.config)))
     picture = board.build / "faults" / (re.sub(r"[^\w.+-]", "-", stem) + ".png")
-    plot.plot_outcomes(picture, f"{name} {operation}, {campaign.name}", subject, tally)
-    wrong, runs = tally.count(Outcome.UNDETECTED_WRONG), len(campaign)
+    plot.plot_outcomes(picture, f"{name} {operation}, {campaign.name}", reference, tally)
+    wrong, runs = tally.count(FaultOutcome.UNDETECTED_WRONG), len(campaign)
     return {
         "name": name,
         "op": operation,
@@ -43,33 +43,33 @@ def summarise(campaign: Campaign, tally: Tally) -> Result:
         "window": campaign.window,
         "injections": runs,
         "exhaustive": campaign.exhaustive,
-        "no_effect": tally.count(Outcome.NO_EFFECT),
-        "detected": tally.count(Outcome.DETECTED_CHANGED, Outcome.DETECTED_UNCHANGED),
-        "detected_unchanged": tally.count(Outcome.DETECTED_UNCHANGED),
-        "crashed": tally.count(Outcome.CRASHED),
+        "no_effect": tally.count(FaultOutcome.NO_EFFECT),
+        "detected": tally.count(FaultOutcome.DETECTED_CHANGED, FaultOutcome.DETECTED_UNCHANGED),
+        "detected_unchanged": tally.count(FaultOutcome.DETECTED_UNCHANGED),
+        "crashed": tally.count(FaultOutcome.CRASHED),
         "undetected_wrong": wrong,
         "interval": [wrong / runs] * 2 if campaign.exhaustive else list(wilson(wrong, runs)),
-        "cycles": subject.injector.cycles,
+        "cycles": reference.injector.cycles,
         "simulated_cycles": tally.simulated_cycles,
         "undetected": _undetected(campaign, tally),
         "plot": str(picture.relative_to(board.build)),
     } | results.provenance(
         board.name,
-        board.config or subject.implementation.config,
-        board.tool_versions(),
-        images.compiler_flags(subject.image),
+        board.config or reference.implementation.config,
+        board.origin("", "")["tools"],
+        images.compiler_flags(reference.image),
         board.seed,
     )
 
 
-def _undetected(campaign: Campaign, tally: Tally) -> list[dict[str, Any]]:
+def _undetected(campaign: FaultCampaign, tally: Tally) -> list[dict[str, Any]]:
     """List the instructions at which faults went unnoticed, the most frequent first."""
-    image, history = campaign.subject.image, campaign.subject.history
+    image, history = campaign.reference.image, campaign.reference.history
     runs: dict[int, list[int]] = {}
     for number, (instruction, outcome) in enumerate(
         zip(tally.instructions, tally.outcomes, strict=True)
     ):
-        if outcome == Outcome.UNDETECTED_WRONG:
+        if outcome == FaultOutcome.UNDETECTED_WRONG:
             runs.setdefault(int(history.pc[instruction]), []).append(number)
     listing, places = Listing(image), image.locate(runs)
     return [
@@ -125,9 +125,9 @@ def _rate(result: Result) -> str:
     return f"{low:.2%}, exhaustive" if result["exhaustive"] else f"{low:.3%} to {high:.3%}"
 
 
-def export(path: Path, subject: Subject, tally: Tally) -> None:
+def export(path: Path, reference: Reference, tally: Tally) -> None:
     """Write the right output and then the wrong ones, a line of hexadecimal each."""
-    opened = [subject.output, *map(subject.opened, tally.wrong_outputs.values())]
+    opened = [reference.output, *map(reference.opened, tally.wrong_outputs.values())]
     lines = [b"".join(outputs.values()).hex() + "\n" for outputs in opened if outputs]
     files.write_text(path, "".join(lines))
     console.out.print(f"Wrote the right output and {len(lines) - 1:,} wrong ones to {path}")

@@ -5,107 +5,35 @@ fused one for each that is masked. A folder whose `variant.mk` sets `SLICED_HART
 more, on so many harts in SIMD mode.
 """
 
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 
 from tessera.compiler.protection import Protection
-from tessera.firmware.description import DESCRIPTION as DESCRIPTION
-from tessera.firmware.description import describe
-from tessera.firmware.description import describe_failure as describe_failure
-from tessera.spec import Cipher
+from tessera.firmware.description import DESCRIPTION
+from tessera.firmware.implementation import Implementation
+from tessera.firmware.sliced.variant import CIRCUIT
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.toolchain.make import PLAIN_NAME
 
-CIRCUIT = "circuit.v"
 SLICED, FUSED = "sliced", "fused"
 _SIMD = "simd"
-_SETTING = re.compile(r"^(\w+)\s*:?=\s*(\S+)\s*(?:#.*)?$", re.MULTILINE)
 
-
-@dataclass(frozen=True)
-class Compiled:
-    """The generated folder of a sliced variant, and its operations on all lanes."""
-
-    folder: Path
-    cipher: Cipher
-
-
-@dataclass(frozen=True)
-class Implementation:
-    """One variant of one cipher. One with a `protection` is compiled by `sliced.variant.ready`."""
-
-    folder: Path
-    built_in: bool
-    protection: Protection | None = None
-    compiled: Compiled | None = field(default=None, compare=False)
-
-    @property
-    def name(self) -> str:
-        """Such as "aes/plain"."""
-        return f"{self.folder.parent.name}/{self.folder.name}"
-
-    @property
-    def sources(self) -> Path:
-        """The folder to link."""
-        return self._compiled().folder if self.protection else self.folder
-
-    @property
-    def cipher(self) -> Cipher:
-        """Its operations."""
-        return self._compiled().cipher if self.protection else self.description
-
-    @property
-    def description(self) -> Cipher:
-        """What its cipher's folder says, which for a sliced variant is true of each lane."""
-        return describe(self.folder.parent / DESCRIPTION, self.folder.name)
-
-    @property
-    def shares(self) -> int:
-        """The number of shares of a secret, by the same rule as bsp/firmware.mk."""
-        if self.protection:
-            return self.protection.shares
-        text = self._setting("SHARES", "1" if self.folder.name == "plain" else "2")
-        if not re.fullmatch("[1-8]", text):
-            raise TesseraError(f"{self.folder / 'variant.mk'}: SHARES must be 1 to 8, not {text}")
-        return int(text)
-
-    @property
-    def config(self) -> str:
-        """The SoC configuration that it runs on."""
-        fused = self.protection and self.protection.fused
-        return self._setting("CONFIG", FUSED if fused else "default")
-
-    @property
-    def harts(self) -> int:
-        """The harts that its circuit is compiled for."""
-        text = self._setting("SLICED_HARTS", "1")
-        if text not in ("1", "2", "4"):
-            raise TesseraError(
-                f"{self.folder / 'variant.mk'}: SLICED_HARTS must be 2 or 4, not {text}"
-            )
-        return int(text)
-
-    def _compiled(self) -> Compiled:
-        assert self.compiled, f"{self.name} has not been through sliced.variant.ready"
-        return self.compiled
-
-    def _setting(self, name: str, default: str) -> str:
-        path = self.folder / "variant.mk"
-        settings: dict[str, str] = dict(_SETTING.findall(path.read_text())) if path.exists() else {}
-        return settings.get(name, default)
+# The folder or folders that hold a user's own ciphers
+Folders = str | PathLike[str] | Sequence[str | PathLike[str]] | None
 
 
 @dataclass(frozen=True)
 class Folder:
-    """The folder of a cipher."""
+    """The folder of a cipher. Its compiled variants go into `build`."""
 
     path: Path
     built_in: bool
+    build: Path
 
     @cached_property
     def written(self) -> list[Implementation]:
@@ -126,7 +54,7 @@ class Folder:
         others = [*self.path.glob("*.[cS]"), *self.path.glob("*/*.arx")]
         _check_names([self.path, *variants, *sources, *others])
         ordered = sorted(variants, key=lambda variant: (variant.name != "plain", variant.name))
-        return [Implementation(variant, self.built_in) for variant in ordered]
+        return [Implementation(variant, self.built_in, self.build) for variant in ordered]
 
     @cached_property
     def sliced(self) -> list[Implementation]:
@@ -143,7 +71,7 @@ class Folder:
             return []
         taken = {each.folder for each in self._with_folder}
         return [
-            Implementation(folder, self.built_in, protection)
+            Implementation(folder, self.built_in, self.build, protection)
             for protection in protections
             if (folder := self.path / protection.variant) not in taken
         ]
@@ -171,22 +99,15 @@ class Folder:
             )
 
 
-def discover(user_folders: Sequence[Path] = ()) -> list[Implementation]:
-    """List the built-in implementations and those in the user's folders.
-
-    Sliced variants are left out, unless a user's cipher has no others.
-    """
-    return [each for folder in folders(user_folders) for each in folder.usual]
-
-
-def folders(user_folders: Sequence[Path] = ()) -> list[Folder]:
+def folders(build: Path, own: Folders = None) -> list[Folder]:
     """List the built-in ciphers and those in the user's folders."""
     found = [
-        Folder(folder, built_in=True)
+        Folder(folder, built_in=True, build=build)
         for parent in ("ciphers", "bench")
         for folder in _cipher_folders(ROOT / parent)
     ]
-    for user_folder in dict.fromkeys(folder.resolve() for folder in user_folders):
+    given = [own] if isinstance(own, str | PathLike) else own or []
+    for user_folder in dict.fromkeys(Path(folder).resolve() for folder in given):
         if not user_folder.is_dir():
             raise TesseraError(f"{user_folder} is not a folder")
         paths = _cipher_folders(user_folder)
@@ -195,25 +116,25 @@ def folders(user_folders: Sequence[Path] = ()) -> list[Folder]:
         for path in paths:
             if any(other.path.name == path.name for other in found):
                 raise TesseraError(f"{path}: there is another cipher named {path.name}")
-            found.append(Folder(path, built_in=False))
+            found.append(Folder(path, built_in=False, build=build))
     return found
 
 
-def select(only: str | None, user_folders: Sequence[Path] = ()) -> list[Implementation]:
+def select(build: Path, only: str | None, own: Folders = None) -> list[Implementation]:
     """Choose by names or globs, separated by commas; a cipher's name means all its usual variants.
 
     Without any, choose the user's own implementations, or else the headline ones, which all run
     on the default SoC, and so on one bitstream.
     """
-    known = folders(user_folders)
+    known = folders(build, own)
     patterns = [pattern.strip() for pattern in (only or "").split(",") if pattern.strip()]
     if patterns:
         return list(dict.fromkeys(each for one in patterns for each in _matches(one, known)))
-    own = [folder for folder in known if not folder.built_in]
-    for folder in own:
+    theirs = [folder for folder in known if not folder.built_in]
+    for folder in theirs:
         folder.require_variant()
-    if own:
-        return [each for folder in own for each in folder.usual]
+    if theirs:
+        return [each for folder in theirs for each in folder.usual]
     usual = (each for folder in known for each in folder.usual)
     return [each for each in usual if each.cipher.headline and each.config == "default"]
 
@@ -223,15 +144,15 @@ def needed_config(implementations: Iterable[Implementation]) -> str:
     return next((each.config for each in implementations if each.config != "default"), "default")
 
 
-def locate(name: str) -> Implementation:
+def locate(build: Path, name: str) -> Implementation:
     """Find a variant as bsp/firmware.mk does: by its name, or else by its path."""
     cipher = Path(name).parent
     if (ROOT / "ciphers" / cipher / DESCRIPTION).is_file() and len(cipher.parts) == 1:
-        found = select(name)
+        found = select(build, name)
     else:
         folder = cipher.resolve()
-        own = [] if any(each.path == folder for each in folders()) else [folder]
-        found = select(f"{folder.name}/{Path(name).name}", own)
+        own = [] if any(each.path == folder for each in folders(build)) else [folder]
+        found = select(build, f"{folder.name}/{Path(name).name}", own)
     if len(found) > 1:
         raise TesseraError(f"{name} matches {len(found)} implementations; name one")
     return found[0]

@@ -8,14 +8,22 @@ from pathlib import Path
 
 from tessera.spec import Cipher
 from tessera.support.errors import TesseraError
+from tessera.support.fingerprint import fingerprint
 
 DESCRIPTION = "cipher.py"
 
 
+def describe(folder: Path, variant: str) -> Cipher:
+    """Return what a cipher's folder says about a variant, as its files are now."""
+    code = fingerprint(
+        *(path.read_bytes() for path in sorted(folder.glob("*.py")) if path.is_file())
+    )
+    return _describe(folder / DESCRIPTION, code, variant)
+
+
 @cache
-def describe(path: Path, variant: str) -> Cipher:
-    """Return what the file says about a variant."""
-    cipher = _load(path)
+def _describe(path: Path, code: str, variant: str) -> Cipher:
+    cipher = _load(path, code)
     if callable(cipher):
         try:
             cipher = cipher(variant)
@@ -30,9 +38,9 @@ def describe(path: Path, variant: str) -> Cipher:
 
 
 @cache
-def _load(path: Path) -> object:
+def _load(path: Path, code: str) -> object:
     """Run a description as a package, so that it can import its neighbours with `from . import`."""
-    name = f"_tessera_cipher_{len(sys.modules)}"
+    name = f"_tessera_cipher_{fingerprint(str(path), code)}"
     spec = importlib.util.spec_from_file_location(
         name, path, submodule_search_locations=[str(path.parent)]
     )

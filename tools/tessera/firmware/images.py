@@ -10,8 +10,7 @@ from pathlib import Path
 
 from tessera.elf import RAM_BYTES, Image
 from tessera.firmware import catalog
-from tessera.firmware.catalog import Implementation
-from tessera.firmware.sliced import variant
+from tessera.firmware.implementation import Implementation
 from tessera.support.errors import TesseraError
 from tessera.support.progress import log
 from tessera.support.sources import ROOT
@@ -35,7 +34,7 @@ def build_harness(build: Path, implementation: Implementation) -> Image:
     """Link the harness with one implementation."""
     sources = [path.name for path in sorted(ROOT.glob("bench/*.[cS]"))]
     directory = build / "firmware" / implementation.name
-    return build_caller(directory, variant.ready(build, implementation), sources)
+    return build_caller(directory, implementation, sources)
 
 
 def build_caller(
@@ -44,7 +43,7 @@ def build_caller(
     sources: Sequence[str],
     flags: Sequence[str] = (),
 ) -> Image:
-    """Link sources of bench/ with every function that a ready implementation's operations call."""
+    """Link sources of bench/ with every function that an implementation's operations call."""
     operations = implementation.cipher.operations
     functions = {call.function for op in operations for call in (*op.calls, op.overhead) if call}
     for function in functions:
@@ -53,7 +52,7 @@ def build_caller(
     variables = {
         "SOURCES": " ".join(f"tessera/bench/{name}" for name in sources),
         "LDFLAGS": " ".join(f"-Wl,--require-defined={name}" for name in sorted(functions)),
-        "CFLAGS": " ".join([*flags, *["-Werror"] * implementation.built_in]),
+        "CFLAGS": " ".join([*flags, "-Werror"] if implementation.built_in else flags),
     }
     return _build(implementation.name, directory, variables, {}, [implementation])
 
@@ -74,7 +73,8 @@ def build_program(build: Path, source: Path, libraries: Sequence[Implementation]
             raise TesseraError(f"rename {programs_file}: use only letters, digits and . _ + -")
     digest = hashlib.sha256(bytes(source.resolve())).hexdigest()[:8]
     directory = build / "programs" / f"{Path(name).stem}-{digest}"
-    libraries = [variant.ready(build, each) for each in _one_of_each(libraries)]
+    if len({each.folder.parent for each in libraries}) < len(libraries):
+        raise TesseraError("variants of a cipher share their function names, so link only one")
     variables = {"SOURCES": " ".join(names), "CFLAGS": "-Isource"}
     return _build(str(source), directory, variables, links, libraries)
 
@@ -95,12 +95,6 @@ def read_or_build(build: Path, source: Path, libraries: Sequence[Implementation]
     with source.open("rb") as stream:
         is_elf = stream.read(4) == b"\x7fELF" or source.suffix == ".elf"
     return Image.read(source) if is_elf else build_program(build, source, libraries)
-
-
-def _one_of_each(libraries: Sequence[Implementation]) -> Sequence[Implementation]:
-    if len({each.folder.parent for each in libraries}) < len(libraries):
-        raise TesseraError("variants of a cipher share their function names, so link only one")
-    return libraries
 
 
 def _build(

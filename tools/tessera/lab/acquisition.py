@@ -49,10 +49,10 @@ class Acquisition:
         """Name its checkpoint."""
         experiment = self.experiment
         return fingerprint(
-            experiment.rig.library,
-            experiment.rig.memory,
+            experiment.workload.library,
+            experiment.workload.memory,
             experiment.weights,
-            (experiment.rig.requests, experiment.operation.inputs, experiment.board.seed),
+            (experiment.workload.requests, experiment.operation.inputs, experiment.board.seed),
             (self.plan.same_as.tobytes(), self.plan.sums),
             (self.window, self.traces, self.purpose, self.powers, self.roles, self.held),
             *more,
@@ -62,7 +62,7 @@ class Acquisition:
         """Yield each batch with what `Sampling` returned for it."""
         experiment, sizes = self.experiment, self.sizes
         job: Callable[[Any], dict[str, Any]] = Sampling(
-            experiment.rig,
+            experiment.workload,
             self.plan.columns,
             self.plan.same_as,
             experiment.reference,

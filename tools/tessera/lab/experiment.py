@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tessera.boards import Board
-from tessera.firmware.catalog import Implementation
+from tessera.firmware.implementation import Implementation
 from tessera.firmware.layout import Layout
 from tessera.lab.recorder import Columns, Recorder, Stimulus
 from tessera.lab.stages import Stage
@@ -63,8 +63,8 @@ class Experiment:
         return other
 
     def _start(self) -> None:
-        self.rig = self._session.rig(self.layout, "lab", masks=self.masks)
-        self.recorder = Recorder(self.rig, weights=self.weights)
+        self.workload = self._session.workload(self.layout, "lab", masks=self.masks)
+        self.recorder = Recorder(self.workload, weights=self.weights)
         self.names = self.recorder.names()
         self.reference = self.draw(np.array([FIXED]), self.generator("reference")).stimulus
         self.cycles = self.recorder.run(self.reference, 0, range(0), pulses_to_end=1)

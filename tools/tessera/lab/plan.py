@@ -21,7 +21,7 @@ _PILOT_CYCLES, _PILOT_TRACES = 150_000, range(9, 300)
 
 # The columns after the probes': none, a sum for each module, or the sum of all
 Sums = Literal["none", "modules", "all"]
-Outcome = TypeVar("Outcome")
+Value = TypeVar("Value")
 
 
 class MisjudgedError(Exception):
@@ -63,7 +63,7 @@ class Plan:
         """Name each column."""
         return [*(self.names[p] for p in self.probes), *(f"sum({m})" for m in self.groups)]
 
-    def follow(self, campaign: Callable[["Plan"], Outcome]) -> Outcome:
+    def follow(self, campaign: Callable[["Plan"], Value]) -> Value:
         """Run a campaign, with more columns for as long as it finds that it needs them."""
         plan = self
         while True:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from tessera.simulator.paused import Array, Prototypes, Rig, Waiting, address
+from tessera.simulator.paused import Array, PausedSoc, Prototypes, Workload, address
 
 # Traces are summed in blocks of about this many samples.
 _BLOCK_SAMPLES = 2_000_000
@@ -47,14 +47,14 @@ class Columns:
         return len(self.probes) + len(self.sums)
 
 
-class Recorder(Waiting):
+class Recorder(PausedSoc):
     """A SoC that waits at the start of an operation. After a run, `arena` has its outputs.
 
     With `weights`, a sample counts the ones of a probe and not its toggles.
     """
 
-    def __init__(self, rig: Rig, *, weights: bool = False) -> None:
-        super().__init__(rig, _FUNCTIONS)
+    def __init__(self, workload: Workload, *, weights: bool = False) -> None:
+        super().__init__(workload, _FUNCTIONS)
         library = self.library
         self._handle = library.lab_new(self.soc, weights)
         weakref.finalize(self, library.lab_delete, self._handle)
@@ -89,9 +89,9 @@ class Recorder(Waiting):
         self.arena = stimulus.arenas[trace].copy()
         seed = stimulus.seeds[trace].copy()
         run = (c_uint64 * 12)(
-            *(address(seed), address(self.arena), self.rig.arena_offset, len(self.arena)),
-            *(self.rig.measured_call, window.start, len(window), pulses_to_end),
-            *(self.rig.cycle_limit, *map(address, (samples, values, self.fingerprints))),
+            *(address(seed), address(self.arena), self.workload.arena_offset, len(self.arena)),
+            *(self.workload.measured_call, window.start, len(window), pulses_to_end),
+            *(self.workload.cycle_limit, *map(address, (samples, values, self.fingerprints))),
         )
         length = int(self.library.lab_record(self._handle, run))
         if length < 0:
@@ -118,7 +118,7 @@ class Sampling:
     same in all traces. Both claims are checked in every trace.
     """
 
-    rig: Rig
+    workload: Workload
     columns: Columns
     same_as: Array
     reference: Stimulus
@@ -132,7 +132,7 @@ class Sampling:
     def __call__(self, batch: tuple[Stimulus, Array]) -> dict[str, Any]:
         """Record a batch of traces with their classes."""
         stimulus, classes = batch
-        recorder = Recorder(self.rig, weights=self.weights)
+        recorder = Recorder(self.workload, weights=self.weights)
         recorder.choose(self.columns)
         centre = np.zeros((len(self.window), len(self.columns)), np.int16)
         recorder.run(self.reference, 0, self.window, samples=centre)
@@ -144,7 +144,7 @@ class Sampling:
         fingerprints = np.zeros((min(len(block), len(classes)), len(usual)), np.uint32)
         misjudged = np.zeros(len(usual), bool)
         lengths, arenas = set(), {}
-        remaining = self.rig.calls - self.rig.measured_call
+        remaining = self.workload.calls - self.workload.measured_call
         for kind in range(self.classes):
             members = np.flatnonzero(classes == kind)
             for start in range(0, len(members), len(block)):

@@ -8,8 +8,7 @@ from matplotlib.figure import Figure
 from tessera.boards import Board
 from tessera.campaign.runner import Runner
 from tessera.cli import console
-from tessera.firmware.catalog import Implementation
-from tessera.firmware.sliced import variant
+from tessera.firmware.implementation import Implementation
 from tessera.lab import campaign
 from tessera.lab.experiment import Experiment
 from tessera.leakage.simulated import Settings, chosen_operations
@@ -32,7 +31,7 @@ def curve(
 ) -> None:
     """Print and plot a curve for each operation and model. The models differ in `power` alone."""
     counts, order = _counts(models[0].traces), models[0].order
-    ready = [variant.ready(board.build, each) for each in implementations]
+    ready = implementations
     chosen = chosen_operations(ready, models[0].operations)
     curves, limits = {}, [0.0] * len(counts)
     for model in models:

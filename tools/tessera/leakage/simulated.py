@@ -8,8 +8,7 @@ from tessera.boards import Board
 from tessera.campaign.runner import ClusterError, Runner
 from tessera.cli import console
 from tessera.firmware import images
-from tessera.firmware.catalog import Implementation
-from tessera.firmware.sliced import variant
+from tessera.firmware.implementation import Implementation
 from tessera.lab import blame, campaign, plot
 from tessera.lab.blame import Leak, Timeline
 from tessera.lab.experiment import Experiment
@@ -56,7 +55,7 @@ def leakage(
     store.read()
     assessed: list[Result] = []
     failures = []
-    ready = [variant.ready(board.build, each) for each in implementations]
+    ready = implementations
     for implementation, operation in chosen_operations(ready, settings.operations):
         try:
             found = assess(board, implementation, operation, settings, workers)
@@ -129,7 +128,7 @@ def assess(
     common = results.provenance(
         board.name,
         board.config or implementation.config,
-        board.tool_versions(),
+        board.origin("", "")["tools"],
         images.compiler_flags(experiment.image),
         board.seed,
     )

@@ -25,7 +25,7 @@ _COMMAND = (
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ProofRun:
     """How a run ended, and the assertions that it broke.
 
     FAIL is a trace from the start. UNKNOWN is an induction step that does not hold.
@@ -36,7 +36,7 @@ class Outcome:
     log: Path
 
 
-def run(proof: Proof, bug: Bug | None, directory: Path, timeout: int = TIMEOUT_SECONDS) -> Outcome:
+def run(proof: Proof, bug: Bug | None, directory: Path, timeout: int = TIMEOUT_SECONDS) -> ProofRun:
     """Attempt a proof, or search for a trace that shows a bug."""
     log = directory / "sby.log"
     path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
@@ -64,7 +64,7 @@ def run(proof: Proof, bug: Bug | None, directory: Path, timeout: int = TIMEOUT_S
             "\n".join([f"SymbiYosys failed on {proof.name}; see {log}", *errors[:5]])
         )
     broken = re.findall(rf"failed assertion {proof.top}\.(\S+)", text)
-    return Outcome(done[1], sorted({name.lstrip("\\") for name in broken}), log)
+    return ProofRun(done[1], sorted({name.lstrip("\\") for name in broken}), log)
 
 
 def _copy(directory: Path) -> list[str]:

@@ -44,7 +44,7 @@ class Cipher:
 
 def ciphers(board: Board, results: Results) -> list[Cipher]:
     """Return the built-in ciphers, then the user's. Other workloads are in the full tables."""
-    folders = {folder.path.name: folder for folder in catalog.folders()}
+    folders = {folder.path.name: folder for folder in catalog.folders(board.build)}
     simulated = [each for each in results.leakage if not each.file]
     names = {each.name for each in (*results.bench, *simulated, *results.faults)}
     measured = grouped(sorted(names), lambda name: name.partition("/")[0])

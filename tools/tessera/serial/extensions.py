@@ -2,15 +2,12 @@
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
+from tessera.boards import Board
 from tessera.firmware.disassembly import XSKIVA, custom_instruction
 from tessera.serial.records import Hello
 from tessera.support.errors import LinkError, TesseraError
 from tessera.support.sources import ROOT
-
-if TYPE_CHECKING:
-    from tessera.boards import Board
 
 # For each parameter of the SoC, its bit in CSR 0xfc0 and its name
 _EXTENSIONS = {
@@ -62,7 +59,7 @@ def identify(extensions: int, ram_bytes: int, asked: str | None, usual: str) -> 
     return found
 
 
-def as_flashed(board: "Board", hello: Hello, usual: str) -> "Board":
+def as_flashed(board: Board, hello: Hello, usual: str) -> Board:
     """Return the board with its bitstream's configuration, and so with that one's clock."""
     board = replace(board, config=identify(hello.extensions, hello.ram_bytes, board.config, usual))
     if hello.clock_hz != board.clock_hz:

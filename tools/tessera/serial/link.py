@@ -1,15 +1,11 @@
 """SimpleSerial frames to and from the harness on an FPGA board."""
 
-from typing import TYPE_CHECKING
-
+from tessera.boards import Board
 from tessera.elf import Image
 from tessera.serial import simpleserial
 from tessera.serial.loader import Exited
 from tessera.serial.program import Program
 from tessera.support.errors import TesseraError
-
-if TYPE_CHECKING:
-    from tessera.boards import Board
 
 _LONGEST_FRAME = simpleserial.MAX_DATA + 6
 # The statuses for a bad CRC, a bad length and a stray zero, which no request of ours deserves
@@ -20,12 +16,13 @@ _SETTLE_CYCLES = 100_000
 class SerialLink:
     """An FPGA board as a `harness.Link`."""
 
-    def __init__(self, board: "Board", image: Image, config: str, boot_cycles: int) -> None:
+    def __init__(self, board: Board, image: Image, config: str) -> None:
         self.image = image
         self.program = program = Program(board, image, config)
+        self.config, self.emulated = program.config, program.emulated
         self._received = b""
         # The harness skips zeros, so they fill the time in which it cannot listen yet.
-        boot_seconds = boot_cycles / program.board.clock_hz
+        boot_seconds = image.boot_cycles / program.board.clock_hz
         self._lead_in = bytes(int(boot_seconds / program.line_seconds(1)) + 1)
         self._unanswered = 0
 

@@ -7,17 +7,15 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Protocol, Self
+from typing import Protocol, Self
 
 import serial  # type: ignore[import-untyped]
 from serial.tools import list_ports  # type: ignore[import-untyped]
 
-from tessera.serial import clock
+from tessera.boards import Board
+from tessera.serial import clock, scope
 from tessera.serial.loader import Port
 from tessera.support.errors import LinkError, TesseraError
-
-if TYPE_CHECKING:
-    from tessera.boards import Board
 
 # An emulated board may be this many times slower than the real one before it counts as stuck.
 _EMULATED_PATIENCE = 1000.0
@@ -129,9 +127,7 @@ class SerialPort(_Held):
 class ScopePort(_Held):
     """The UART of a ChipWhisperer scope, which is opened for it."""
 
-    def __init__(self, board: "Board") -> None:
-        from tessera.serial import scope
-
+    def __init__(self, board: Board) -> None:
         try:
             self._connection = scope.connect(board)
         except TesseraError as error:
@@ -171,14 +167,14 @@ def is_emulated(port: Port) -> bool:
     return port.emulated if isinstance(port, SerialPort) else port.patience != 1
 
 
-def open_port(board: "Board") -> OpenPort:
+def open_port(board: Board) -> OpenPort:
     """Open the port that the user named, or else the one that the board is known to be on."""
     if board.port or board.settings["LINK"] == "serial":
         return SerialPort(board.port or find_port(board), board.baud_rate)
     return ScopePort(board)
 
 
-def find_port(board: "Board") -> str:
+def find_port(board: Board) -> str:
     """Return the one port whose adapter has the board's USB identity."""
     usb = {p.device: p for p in list_ports.comports() if p.vid is not None}
     identities = {name: f"{p.vid:04x}:{p.pid:04x}" for name, p in sorted(usb.items())}

@@ -1,17 +1,14 @@
 """An image that runs on an FPGA board, as far as its serial line shows it."""
 
 from collections import deque
-from typing import TYPE_CHECKING
 
+from tessera.boards import Board
 from tessera.elf import Image
 from tessera.serial import extensions, loader
 from tessera.serial.port import board_time, is_emulated, open_port
 from tessera.simulator import diagnosis
 from tessera.support.errors import LinkError, TesseraError
 from tessera.support.progress import log
-
-if TYPE_CHECKING:
-    from tessera.boards import Board
 
 # What USB and a busy host may add to any answer, in the host's own seconds
 _LATENCY_SECONDS = 0.5
@@ -21,7 +18,7 @@ _KEPT_BYTES = 200
 class Program:
     """Loads an image and starts it. The board's port is held until `close`."""
 
-    def __init__(self, board: "Board", image: Image, config: str = "default") -> None:
+    def __init__(self, board: Board, image: Image, config: str = "default") -> None:
         self.board, self.image = board, image
         self.port = open_port(board)
         self.emulated = is_emulated(self.port)

@@ -35,7 +35,7 @@ _FUNCTIONS: Prototypes = {
 
 
 @dataclass(frozen=True)
-class Rig:
+class Workload:
     """A simulator, its firmware, and the harness's requests, of which the last starts the calls."""
 
     library: bytes
@@ -70,21 +70,21 @@ def _load(code: bytes, functions: Prototypes) -> ctypes.CDLL:
     return loaded[key]
 
 
-class Waiting:
-    """A SoC at the rig's entry. `functions` are those of its library's own flavour."""
+class PausedSoc:
+    """A SoC at the workload's entry. `functions` are those of its library's own flavour."""
 
-    def __init__(self, rig: Rig, functions: Prototypes) -> None:
-        self.rig = rig
-        self.library = library = _load(rig.library, functions)
+    def __init__(self, workload: Workload, functions: Prototypes) -> None:
+        self.workload = workload
+        self.library = library = _load(workload.library, functions)
         self.soc = soc = library.sim_new()
         self.close = weakref.finalize(self, library.sim_delete, soc)
         size = library.sim_ram_bytes(soc)
-        library.sim_write(soc, 0, rig.memory.ljust(size, b"\0"), size)
+        library.sim_write(soc, 0, workload.memory.ljust(size, b"\0"), size)
         library.sim_reset(soc, bytes(16))
-        for index, request in enumerate(rig.requests):
-            library.sim_run(soc, _COMMAND_CYCLES if index else rig.boot_cycles, False)
+        for index, request in enumerate(workload.requests):
+            library.sim_run(soc, _COMMAND_CYCLES if index else workload.boot_cycles, False)
             library.sim_send(soc, request, len(request))
-        if not library.sim_run_to(soc, rig.entry, rig.boot_cycles):
+        if not library.sim_run_to(soc, workload.entry, workload.boot_cycles):
             raise ChildProcessError("the harness did not start the operation")
 
     def peek(self, offset: int, size: int) -> bytes:

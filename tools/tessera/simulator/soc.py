@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from tessera.boards import Board
 from tessera.elf import RAM_BASE, Image
 from tessera.support.errors import TesseraError
 from tessera.toolchain import executables
@@ -171,3 +172,12 @@ class Simulator:
     def uart_has_room(self) -> bool:
         """Whether the program has taken every byte that was sent."""
         return bool(self.library.sim_uart_has_room(self.handle))
+
+
+def start(
+    board: Board, image: Image, config: str = "default", waves: Path | None = None
+) -> Simulator:
+    """Reset the simulator with an image, in the board's SoC configuration or else the given one."""
+    board.require_simulator("this command")
+    library = build_simulator(board.build, board.config or config, "waves" if waves else "fast")
+    return Simulator(library, image, board.seed, waves)

@@ -10,12 +10,12 @@ from typing import TextIO
 from tessera.boards import Board
 from tessera.cli import console
 from tessera.firmware import images
-from tessera.firmware.catalog import Implementation
 from tessera.firmware.disassembly import REGISTERS, Listing
+from tessera.firmware.implementation import Implementation
 from tessera.serial.loader import Exited
 from tessera.serial.port import board_time
 from tessera.serial.program import Program
-from tessera.simulator import diagnosis
+from tessera.simulator import diagnosis, soc
 from tessera.simulator.soc import Simulator, Stop
 from tessera.support import files
 from tessera.support.errors import TesseraError
@@ -78,7 +78,7 @@ def run(
 
     with ExitStack() as stack:
         partial_waves = stack.enter_context(files.replacing(waves)) if waves else None
-        simulator = board.start(image, config, waves=partial_waves)
+        simulator = soc.start(board, image, config, waves=partial_waves)
         stack.callback(simulator.close)
         writer = None
         if trace:

@@ -7,16 +7,17 @@ from typing import Self
 
 import numpy as np
 
-from tessera.boards import Board, boot_cycles
+from tessera.boards import Board
 from tessera.elf import RAM_BASE
-from tessera.firmware import catalog, images
-from tessera.firmware.catalog import Implementation
+from tessera.firmware import images
+from tessera.firmware.description import describe_failure
 from tessera.firmware.disassembly import REGISTERS
+from tessera.firmware.implementation import Implementation
 from tessera.firmware.layout import Layout
-from tessera.firmware.sliced import variant
 from tessera.serial import simpleserial
 from tessera.serial.link import SerialLink
-from tessera.simulator.paused import Rig
+from tessera.simulator.link import SimulatorLink
+from tessera.simulator.paused import Workload
 from tessera.simulator.soc import build_simulator
 from tessera.spec import Call, Operation, Slices, Values, Word
 from tessera.support.errors import TesseraError
@@ -59,7 +60,7 @@ def wrong_lanes(expected: Values, actual: Values, lanes: int) -> dict[int, str]:
         try:
             compare(in_lane(expected, lane, lanes), in_lane(actual, lane, lanes))
         except WrongAnswerError as error:
-            wrong[lane] = f"in lane {lane}, " * (lanes > 1) + str(error)
+            wrong[lane] = f"in lane {lane}, {error}" if lanes > 1 else str(error)
     return wrong
 
 
@@ -70,7 +71,7 @@ def host_call(
     try:
         return dict(code(**inputs))
     except Exception as error:
-        raise catalog.describe_failure(implementation.folder.parent, error) from error
+        raise describe_failure(implementation.folder.parent, error) from error
 
 
 def draw_inputs(
@@ -109,16 +110,14 @@ class Session:
     """An implementation that is running in the harness on a board. `with` frees its port."""
 
     def __init__(self, board: Board, implementation: Implementation) -> None:
-        self.implementation = implementation = variant.ready(board.build, implementation)
+        self.implementation = implementation
         limits = [operation.cycle_limit for operation in implementation.cipher.operations]
         board = replace(board, cycle_limit=max([board.cycle_limit, *limits]))
         self.image = images.build_harness(board.build, implementation)
-        self._link = link = board.connect(self.image, implementation.config)
-        self.harness = Harness(link)
-        self.config = board.config or implementation.config
-        self.emulated = False
-        if isinstance(link, SerialLink):
-            self.config, self.emulated = link.program.config, link.program.emulated
+        connect = SimulatorLink if board.simulated else SerialLink
+        self._link = link = connect(board, self.image, implementation.config)
+        self.harness, self.config, self.emulated = Harness(link), link.config, link.emulated
+        self.origin = board.origin(self.config, images.compiler_flags(self.image))
         self.rng = np.random.default_rng(board.seed)
         self._board = board
 
@@ -128,16 +127,16 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self._link.close()
 
-    def rig(self, layout: Layout, flavour: str, *, masks: bool = True) -> Rig:
+    def workload(self, layout: Layout, flavour: str, *, masks: bool = True) -> Workload:
         """Pack all that a campaign's workers need to run an operation on a flavour of simulator."""
         board, image, operation = self._board, self.image, layout.operation
         board.require_simulator("this campaign")
         library = build_simulator(board.build, self.config, flavour)
         requests = ("M", masks, b""), ("C", 0, pack_calls(layout.calls(image)))
-        return Rig(
+        return Workload(
             library.read_bytes(),
             image.memory,
-            boot_cycles(image),
+            image.boot_cycles,
             [simpleserial.encode_request(*request) for request in requests],
             image.address("timed_call_restart"),
             image.address("harness_arena") - RAM_BASE,

@@ -14,6 +14,7 @@ from pathlib import Path
 from tessera.support import files, progress
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
+from tessera.toolchain import executables
 
 PLAIN_NAME = re.compile(r"\w[\w.+-]*", re.ASCII)
 _TREE = "tessera"
@@ -23,6 +24,25 @@ _NOT_INHERITED = re.compile(
     r"MAKE.*|GNUMAKEFLAGS|MFLAGS|C(XX|PP)?FLAGS|LD(FLAGS|LIBS)|SOURCES|IMPLEMENTATIONS|OBJECT_DIR"
     r"|IMAGE|CONFIG|FLAVOUR|DEFINES|PARAMETERS.*"
 )
+
+
+def variables(makefile: Path, folder: Path, **given: str) -> dict[str, str]:
+    """Ask make for the variables that a makefile sets, when it is read in a folder."""
+    executables.require("make")
+    show = "$(if $(filter file override,$(origin $(name))),$(info = $(name) $(strip $($(name)))))"
+    command = [
+        *("make", "--silent", "--no-builtin-variables", f"--file={makefile}", f"TESSERA={ROOT}"),
+        *(f"{name}={value}" for name, value in given.items()),
+        *(f"--eval=.settings: ; @: $(foreach name,$(.VARIABLES),{show})", ".settings"),
+    ]
+    environment = {"PATH": os.environ["PATH"]}
+    done = subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace"
+    )
+    if done.returncode:
+        raise TesseraError(f"cannot read the settings in {folder}: {done.stderr.strip()}")
+    lines = (line.split(" ", 2) for line in done.stdout.splitlines() if line.startswith("= "))
+    return {name: value for _, name, value in lines}
 
 
 @dataclass(frozen=True)
@@ -42,7 +62,8 @@ class Make:
                 return ""
             with progress.working(what, slow=slow):
                 jobs = f"--jobs={os.cpu_count() or 1}"
-                done = self._make(jobs, *(["--always-make"] * relinked), *targets)
+                options = [jobs, "--always-make"] if relinked else [jobs]
+                done = self._make(*options, *targets)
         log = self._for_user(done.stdout)
         if done.returncode:
             raise TesseraError(f"{what} failed:\n{log}")

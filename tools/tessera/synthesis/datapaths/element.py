@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tessera.arx.assembler import assemble
-from tessera.firmware.catalog import DESCRIPTION
+from tessera.firmware.description import DESCRIPTION
 from tessera.support.errors import TesseraError
 from tessera.synthesis.datapaths.simulation import Inputs, Simulation
 from tessera.synthesis.datapaths.timing import PI, Operands

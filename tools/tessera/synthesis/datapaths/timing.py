@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from tessera.firmware import catalog
+from tessera.firmware.description import describe
 from tessera.spec import Cipher
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
@@ -44,7 +44,7 @@ class Cycles:
 
 def cipher() -> Cipher:
     """Return Pi-Cipher's operations."""
-    return catalog.Implementation(PI / "plain", built_in=True).description
+    return describe(PI, "plain")
 
 
 def count(datapath: Datapath, simulation: Simulation, seed: int) -> Cycles:

@@ -1,0 +1,15 @@
+"""Finds implementations, which are compiled into the build directory that all tests share."""
+
+from tessera.firmware import catalog
+from tests.conftest import BUILD
+
+_BUILD = BUILD / "tests" / "verilator"
+
+
+def select(only, folders=None):
+    return catalog.select(_BUILD, only, folders)
+
+
+def written():
+    """Every built-in variant that has its sources in a folder."""
+    return [each for folder in catalog.folders(_BUILD) for each in folder.written]

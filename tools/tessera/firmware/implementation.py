@@ -1,0 +1,89 @@
+"""One variant of one cipher: its sources, its settings and its operations."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from tessera.compiler.protection import Protection
+from tessera.firmware.description import describe
+from tessera.firmware.sliced.variant import CompiledVariant
+from tessera.spec import Cipher
+from tessera.support.errors import TesseraError
+from tessera.support.sources import ROOT
+from tessera.toolchain import make
+
+
+@dataclass(frozen=True)
+class Implementation:
+    """A variant with a `protection` is compiled from its cipher's circuit, into `build`."""
+
+    folder: Path
+    built_in: bool
+    build: Path = field(compare=False)
+    protection: Protection | None = None
+
+    @property
+    def name(self) -> str:
+        """Such as "aes/plain"."""
+        return f"{self.folder.parent.name}/{self.folder.name}"
+
+    @cached_property
+    def description(self) -> Cipher:
+        """What its cipher's folder says, which for a sliced variant is true of each lane."""
+        return describe(self.folder.parent, self.folder.name)
+
+    @property
+    def sources(self) -> Path:
+        """The folder to link."""
+        return self._compiled.sources() if self._compiled else self.folder
+
+    @property
+    def cipher(self) -> Cipher:
+        """Its operations."""
+        return self._compiled.cipher if self._compiled else self.description
+
+    @property
+    def operation_names(self) -> list[str]:
+        """The names of its operations, which take no compilation."""
+        if self._compiled:
+            return self._compiled.operation_names()
+        return [each.name for each in self.cipher.operations]
+
+    @property
+    def shares(self) -> int:
+        """The number of shares of a secret."""
+        if self.protection:
+            return self.protection.shares
+        return self._number("SHARES", "[1-8]", "1 to 8")
+
+    @property
+    def harts(self) -> int:
+        """The harts that its circuit is compiled for."""
+        return self._number("SLICED_HARTS", "[124]", "2 or 4")
+
+    @property
+    def config(self) -> str:
+        """The SoC configuration that it runs on."""
+        fused = self.protection and self.protection.fused
+        return self._settings.get("CONFIG", "fused" if fused else "default")
+
+    @cached_property
+    def _compiled(self) -> CompiledVariant | None:
+        if self.protection is None:
+            return None
+        return CompiledVariant(
+            self.folder, self.description, self.protection, self.harts, self.build
+        )
+
+    @cached_property
+    def _settings(self) -> dict[str, str]:
+        rules = ROOT / "bsp" / "variant.mk"
+        return make.variables(rules, self.folder.parent, VARIANT_FOLDER=self.folder.name)
+
+    def _number(self, name: str, allowed: str, in_words: str) -> int:
+        text = self._settings.get(name, "1")
+        if not re.fullmatch(allowed, text):
+            file = self.folder / "variant.mk"
+            raise TesseraError(f"{file}: {name} must be {in_words}, not {text}")
+        return int(text)
