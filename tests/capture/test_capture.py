@@ -8,11 +8,11 @@ from tessera.campaign.runner import Runner
 from tessera.capture import recording
 from tessera.capture.queue import Queue
 from tessera.capture.settings import CaptureSettings, InputPlan
-from tessera.formats import trace_files
 from tessera.lab.acquisition import Acquisition
 from tessera.support.errors import TesseraError
 from tests.support.helpers import assert_refused, private_build, tessera
 from tests.support.implementations import select
+from tests.support.whole_traces import read_traces
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def test_the_defaults_never_replace_a_file(tmp_path):
     done = tessera("capture", "--traces=3", "--samples=9", "--workers=1", build=build)
     assert done.returncode == 0, done.stderr
     assert (build / "verilator" / "traces.npz").read_text() == "mine"
-    assert trace_files.read(build / "verilator" / "traces-2.npz").samples.shape == (3, 9)
+    assert read_traces(build / "verilator" / "traces-2.npz").samples.shape == (3, 9)
     assert "aes/plain encrypt, cycles 0:9" in done.stdout
     assert not list((build / "verilator" / "checkpoints").iterdir())
 
@@ -65,9 +65,9 @@ def test_an_interrupted_capture_is_kept_and_resumes(board, aes, tmp_path, monkey
     monkeypatch.setattr(Acquisition, "record", interrupted)
     with pytest.raises(KeyboardInterrupt):
         recording.capture(board, aes, settings, Runner(tmp_path, None, 1), out)
-    assert np.array_equal(trace_files.read(out).samples, whole.samples[:8])
+    assert np.array_equal(read_traces(out).samples, whole.samples[:8])
     recording.capture(board, aes, settings, Runner(tmp_path, None, 1), out)
-    assert np.array_equal(trace_files.read(out).samples, whole.samples)
+    assert np.array_equal(read_traces(out).samples, whole.samples)
     assert asked[-1] == range(2, 3)
 
 

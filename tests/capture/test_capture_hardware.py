@@ -14,7 +14,6 @@ from tessera import emulator
 from tessera.capture import hardware, recording
 from tessera.capture.settings import CaptureSettings, InputPlan, Protocol
 from tessera.cli import app
-from tessera.formats import trace_files
 from tessera.fpga import flash
 from tessera.serial import loader
 from tessera.serial.port import open_port
@@ -24,6 +23,7 @@ from tessera.target.session import WrongAnswerError
 from tests.support import stand_in_scope
 from tests.support.implementations import select
 from tests.support.stand_in_scope import Scope, Soc
+from tests.support.whole_traces import read_traces
 
 BOTH = InputPlan.FIXED_VS_RANDOM
 
@@ -46,7 +46,7 @@ def desk(board, monkeypatch, tmp_path):
             (implementation,) = select(name, folders)
             recording.capture(cw305, implementation, CaptureSettings(traces, **settings), None, out)
             assert not scope.opened
-            return trace_files.read(out)
+            return read_traces(out)
 
         monkeypatch.setattr(chipwhisperer, "scope", scope.open)
         monkeypatch.setattr(loader, "attention", soc.attention)
@@ -129,7 +129,7 @@ def test_the_command_needs_only_the_board(desk, tmp_path):
     desk("husky")
     arguments = ["capture", "--board=cw305", f"--build={tmp_path}", "--traces=2"]
     app.app(arguments, standalone_mode=False)
-    assert_aes(trace_files.read(tmp_path / "cw305" / "traces.npz"))
+    assert_aes(read_traces(tmp_path / "cw305" / "traces.npz"))
     with pytest.raises(TesseraError, match="leave out WORKERS="):
         app.app([*arguments, "--workers=2"], standalone_mode=False)
 
@@ -143,7 +143,7 @@ def test_a_board_with_its_own_clock_and_port(desk, monkeypatch, config, clock_hz
     recording.capture(arty, *select("aes/plain"), CaptureSettings(2, window="100:300"), None, d.out)
     per_cycle = 4 * d.scope.clkgen_freq / clock_hz
     assert d.scope.adc.offset == pytest.approx(100 * per_cycle, abs=1)
-    assert trace_files.read(d.out).samples.shape[1] == pytest.approx(200 * per_cycle, abs=1)
+    assert read_traces(d.out).samples.shape[1] == pytest.approx(200 * per_cycle, abs=1)
 
 
 @pytest.mark.parametrize(
@@ -189,7 +189,7 @@ def test_a_missed_trigger_keeps_the_traces_so_far(desk):
     d = desk(miss_after=5)
     with pytest.raises(TesseraError, match=r"missed a trigger after 5 traces.*TIO4"):
         d.run("aes/plain", 9, batch=3)
-    kept = trace_files.read(d.out)
+    kept = read_traces(d.out)
     assert len(kept) == 5
     assert_aes(kept)
     assert not d.scope.opened
@@ -216,7 +216,7 @@ def test_a_failure_in_the_second_batch_keeps_the_first(desk, monkeypatch, mishap
         WrongAnswerError if wrong else TesseraError, match=None if wrong else mishap
     ):
         d.run("aes/plain", 6, batch=2)
-    assert len(trace_files.read(d.out)) == 2
+    assert len(read_traces(d.out)) == 2
 
 
 def test_clipping_is_reported(desk, capsys):
@@ -291,6 +291,6 @@ def test_through_the_boot_rom_of_an_emulated_board(board, monkeypatch, tmp_path,
         monkeypatch.setattr(chipwhisperer, "scope", scope.open)
         monkeypatch.setattr("tessera.serial.scope.Uart.patience", 50)
         recording.capture(cw305, aes, CaptureSettings(6, batch=4, protocol=protocol), None, out)
-    traces = trace_files.read(out)
+    traces = read_traces(out)
     assert len(traces) == 6
     assert_aes(traces)

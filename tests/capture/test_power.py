@@ -17,6 +17,7 @@ from tessera.support import files
 from tessera.support.errors import TesseraError
 from tests.support.helpers import assert_refused, tessera
 from tests.support.implementations import select
+from tests.support.whole_traces import read_traces, write_traces
 
 # The first round of both implementations
 WINDOW, TRACES = "0:110", 200
@@ -34,7 +35,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def plain(folder):
-    return trace_files.read(folder / "plain.cwp")
+    return read_traces(folder / "plain.cwp")
 
 
 @pytest.fixture
@@ -113,12 +114,12 @@ def test_noise_is_seeded_and_added_to_the_same_traces(board, plain, tmp_path):
 @pytest.mark.parametrize("name", ["x.npz", "x.cwp", "'a b, #%.1.cwp"])
 def test_a_file_is_replaced_whole_or_not_at_all(cw, plain, tmp_path, monkeypatch, name):
     path, other = tmp_path / "out" / name, replace(plain, samples=plain.samples + 1)
-    trace_files.write(path, other)
+    write_traces(path, other)
     count = len(contents(path.parent))
-    trace_files.write(path, plain)
+    write_traces(path, plain)
     before = contents(path.parent)
     assert len(before) == count
-    assert_same(trace_files.read(path), plain)
+    assert_same(read_traces(path), plain)
     if path.suffix == ".cwp":
         assert len(cw.open_project(str(path)).traces) == TRACES
 
@@ -127,7 +128,7 @@ def test_a_file_is_replaced_whole_or_not_at_all(cw, plain, tmp_path, monkeypatch
 
     monkeypatch.setattr(files.os, "fsync", full)
     with pytest.raises(OSError, match="disk is full"):
-        trace_files.write(path, other)
+        write_traces(path, other)
     assert contents(path.parent) == before
 
 
@@ -137,7 +138,7 @@ def test_a_project_that_chipwhisperer_made_is_read(cw, plain, tmp_path):
     for row in zip(plain.samples, plain.textin, plain.textout, plain.key, strict=True):
         project.traces.append(cw.Trace(*row))
     project.save()
-    assert_same(trace_files.read(tmp_path / "theirs.cwp"), plain)
+    assert_same(read_traces(tmp_path / "theirs.cwp"), plain)
 
 
 def test_a_missing_chipwhisperer_is_named(monkeypatch, tmp_path):
@@ -172,12 +173,12 @@ def test_unsuitable_arrays_are_refused(plain, tmp_path, change, message):
 def test_cut_files_are_refused(folder, plain, tmp_path, cut, part):
     shutil.copytree(folder / "plain_data", tmp_path / "plain_data")
     shutil.copy(folder / "plain.cwp", tmp_path)
-    trace_files.write(tmp_path / "plain.npz", plain)
+    write_traces(tmp_path / "plain.npz", plain)
     (file,) = tmp_path.rglob(cut)
     data = file.read_bytes()
     file.write_bytes(data[: int((150 if cut == "*.cfg" else len(data)) * part)])
     with pytest.raises(TesseraError, match="cut short"):
-        trace_files.read(tmp_path / ("plain.npz" if cut == "plain.npz" else "plain.cwp"))
+        read_traces(tmp_path / ("plain.npz" if cut == "plain.npz" else "plain.cwp"))
 
 
 def test_bad_commands_are_refused(tmp_path):

@@ -1,5 +1,6 @@
 """Trace files: streaming, the formats' own libraries, and the t-test on synthetic traces."""
 
+import errno
 import json
 import tracemalloc
 from dataclasses import replace
@@ -16,11 +17,12 @@ from tessera.boards import Board
 from tessera.campaign import statistics
 from tessera.formats import trace_files
 from tessera.formats.stored import Samples
-from tessera.formats.traces import Traces
+from tessera.formats.traces import DATA, Traces
 from tessera.leakage import correlation, plot, recorded, ttest
 from tessera.leakage.cpa import cpa
 from tessera.support.errors import TesseraError
 from tests.support.helpers import assert_refused, tessera
+from tests.support.whole_traces import read_traces, write_traces
 
 SUFFIXES = [".npz", ".cwp", ".h5", ".trs"]
 KEY = np.arange(16, dtype=np.uint8)
@@ -102,10 +104,8 @@ def test_batches_come_back_and_are_analysed(tmp_path, analysed, suffix):
             stream.append(rows(TRACES, slice(start, start + 150)))
         assert not path.exists()
     assert not list(tmp_path.glob(".*"))
-    assert_same(trace_files.read(path), TRACES)
-    assert trace_files.read(path).notes == (
-        NOTES.replace("é", r"\xe9") if suffix == ".cwp" else NOTES
-    )
+    assert_same(read_traces(path), TRACES)
+    assert read_traces(path).notes == (NOTES.replace("é", r"\xe9") if suffix == ".cwp" else NOTES)
     analysed(path)
 
 
@@ -114,14 +114,15 @@ def test_batches_come_back_and_are_analysed(tmp_path, analysed, suffix):
 def test_any_samples_need_no_other_data(tmp_path, suffix, kind):
     nothing = TRACES.key[:, :0]
     bare = Traces((TRACES.samples + 2).astype(kind), nothing, nothing, nothing, "", TRACES.fixed)
-    trace_files.write(tmp_path / f"x{suffix}", bare)
-    assert_same(trace_files.read(tmp_path / f"x{suffix}"), bare)
+    write_traces(tmp_path / f"x{suffix}", bare)
+    assert_same(read_traces(tmp_path / f"x{suffix}"), bare)
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
-def test_an_interruption_loses_nothing(tmp_path, monkeypatch, capsys, suffix):
-    sink = trace_files.FORMATS[suffix].sink
-    append = sink.append
+def test_an_interruption_loses_nothing(tmp_path, monkeypatch, caplog, suffix):
+    caplog.set_level("INFO", "tessera")
+    writer = trace_files.FORMATS[suffix].writer
+    append = writer.append
 
     def interrupted(self, traces):
         append(self, traces)
@@ -133,21 +134,21 @@ def test_an_interruption_loses_nothing(tmp_path, monkeypatch, capsys, suffix):
             for size in sizes:
                 stream.append(rows(TRACES, slice(size)))
 
-    monkeypatch.setattr(sink, "append", interrupted)
+    monkeypatch.setattr(writer, "append", interrupted)
     kept = {"x": 30, "x.partial": 20, "x.partial2": 10}
     for name, size in kept.items():
         with pytest.raises(KeyboardInterrupt):
             capture(size, 1)
-        assert f"{size} traces so far in {tmp_path / name}{suffix}" in capsys.readouterr().err
+        assert f"{size} traces so far in {tmp_path / name}{suffix}" in caplog.text
     with pytest.raises(KeyboardInterrupt):
         capture(1)
     with pytest.raises(TesseraError, match="no traces"):
         capture()
     for name, size in kept.items():
-        assert_same(trace_files.read(tmp_path / f"{name}{suffix}"), rows(TRACES, slice(size)))
+        assert_same(read_traces(tmp_path / f"{name}{suffix}"), rows(TRACES, slice(size)))
 
 
-def test_traces_that_cannot_be_put_in_place_stay(tmp_path, capsys):
+def test_traces_that_cannot_be_put_in_place_stay(tmp_path, caplog):
     def capture():
         with trace_files.writer(tmp_path / "x.h5") as stream:
             stream.append(TRACES)
@@ -156,8 +157,8 @@ def test_traces_that_cannot_be_put_in_place_stay(tmp_path, capsys):
     with pytest.raises(TesseraError, match="not a regular file"):
         capture()
     (kept,) = tmp_path.glob(".partial.*/*")
-    assert str(kept.parent) in capsys.readouterr().err
-    assert_same(trace_files.read(kept), TRACES)
+    assert str(kept.parent) in caplog.text
+    assert_same(read_traces(kept), TRACES)
 
 
 def test_a_batch_of_another_shape_is_refused(tmp_path):
@@ -167,7 +168,7 @@ def test_a_batch_of_another_shape_is_refused(tmp_path):
             stream.append(replace(TRACES, samples=TRACES.samples[:, :5]))
         with pytest.raises(TesseraError, match="not every trace has its data"):
             stream.append(replace(TRACES, key=TRACES.key[1:]))
-    assert_same(trace_files.read(tmp_path / "x.npz"), TRACES)
+    assert_same(read_traces(tmp_path / "x.npz"), TRACES)
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
@@ -192,7 +193,7 @@ def test_the_formats_own_libraries_read_our_files(tmp_path):
     import chipwhisperer as cw
 
     for suffix in SUFFIXES:
-        trace_files.write(tmp_path / f"x{suffix}", TRACES)
+        write_traces(tmp_path / f"x{suffix}", TRACES)
     with np.load(tmp_path / "x.npz") as archive, h5py.File(tmp_path / "x.h5") as file:
         assert archive["notes"] == file.attrs["notes"].decode() == NOTES
         for name, array in TRACES.arrays().items():
@@ -226,8 +227,54 @@ def test_files_that_trsfile_made_are_read(tmp_path, analysed, coding, layout):
             raw = b"abc" + out + text if layout == "offsets" else text + out
             given = {"parameters": named} if layout == "named" else {"raw_data": raw}
             file.append(trsfile.Trace(coding, samples, title="a title", **given))
-    assert_same(trace_files.read(tmp_path / "x.trs"), replace(TRACES, fixed=None))
+    assert_same(read_traces(tmp_path / "x.trs"), replace(TRACES, fixed=None))
     analysed(tmp_path / "x.trs")
+
+
+def write_unlabelled(path, *columns):
+    with trsfile.open(str(path), "w") as file:
+        for samples, data in zip(TRACES.samples, np.hstack(columns), strict=True):
+            file.append(trsfile.Trace(SampleCoding.FLOAT, samples, raw_data=data.tobytes()))
+    return path
+
+
+@pytest.mark.filterwarnings("ignore:Creating a trace parameter definition map")
+@pytest.mark.parametrize(
+    ("order", "remark"),
+    [
+        ("textin textout key", "are textin, textout, key, as AES confirms"),
+        ("key textin textout", "are key, textin, textout, as AES confirms"),
+        ("textin textout", "taken as textin, textout, 16 bytes each; AES cannot confirm"),
+        ("textin", "16 unlabelled bytes of a trace are taken as its input"),
+    ],
+)
+def test_unlabelled_data_is_split_and_the_user_told(tmp_path, analysed, caplog, order, remark):
+    caplog.set_level("INFO", "tessera")
+    expected = {name: getattr(TRACES, name) for name in order.split()}
+    path = write_unlabelled(tmp_path / "x.trs", *expected.values())
+    found = read_traces(path)
+    assert remark in caplog.text
+    for name in DATA:
+        assert np.array_equal(getattr(found, name), expected.get(name, TRACES.key[:, :0]))
+    analysed(path)
+
+
+@pytest.mark.filterwarnings("ignore:Creating a trace parameter definition map")
+@pytest.mark.parametrize("order", ["textin key", "key textin", "textin key textin"])
+def test_unlabelled_data_that_fits_no_order_is_refused(tmp_path, order):
+    path = write_unlabelled(tmp_path / "x.trs", *(getattr(TRACES, n) for n in order.split()))
+    with pytest.raises(TesseraError, match=r"x.trs: its \d+ unlabelled bytes.*INPUT, OUTPUT"):
+        read_traces(path)
+
+
+def test_a_full_temporary_folder_is_named(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    write_traces(tmp_path / "x.npz", TRACES)
+    monkeypatch.setattr("shutil.copyfileobj", full)
+    with pytest.raises(TesseraError, match=r"no space to unpack it in .*TMPDIR"):
+        read_traces(tmp_path / "x.npz")
 
 
 def test_a_version_1_trs_is_read(tmp_path, analysed):
@@ -268,32 +315,32 @@ def test_other_peoples_arrays_are_read(tmp_path, analysed):
     with h5py.File(tmp_path / "table.h5", "r+") as file:
         file["profiling/traces"] = TRACES.samples
     with pytest.raises(TesseraError, match=r"several groups \(/attack, /profiling\)"):
-        trace_files.read(tmp_path / "table.h5")
+        read_traces(tmp_path / "table.h5")
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_cut_and_wrong_files_are_refused(tmp_path, suffix):
     for each in SUFFIXES:
-        trace_files.write(tmp_path / f"x{each}", TRACES)
+        write_traces(tmp_path / f"x{each}", TRACES)
     path = tmp_path / f"x{suffix}"
     whole = path.read_bytes()
     others = [(tmp_path / f"x{each}").read_bytes() for each in SUFFIXES if each != suffix]
     for content in [*(whole[:n] for n in (0, 1, 9, len(whole) // 2, -20)), b"1,2\n3,4\n", *others]:
         path.write_bytes(content)
         with pytest.raises(TesseraError, match=f"cannot read .*x{suffix}: .*cut short"):
-            trace_files.read(path)
+            read_traces(path)
     with pytest.raises(TesseraError, match="no such file"):
-        trace_files.read(tmp_path / f"missing{suffix}")
+        read_traces(tmp_path / f"missing{suffix}")
 
 
 @pytest.mark.parametrize("name", ["x.npz", "x.h5"])
 def test_a_flipped_sample_fails_the_checksum(tmp_path, name):
-    trace_files.write(tmp_path / name, TRACES)
+    write_traces(tmp_path / name, TRACES)
     content = bytearray((tmp_path / name).read_bytes())
     content[content.index(TRACES.samples[100].tobytes())] ^= 1
     (tmp_path / name).write_bytes(content)
     with pytest.raises(TesseraError, match="damaged"):
-        trace_files.read(tmp_path / name)
+        read_traces(tmp_path / name)
 
 
 @pytest.fixture
@@ -349,16 +396,16 @@ def test_an_exceedance_must_repeat(judge, noise):
     assert judge(noise)[0] == ["inconclusive"]
 
 
-def test_samples_without_variance(judge, capsys):
+def test_samples_without_variance(judge, caplog):
     flat = np.full((len(FIXED), 3), 0.1)
     assert judge(flat)[0] == ["inconclusive"]
     flat[FIXED, 1] = 0.2
     verdicts, results = judge(flat, 2)
     assert verdicts == [[1], "clean"]
     assert [(r["tests"], r["max_t"]) for r in results] == [(1, statistics.CERTAIN), (0, 0)]
-    assert "not interleaved" not in capsys.readouterr().err
+    assert "not interleaved" not in caplog.text
     judge(flat, fixed=np.sort(FIXED))
-    assert "not interleaved" in capsys.readouterr().err
+    assert "not interleaved" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -382,14 +429,14 @@ def test_no_verdict_without_a_proper_test(judge, noise, value, options, message)
 
 
 def test_random_inputs_have_no_fixed_class(tmp_path, assess):
-    trace_files.write(tmp_path / "x.h5", replace(rows(TRACES, ~TRACES.fixed), fixed=None))
+    write_traces(tmp_path / "x.h5", replace(rows(TRACES, ~TRACES.fixed), fixed=None))
     with pytest.raises(TesseraError, match=r"no fixed class.*CAMPAIGN=fixed-vs-random"):
         assess(tmp_path / "x.h5")
 
 
 def test_the_command(tmp_path, monkeypatch):
     monkeypatch.undo()
-    trace_files.write(tmp_path / "x.trs", TRACES)
+    write_traces(tmp_path / "x.trs", TRACES)
     command = ("leakage", f"--file={tmp_path}/x.trs")
     assert_refused(tessera(*command, "--only=aes/plain", build=tmp_path), "leave out ONLY=")
     assert_refused(tessera(*command, build=tmp_path), "x.trs leaks at order 1")

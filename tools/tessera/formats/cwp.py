@@ -9,7 +9,6 @@ import os
 import re
 import secrets
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,9 +16,8 @@ from typing import Any
 
 import numpy as np
 
-from tessera.formats.npy import FORMAT, Growing
-from tessera.formats.stored import Stored
-from tessera.formats.traces import Traces, unread
+from tessera.formats.npy import FORMAT, NpyFolder
+from tessera.formats.traces import Traces, validated
 from tessera.support import files
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
@@ -40,7 +38,7 @@ def new_segment() -> Any:
     return TraceContainerNative()
 
 
-class Sink(Growing):
+class CwpWriter(NpyFolder):
     """One segment. The classes are in an extra array, which ChipWhisperer ignores."""
 
     def finish(self, path: Path, count: int) -> None:
@@ -75,24 +73,10 @@ class Sink(Growing):
                 each.unlink()
 
 
-def write(path: Path, traces: Traces) -> None:
-    """Save traces that are in memory."""
-    with tempfile.TemporaryDirectory() as folder:
-        sink = Sink(Path(folder), traces.notes)
-        sink.append(traces)
-        sink.finish(path, len(traces))
-
-
 def _our_prefixes(path: Path) -> list[str]:
     with suppress(TesseraError, OSError):
         return [prefix for _, prefix, *_ in _segments(path) if prefix.startswith(_OURS)]
     return []
-
-
-def read(path: Path) -> Traces:
-    """Load all the traces."""
-    with opened(path) as parts:
-        return Stored(path, parts).load()
 
 
 @contextmanager
@@ -147,4 +131,4 @@ def _read_segment(folder: Path, prefix: str, count: int, notes: str) -> Traces:
         "key": keys if keys.size else load("knownkey", optional=True),
         "fixed": classes if classes.size else None,
     }
-    return unread(samples, data, notes)
+    return validated(samples, data, notes)

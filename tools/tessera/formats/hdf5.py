@@ -17,7 +17,7 @@ _CHUNK_TRACES, _CHUNK_SAMPLES = 64, 1_024
 _VERSION = ("v110", "v110")
 
 
-class Sink:
+class Hdf5Writer:
     """Datasets that grow. The file is valid after every batch."""
 
     def __init__(self, folder: Path, notes: str) -> None:

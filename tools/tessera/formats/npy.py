@@ -13,7 +13,7 @@ from tessera.support.arrays import Array
 FORMAT: Any = np.lib.format
 
 
-class Growing:
+class NpyFolder:
     """A .npy file in a folder for each array of the traces."""
 
     def __init__(self, folder: Path, notes: str) -> None:

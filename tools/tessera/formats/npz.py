@@ -1,29 +1,23 @@
 """NumPy's .npz, with the arrays `traces`, `textin`, `textout`, `key`, `fixed` and `notes`."""
 
+import errno
 import io
-import shutil
-import struct
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO, Any
+from tempfile import TemporaryDirectory, gettempdir
+from typing import Any
 
 import numpy as np
 
-from tessera.formats import stored
-from tessera.formats.npy import FORMAT, Growing
+from tessera.formats.npy import FORMAT, NpyFolder
 from tessera.formats.traces import Traces, from_arrays, recognise
 from tessera.support import files
-from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
 
-# A member's local header ends in the lengths of the two fields that precede its data.
-_LOCAL_HEADER = struct.Struct("<26xHH")
 
-
-class Sink(Growing):
+class NpzWriter(NpyFolder):
     """The arrays of an archive lie one after another, so they are packed at the end."""
 
     def finish(self, path: Path, count: int) -> None:
@@ -36,66 +30,28 @@ class Sink(Growing):
             archive.writestr("notes.npy", notes.getvalue())
 
 
-def write(path: Path, traces: Traces) -> None:
-    """Save traces that are in memory."""
-    with files.replacing(path) as partial, partial.open("wb") as stream:
-        np.savez(stream, notes=traces.notes, **traces.arrays())
-
-
-def read(path: Path) -> Traces:
-    """Load all the traces."""
-    with opened(path) as parts:
-        return stored.Stored(path, parts).load()
-
-
 @contextmanager
 def opened(path: Path) -> Iterator[list[Traces]]:
-    """Map the samples and load the other arrays, but no pickled object."""
-    with path.open("rb") as stream:
+    """Unpack the arrays into a temporary folder and map them. No pickled object is loaded."""
+    with path.open("rb") as stream, TemporaryDirectory() as scratch:
         if not zipfile.is_zipfile(stream):
             raise TesseraError("it is not a .npz file, or it was cut short")
-        with zipfile.ZipFile(stream) as archive:
-            members = {each.filename.removesuffix(".npy"): each for each in archive.infolist()}
-            arrays: dict[str, Any] = dict.fromkeys(members)
-            for ours, name in recognise(members).items():
-                with archive.open(members[name]) as member:
-                    if ours == "traces":
-                        arrays[name] = _mapped(stream, members[name], member)
-                    else:
-                        arrays[name] = FORMAT.read_array(member)
-            notes = ""
-            if "notes" in members:
-                with archive.open(members["notes"]) as member:
-                    notes = _text(member)
-        yield [from_arrays(arrays, notes)]
+        archive = zipfile.ZipFile(stream)
+        members = {name.removesuffix(".npy"): name for name in archive.namelist()}
+        arrays: dict[str, Any] = dict.fromkeys(members)
+        try:
+            for name in recognise(members).values():
+                arrays[name] = FORMAT.open_memmap(archive.extract(members[name], scratch), "r")
+        except OSError as error:
+            if error.errno != errno.ENOSPC:
+                raise
+            raise TesseraError(f"no space to unpack it in {gettempdir()}; set TMPDIR") from error
+        yield [from_arrays(arrays, _notes(archive))]
 
 
-def _text(member: IO[bytes]) -> str:
-    """Notes in someone else's file may be any object, and are then ignored."""
+def _notes(archive: zipfile.ZipFile) -> str:
+    """Notes in someone else's file may be missing or any object, and are then ignored."""
     try:
-        return str(FORMAT.read_array(member))
-    except ValueError:
+        return str(FORMAT.read_array(archive.open("notes.npy")))
+    except (KeyError, ValueError):
         return ""
-
-
-def _mapped(archive: IO[bytes], entry: zipfile.ZipInfo, member: IO[bytes]) -> Array:
-    if entry.compress_type != zipfile.ZIP_STORED:
-        with TemporaryFile() as unpacked:
-            shutil.copyfileobj(member, unpacked)
-            unpacked.seek(0)
-            return _map(unpacked)
-    # zipfile compares the checksum when it reaches the end.
-    while member.read(1 << 20):
-        pass
-    archive.seek(entry.header_offset)
-    archive.seek(sum(_LOCAL_HEADER.unpack(archive.read(_LOCAL_HEADER.size))), io.SEEK_CUR)
-    return _map(archive)
-
-
-def _map(stream: IO[bytes]) -> Array:
-    old = FORMAT.read_magic(stream) == (1, 0)
-    header = FORMAT.read_array_header_1_0 if old else FORMAT.read_array_header_2_0
-    shape, by_columns, dtype = header(stream)
-    if dtype.hasobject:
-        raise TesseraError("its traces are pickled objects, not plain numbers")
-    return np.memmap(stream, dtype, "r", stream.tell(), shape, "F" if by_columns else "C")

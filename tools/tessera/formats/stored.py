@@ -56,7 +56,7 @@ class Samples:
         return block
 
 
-class Stored:
+class StoredTraces:
     """Has the fields of `Traces`, for the segments of a file together."""
 
     def __init__(self, path: Path, parts: Sequence[Traces]) -> None:
@@ -76,8 +76,3 @@ class Stored:
 
     def __len__(self) -> int:
         return self.samples.shape[0]
-
-    def load(self) -> Traces:
-        """Read all the samples."""
-        data = (self.textin, self.textout, self.key)
-        return Traces(self.samples[:, :], *data, self.notes, self.fixed)

@@ -6,32 +6,30 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile, mkdtemp
+from tempfile import TemporaryFile, mkdtemp
 
-from tessera.formats import cwp, hdf5, npz, trs
-from tessera.formats.stored import Stored, reading
-from tessera.formats.traces import Sink, Traces
+from tessera.formats import cwp, hdf5, npz, trs, unlabelled
+from tessera.formats.stored import StoredTraces, reading
+from tessera.formats.traces import FormatWriter, Traces
 from tessera.support.errors import TesseraError
 from tessera.support.progress import log
-
-_SCRATCH = ".partial."
 
 
 @dataclass(frozen=True)
 class Format:
-    """`sink` takes a scratch folder and the notes. `ready` fails if writing lacks a library."""
+    """`writer` takes a scratch folder and the notes. `ready` fails if writing lacks a library."""
 
     opened: Callable[[Path], AbstractContextManager[list[Traces]]]
-    sink: Callable[[Path, str], Sink]
+    writer: Callable[[Path, str], FormatWriter]
     ready: Callable[[], object] = lambda: None
 
 
 FORMATS = {
-    ".h5": Format(hdf5.opened, hdf5.Sink),
-    ".hdf5": Format(hdf5.opened, hdf5.Sink),
-    ".trs": Format(trs.opened, trs.Sink),
-    ".npz": Format(npz.opened, npz.Sink),
-    ".cwp": Format(cwp.opened, cwp.Sink, cwp.new_segment),
+    ".h5": Format(hdf5.opened, hdf5.Hdf5Writer),
+    ".hdf5": Format(hdf5.opened, hdf5.Hdf5Writer),
+    ".trs": Format(trs.opened, trs.TrsWriter),
+    ".npz": Format(npz.opened, npz.NpzWriter),
+    ".cwp": Format(cwp.opened, cwp.CwpWriter, cwp.new_segment),
 }
 
 
@@ -57,7 +55,7 @@ class Writer:
 
     def __init__(self, path: Path, notes: str, scratch: Path) -> None:
         self.path, self.count = path, 0
-        self._sink, self._layout = _format(path).sink(scratch, notes), ""
+        self._file, self._layout = _format(path).writer(scratch, notes), ""
 
     def append(self, traces: Traces) -> None:
         """Write a batch, which must have the types and lengths of the first."""
@@ -70,14 +68,14 @@ class Writer:
         self._layout = self._layout or layout
         if layout != self._layout:
             raise TesseraError(f"cannot write {self.path}: {layout} follows {self._layout}")
-        self._sink.append(traces)
+        self._file.append(traces)
         self.count += len(traces)
 
     def finish(self) -> None:
         """Put the file in its place."""
         if not self.count:
             raise TesseraError(f"cannot write {self.path}: there are no traces")
-        self._sink.finish(self.path, self.count)
+        self._file.finish(self.path, self.count)
 
 
 @contextmanager
@@ -87,7 +85,7 @@ def writer(path: Path, notes: str = "") -> Iterator[Writer]:
     If the block fails, the traces so far are kept: as x.partial.npz, say, if x.npz exists.
     """
     check_writable(path)
-    scratch = Path(mkdtemp(prefix=_SCRATCH, dir=path.resolve().parent))
+    scratch = Path(mkdtemp(prefix=".partial.", dir=path.resolve().parent))
     stream = Writer(path, notes, scratch)
     try:
         yield stream
@@ -121,17 +119,8 @@ def _unused(path: Path) -> Path:
     return next(name for name in names if not name.exists())
 
 
-def write(path: Path, traces: Traces) -> None:
-    """Save traces. If that fails, what was there stays."""
-    check_writable(path)
-    with TemporaryDirectory(prefix=_SCRATCH, dir=path.resolve().parent) as scratch:
-        stream = Writer(path, traces.notes, Path(scratch))
-        stream.append(traces)
-        stream.finish()
-
-
 @contextmanager
-def opened(path: Path) -> Iterator[Stored]:
+def opened(path: Path) -> Iterator[StoredTraces]:
     """Open traces without loading their samples, or say what is wrong with the file."""
     opener = _format(path).opened
     with ExitStack() as stack:
@@ -141,11 +130,6 @@ def opened(path: Path) -> Iterator[Stored]:
             with path.open("rb") as stream:
                 if not stream.read(1):
                     raise TesseraError("it is empty: perhaps it was cut short")
-            traces = Stored(path, stack.enter_context(opener(path)))
+            parts = stack.enter_context(opener(path))
+            traces = StoredTraces(path, [unlabelled.identify(path, part) for part in parts])
         yield traces
-
-
-def read(path: Path) -> Traces:
-    """Load all the traces, or say what is wrong with the file."""
-    with opened(path) as traces:
-        return traces.load()

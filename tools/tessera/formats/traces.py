@@ -27,6 +27,7 @@ class Traces:
     """Each array has a row for each trace. The rows of data that is not known are empty.
 
     `fixed` says whether each trace is of the fixed class, if the campaign had classes.
+    `unlabelled` is data of which the file does not say what it is.
     """
 
     samples: Array
@@ -35,6 +36,7 @@ class Traces:
     key: Array
     notes: str = ""
     fixed: Array | None = None
+    unlabelled: Array | None = None
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -45,7 +47,7 @@ class Traces:
         return arrays if self.fixed is None else arrays | {"fixed": self.fixed}
 
 
-class Sink(Protocol):
+class FormatWriter(Protocol):
     """Takes batches of one shape into a scratch folder, and makes a trace file of them."""
 
     def append(self, traces: Traces) -> None:
@@ -69,25 +71,16 @@ def recognise(names: Iterable[str]) -> dict[str, str]:
 def from_arrays(arrays: Mapping[str, Any], notes: str) -> Traces:
     """Make traces of named arrays, and load all but the samples."""
     names = recognise(arrays)
-    missing = ["traces"] * ("traces" not in names)
-    missing += ["textin"] * ("textin" not in names and "fixed" not in names)
-    if missing:
+    needed = ["traces"] if "fixed" in names else ["traces", "textin"]
+    if missing := [name for name in needed if name not in names]:
         found = ", ".join(arrays) or "none"
         raise TesseraError(f"it has no array {' or '.join(missing)}; it has {found}")
     samples = arrays[names.pop("traces")]
     data = {ours: np.asarray(arrays[theirs]) for ours, theirs in names.items()}
-    return unread(samples, data, notes)
+    return validated(samples, data, notes)
 
 
-def checked(samples: Array, **data: Array | None) -> Traces:
-    """Make traces of arrays in memory, or say what is wrong with them."""
-    traces = unread(samples, data)
-    if not np.isfinite([samples.min(), samples.max()]).all():
-        raise TesseraError("the traces have samples that are not finite")
-    return traces
-
-
-def unread(samples: Array, data: Mapping[str, Array | None], notes: str = "") -> Traces:
+def validated(samples: Array, data: Mapping[str, Array | None], notes: str = "") -> Traces:
     """Check all but the values of the samples, which may be on disk."""
     if samples.ndim == 2 and not len(samples):
         raise TesseraError("it has no traces")

@@ -6,6 +6,7 @@ Riscure's trsfile reads and writes the header. The records are a NumPy array, wh
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from trsfile import Header, SampleCoding
 from trsfile.parametermap import TraceParameterDefinitionMap, TraceSetParameterMap
 from trsfile.traceparameter import ParameterType
 
-from tessera.formats.traces import DATA, Traces, recognise, unread
+from tessera.formats.traces import Traces, recognise, validated
 from tessera.support import files
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
@@ -27,12 +28,12 @@ _OLD_HEADERS = {
     "key": (Header.KEY_OFFSET, Header.KEY_LENGTH),
 }
 _INTEGERS = (SampleCoding.BYTE, SampleCoding.SHORT, SampleCoding.INT)
-_BLOCK, _MOST_DATA = 16, 0xFFFF
+_MOST_DATA = 0xFFFF
 # What trsfile raises for a header that it cannot understand
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError, struct.error)
 
 
-class Sink:
+class TrsWriter:
     """Records with named parameters, after a header that is written again with their number."""
 
     def __init__(self, folder: Path, notes: str) -> None:
@@ -112,11 +113,13 @@ def opened(path: Path) -> Iterator[list[Traces]]:
     # trsfile has checked that the records end where the file does.
     record = _record(headers)
     records = np.memmap(path, record, "r", path.stat().st_size - count * record.itemsize, count)
-    data = _named(headers, records["data"]) or _unnamed(headers, records["data"])
+    data = _named(headers, records["data"]) or _at_offsets(headers, records["data"])
+    unlabelled = None if data else np.array(records["data"])
     shared = headers.get(Header.TRACE_SET_PARAMETERS, {})
     if "key" not in data and "KEY" in shared:
         data["key"] = np.array(list(shared["KEY"].value))
-    yield [unread(records["samples"], data, headers.get(Header.DESCRIPTION, ""))]
+    traces = validated(records["samples"], data, headers.get(Header.DESCRIPTION, ""))
+    yield [replace(traces, unlabelled=unlabelled)]
 
 
 def _named(headers: dict[Any, Any], data: Array) -> dict[str, Array]:
@@ -134,16 +137,12 @@ def _named(headers: dict[Any, Any], data: Array) -> dict[str, Array]:
     return found
 
 
-def _unnamed(headers: dict[Any, Any], data: Array) -> dict[str, Array]:
-    """Follow the header's offsets. Without any, whole blocks are input, output and key."""
-    found = {
+def _at_offsets(headers: dict[Any, Any], data: Array) -> dict[str, Array]:
+    return {
         name: _field(data, headers.get(offset, 0), headers[length])
         for name, (offset, length) in _OLD_HEADERS.items()
         if headers.get(length, 0) > 0
     }
-    if not found and data.shape[1] in (2 * _BLOCK, 3 * _BLOCK):
-        return dict(zip(DATA, np.hsplit(data, data.shape[1] // _BLOCK), strict=False))
-    return found or {"textin": data}
 
 
 def _field(data: Array, offset: int, length: int) -> Array:

@@ -7,7 +7,7 @@ from cryptography.hazmat.primitives import ciphers
 
 from tessera.cli import console
 from tessera.formats import trace_files
-from tessera.formats.stored import Stored
+from tessera.formats.stored import StoredTraces
 from tessera.leakage import correlation, plot
 from tessera.support import progress
 from tessera.support.arrays import Array
@@ -25,7 +25,7 @@ def cpa(file: Path, picture: Path) -> None:
         _attack(file, traces, picture)
 
 
-def _attack(file: Path, traces: Stored, picture: Path) -> None:
+def _attack(file: Path, traces: StoredTraces, picture: Path) -> None:
     if problem := _unsuitable(traces):
         raise TesseraError(f"cannot attack {file}: {problem}")
     counts = sorted({round(n) for n in np.geomspace(_FEWEST_TRACES, len(traces), _STEPS)})
@@ -55,7 +55,7 @@ def _verdict(ranks: Array, counts: list[int]) -> str:
     return f"Not recovered: {first} of {_BLOCK} bytes rank first after {counts[-1]:,} traces"
 
 
-def _unsuitable(traces: Stored) -> str | None:
+def _unsuitable(traces: StoredTraces) -> str | None:
     if len(traces) < _FEWEST_TRACES:
         return f"it takes at least {_FEWEST_TRACES} traces, and there are {len(traces)}"
     if (sizes := (traces.textin.shape[1], traces.key.shape[1])) not in (
@@ -72,11 +72,11 @@ def _unsuitable(traces: Stored) -> str | None:
     return None
 
 
-def _has_ciphertexts(traces: Stored) -> bool:
+def _has_ciphertexts(traces: StoredTraces) -> bool:
     return traces.textout.shape[1] == _BLOCK and bool(traces.textout.any())
 
 
-def _explains(key: Array, traces: Stored) -> bool:
+def _explains(key: Array, traces: StoredTraces) -> bool:
     """One matching block proves a key, even if others were garbled on their way."""
     if not _has_ciphertexts(traces):
         return False

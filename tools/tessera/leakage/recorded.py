@@ -9,7 +9,7 @@ import numpy as np
 from tessera.boards import Board
 from tessera.cli import console
 from tessera.formats import trace_files
-from tessera.formats.stored import Stored
+from tessera.formats.stored import StoredTraces
 from tessera.leakage import plot, ttest
 from tessera.results import store as results
 from tessera.results.store import Result, ResultFile
@@ -54,7 +54,7 @@ def leakage(
 
 
 def _assess(
-    board: Board, file: Path, traces: Stored, order: int, text: str | None, count: int
+    board: Board, file: Path, traces: StoredTraces, order: int, text: str | None, count: int
 ) -> list[Result]:
     try:
         if count > len(traces):
@@ -98,7 +98,7 @@ def _window(text: str, samples: int) -> range:
         raise TesseraError(str(error).replace(" cycles", " samples")) from error
 
 
-def _describe_classes(traces: Stored, fixed: Array) -> None:
+def _describe_classes(traces: StoredTraces, fixed: Array) -> None:
     if traces.fixed is None:
         text = traces.textin[fixed.argmax()].tobytes().hex()
         console.out.print(f"The fixed class is the {fixed.sum():,} traces with the input {text}")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tessera.campaign import statistics
-from tessera.formats.stored import Samples, Stored
+from tessera.formats.stored import Samples, StoredTraces
 from tessera.support import progress
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
@@ -35,7 +35,7 @@ class Findings:
     doubtful: Array
 
 
-def classes(traces: Stored, count: int) -> Array:
+def classes(traces: StoredTraces, count: int) -> Array:
     """Say which of the first traces are fixed: as recorded, or those with the commonest inputs."""
     if traces.fixed is not None:
         fixed = traces.fixed[:count]
