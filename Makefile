@@ -134,20 +134,21 @@ test-slow: installed ## Run the tests that take too long for `make test`
 
 C_SOURCES = $(shell find bench boards bsp ciphers drivers examples gadgets tests \
 	-name '*.c' -o -name '*.h' -o -name '*.cpp')
-CONFIGS = $(shell sed -n 's/^PARAMETERS_\([a-z0-9-]*\) .*/\1/p' rtl/configs.mk)
+LIST_CONFIGS = from tessera.toolchain import rtl; \
+	print(*(config.assignments for config in rtl.configs().values()), sep="\n")
 
 lint: installed ## Run the linters
 	$(VENV)/ruff check .
 	$(VENV)/ruff format --check .
 	$(VENV)/mypy tools ciphers bench examples
 	@echo clang-format; clang-format --dry-run --Werror $(C_SOURCES)
-	for config in $(CONFIGS); do \
-	  $(MAKE) --silent --file=boards/verilator/board.mk TESSERA=. CONFIG=$$config lint || exit; \
+	configs=$$($(VENV)/python -c '$(LIST_CONFIGS)') && echo "$$configs" | while read -r config; do \
+	  $(MAKE) --silent --file=boards/verilator/board.mk TESSERA=. PARAMETERS="$$config" lint || exit; \
 	done
 	for board in $(filter-out verilator,$(patsubst boards/%/board.mk,%,$(wildcard boards/*/board.mk))); do \
-	  $(MAKE) --silent --file=boards/common/emulator.mk TESSERA=$(CURDIR) BOARD=$$board CONFIG=default lint || exit; \
+	  $(MAKE) --silent --file=boards/common/emulator.mk TESSERA=$(CURDIR) BOARD=$$board lint || exit; \
 	done
-	$(MAKE) --silent --file=boards/verilator/datapaths/datapaths.mk TESSERA=. CONFIG=arx lint
+	$(MAKE) --silent --file=boards/verilator/datapaths/datapaths.mk TESSERA=. lint
 	verilator --lint-only -Wall --top-module skiva_unit \
 	  $(addprefix rtl/skiva/skiva_,pkg.sv decoder.sv alu.sv) tests/rtl/core/skiva_unit.sv
 	for circuit in ciphers/*/circuit.v examples/*.v; do \

@@ -6,8 +6,17 @@ module lone_decoder
     output decoded_t decoded_o,
     output word_t    immediate_o
 );
+  localparam config_pkg::config_t Config = '{
+      Harts: 1,
+      Xmask: 1,
+      XmaskField: 1,
+      Xskiva: 1,
+      Fused: 1,
+      default: 0
+  };
+
   decoder #(
-      .Fused(1)
+      .Config(Config)
   ) u_decoder (
       .instruction_i(word_i),
       .fault_i      (1'b0),

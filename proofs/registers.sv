@@ -4,7 +4,7 @@ module registers
   import core_pkg::*;
   import mask_pkg::*;
 #(
-    parameter bit Fused = 0,
+    `CONFIG_PARAMETERS,
     parameter bit Debug = 0
 ) (
     input logic        clk_i,
@@ -19,37 +19,38 @@ module registers
     input logic [79:0] seed_i,
     input logic        seed_failed_i
 );
+  localparam config_pkg::config_t Config = `CONFIG_FROM_PARAMETERS(Debug, 1'b0);
+
   logic started_q = 0, known_q = 0, rst, was_reset_q, was_read_q;
   access_t access;
 
   assign rst = rst_i || !started_q;
 
   core #(
-      .Fused(Fused),
-      .Debug(Debug)
+      .Config(Config)
   ) u_core (
-      .rst_i           (rst),
-      .access_o        (access),
-      .read_data_i     (was_read_q ? read_data_i : '0),
-      .notice_i        ('0),
-      .wide_i          ('0),
-      .leader_i        ('0),
-      .leader_outcome_i('0),
-      .leader_command_i('0),
-      .leader_pace_i   ('0),
-      .leader_random_i ('0),
-      .fetch_address_o (),
-      .address_o       (),
-      .write_data_o    (),
-      .debug_mode_o    (),
-      .masks_off_o     (),
-      .standing_o      (),
-      .outcome_o       (),
-      .command_o       (),
-      .pace_o          (),
-      .random_o        (),
-      .operands_o      (),
-      .results_o       (),
+      .rst_i                (rst),
+      .access_o             (access),
+      .read_data_i          (was_read_q ? read_data_i : '0),
+      .cluster_status_i     ('0),
+      .wide_i               ('0),
+      .leader_state_i       ('0),
+      .leader_events_i      ('0),
+      .leader_command_i     ('0),
+      .leader_late_command_i('0),
+      .leader_random_i      ('0),
+      .fetch_address_o      (),
+      .address_o            (),
+      .write_data_o         (),
+      .debug_mode_o         (),
+      .masks_off_o          (),
+      .hart_state_o         (),
+      .events_o             (),
+      .command_o            (),
+      .late_command_o       (),
+      .random_o             (),
+      .operands_o           (),
+      .results_o            (),
       .*
   );
 

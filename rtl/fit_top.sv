@@ -2,8 +2,7 @@
 //
 // The seed is shifted in from a pin: a constant would let synthesis remove part of the generator.
 module fit_top #(
-    parameter bit Arx = 0,
-    parameter bit Fused = 0,
+    `CONFIG_PARAMETERS,
     parameter int ClocksPerBit = 304  // 115,200 baud at 35 MHz
 ) (
     input logic clk_i,
@@ -18,6 +17,8 @@ module fit_top #(
     output logic       exited_o,
     output logic [7:0] exit_code_o
 );
+  localparam config_pkg::config_t Config = `CONFIG_FROM_PARAMETERS(1'b0, 1'b0);
+
   logic [79:0] seed_q;
   logic rst_q, seed_valid_q;
 
@@ -29,8 +30,7 @@ module fit_top #(
   end
 
   soc #(
-      .Arx(Arx),
-      .Fused(Fused),
+      .Config(Config),
       .ClocksPerBit(ClocksPerBit)
   ) u_soc (
       .clk_i,

@@ -1,21 +1,13 @@
 // What is the same in every FPGA: the system, its power-on reset and its JTAG transport.
 //
 // The tools set parameters on `top`, so every board declares them and hands them down with these
-// two macros. A new parameter of `system` needs a line in each, and no edit to any board.
+// two macros. A new field of config_t needs a line in the second, and no edit to any board.
 `define CHIP_PARAMETERS(clock_hz) \
     parameter int ClockHz = clock_hz, \
     parameter int Baud = 230_400, \
-    parameter int Harts = 1, \
-    parameter int RamBits = 17, \
-    parameter bit Xmask = 1, \
-    parameter bit XmaskField = 1, \
-    parameter bit Xskiva = 1, \
-    parameter bit Tdma = 1, \
-    parameter bit Arx = 0, \
-    parameter bit Fused = 0, \
     parameter bit Debug = 1, \
     parameter bit Eval = 0, \
-    parameter bit Blinding = 1
+    `CONFIG_PARAMETERS
 
 `define CHIP_ARGUMENTS \
     .ClockHz(ClockHz), \
@@ -48,6 +40,8 @@ module chip
     output logic trigger_o,
     output logic led_o       // the entropy source has failed
 );
+  localparam config_pkg::config_t Config = `CONFIG_FROM_PARAMETERS(Debug, Eval);
+
   logic power_on;
   dmi_request_t request;
   dmi_response_t response;
@@ -58,7 +52,11 @@ module chip
       .rst_o   (power_on)
   );
 
-  system #(`CHIP_ARGUMENTS) u_system (
+  system #(
+      .Config (Config),
+      .ClockHz(ClockHz),
+      .Baud   (Baud)
+  ) u_system (
       .clk_i           (clk),
       .power_on_i      (power_on),
       .button_i        (button_i == ButtonActive),

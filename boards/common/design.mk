@@ -1,19 +1,18 @@
 # What goes into a board's FPGA. Its target `design` lists that in the current directory.
 #
-#   TESSERA  the source tree
-#   BOARD    a folder of boards/
-#   CONFIG   a SoC configuration of rtl/configs.mk
-#   BAUD EVAL DEBUG
+#   TESSERA     the source tree
+#   BOARD       a folder of boards/
+#   PARAMETERS  of the SoC, as Name=value; those left out are the default's
+#   CLOCK_HZ BAUD EVAL DEBUG
 
 # The main Makefile exports these even when they are empty.
 EVAL := $(or $(EVAL),0)
 DEBUG := $(or $(DEBUG),1)
 
-include $(TESSERA)/rtl/configs.mk
+include $(TESSERA)/rtl/files.mk
 include $(TESSERA)/boards/$(BOARD)/board.mk
 
-SOC_CLOCK_HZ := $(shell printf '%s\n' $(CLOCK_HZ) $(MAX_CLOCK_HZ_$(CONFIG)) | sort -n | head -1)
-TOP_PARAMETERS := ClockHz=$(SOC_CLOCK_HZ) Baud=$(BAUD) Eval=$(EVAL) Debug=$(DEBUG) $(PARAMETERS)
+TOP_PARAMETERS := ClockHz=$(CLOCK_HZ) Baud=$(BAUD) Eval=$(EVAL) Debug=$(DEBUG) $(PARAMETERS)
 TOP_SOURCES := $(RTL) $(SYSTEM_RTL) boot_contents.sv \
 	$(sort $(wildcard $(TESSERA)/boards/common/*.sv)) $(TESSERA)/boards/$(BOARD)/top.sv
 MODELS := $(sort $(wildcard $(TESSERA)/boards/common/models/*.sv))

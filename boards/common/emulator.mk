@@ -1,11 +1,12 @@
 # Builds a board's top level as the program `emulator`, in the current directory.
 #
-#   TESSERA  the source tree
-#   BOARD    a folder of boards/
-#   CONFIG   a SoC configuration of rtl/configs.mk
-#   BAUD     a rate other than that of the board's board.mk
-#   EVAL     1 for the masks-off switch
-#   DEBUG    0 to leave out the debug module
+#   TESSERA     the source tree
+#   BOARD       a folder of boards/
+#   PARAMETERS  of the SoC, as Name=value; those left out are the default's
+#   CLOCK_HZ    a clock other than that of the board's board.mk
+#   BAUD        likewise, the UART's rate
+#   EVAL        1 for the masks-off switch
+#   DEBUG       0 to leave out the debug module
 
 .DEFAULT_GOAL := emulator
 
@@ -18,7 +19,7 @@ VERILATOR_FLAGS := -Wall --top-module top $(call overrides,$(TOP_PARAMETERS))
 DESIGN := $(TOP_SOURCES) $(MODELS) $(COMMON)/emulator/uart_watch.sv
 
 HOST_FLAGS = -std=c++20 $(MODEL_INCLUDES)
-EMULATOR_RULES := $(MAKEFILE_LIST)
+EMULATOR_RULES := $(MAKEFILE_LIST) $(RTL_DATA)
 
 .DELETE_ON_ERROR:
 .PHONY: lint lint-here
@@ -40,7 +41,7 @@ runtime.o:
 
 main.o: $(COMMON)/emulator/main.cpp $(wildcard $(COMMON)/emulator/*.h) model.cpp
 	$(CXX) $(HOST_FLAGS) -O2 -Wall -Wextra -Werror \
-		-DCLOCK_HZ=$(SOC_CLOCK_HZ) -DBAUD=$(BAUD) -DBUTTON_ACTIVE=$(BUTTON_ACTIVE) -c $<
+		-DCLOCK_HZ=$(CLOCK_HZ) -DBAUD=$(BAUD) -DBUTTON_ACTIVE=$(BUTTON_ACTIVE) -c $<
 
 # The boot ROM's contents must be built first, and not in the source tree.
 lint:

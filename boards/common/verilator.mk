@@ -8,5 +8,5 @@ MODEL_INCLUDES = -isystem model \
 
 VERILATE := verilator --cc -O3 --x-assign fast --x-initial fast --inline-mult 0 --Mdir model
 
-# The options for a list of Name=value. Without a width, 0 and 1 would be too wide for a switch.
-overrides = $(addprefix -G,$(patsubst %=0,%=1\'b0,$(patsubst %=1,%=1\'b1,$(1))))
+# The options for a list of Name=value. A plain number would be too wide for a switch.
+overrides = $(addprefix -G,$(subst =,=\'d,$(1)))

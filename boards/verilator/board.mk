@@ -1,16 +1,16 @@
 # Builds the simulator as a shared library, in the current directory.
 #
-#   TESSERA  the source tree
-#   CONFIG   a SoC configuration of rtl/configs.mk
-#   FLAVOUR  fast; lab to probe every signal; faults to inject them; waves or faults-waves to write
-#            waveforms
-#   KEEP     a folder in which simulators share Verilator's compiled runtime
+#   TESSERA     the source tree
+#   PARAMETERS  of the SoC, as Name=value; those left out are the default's
+#   FLAVOUR     fast; lab to probe every signal; faults to inject them; waves or faults-waves to
+#               write waveforms
+#   KEEP        a folder in which simulators share Verilator's compiled runtime
 
 FLAVOUR ?= fast
 KEEP := .
 CLOCKS_PER_BIT := 4
 
-include $(TESSERA)/rtl/configs.mk
+include $(TESSERA)/rtl/files.mk
 include $(TESSERA)/boards/common/verilator.mk
 HERE := $(TESSERA)/boards/verilator
 
@@ -39,7 +39,7 @@ vpath %.cpp $(sort $(dir $(HARNESS)))
 
 CXXFLAGS = -std=c++17 -fPIC -fvisibility=hidden -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT) $(DEFINES) \
 	$(MODEL_INCLUDES)
-RULES := $(MAKEFILE_LIST)
+RULES := $(MAKEFILE_LIST) $(RTL_DATA)
 OBJECTS := model.o start.o runtime.o $(notdir $(HARNESS:.cpp=.o))
 
 .DELETE_ON_ERROR:

@@ -1,15 +1,7 @@
 // The simulated board. Its inputs are registered, as a real board's would be. That also spares the
 // simulator from evaluating the core again whenever an input might have changed.
 module board #(
-    parameter int Harts = 1,
-    parameter int RamBits = 17,
-    parameter bit Xmask = 1,
-    parameter bit XmaskField = 1,
-    parameter bit Xskiva = 1,
-    parameter bit Tdma = 1,
-    parameter bit Arx = 0,
-    parameter bit Fused = 0,
-    parameter bit Blinding = 1
+    `CONFIG_PARAMETERS
 ) (
     input logic clk_i,
     input logic rst_i,
@@ -23,6 +15,8 @@ module board #(
     output logic       exited_o,
     output logic [7:0] exit_code_o
 );
+  localparam config_pkg::config_t Config = `CONFIG_FROM_PARAMETERS(1'b0, 1'b1);
+
   logic rst_q, seed_valid_q;
   logic [79:0] seed_q;
 
@@ -31,17 +25,8 @@ module board #(
   // The harness fills RAM and gives the seed, so the devices of rtl/system are left out.
   // verilator lint_off PINCONNECTEMPTY
   soc #(
-      .ClocksPerBit(`CLOCKS_PER_BIT),
-      .Harts(Harts),
-      .RamBits(RamBits),
-      .Xmask(Xmask),
-      .XmaskField(XmaskField),
-      .Xskiva(Xskiva),
-      .Tdma(Tdma),
-      .Arx(Arx),
-      .Fused(Fused),
-      .Eval(1),
-      .Blinding(Blinding)
+      .Config(Config),
+      .ClocksPerBit(`CLOCKS_PER_BIT)
   ) u_soc (
       .clk_i,
       .rst_i          (rst_q),

@@ -1,20 +1,14 @@
 // All that turns one core and one bank of RAM into a multicore: the other harts and banks, the
 // switches between them, the wide unit and the checker. The SoC keeps hart 0 and bank 0.
 module cluster
+  import config_pkg::*;
   import core_pkg::*;
   import compose_pkg::*;
 #(
-    parameter int Harts = 4,
+    parameter config_t Config = DefaultConfig,
     parameter word_t RamBase = 32'h8000_0000,
-    parameter int RamBits = 17,
-    parameter bit Xmask = 1,
-    parameter bit XmaskField = 1,
-    parameter bit Xskiva = 1,
-    parameter bit Tdma = 1,
-    parameter bit Arx = 0,
-    parameter bit Fused = 0,
-    parameter bit Eval = 0,
-    parameter bit Blinding = 1,
+    localparam int Harts = Config.Harts,
+    localparam int RamBits = Config.RamBits,
     localparam int BankBits = $clog2(Harts),
     localparam int RowBits = RamBits - 2 - BankBits
 ) (
@@ -26,23 +20,23 @@ module cluster
     input logic        seed_failed_i,
 
     // Hart 0
-    input  word_t     fetch_address_i,
-    output word_t     instruction_o,
-    input  access_t   access_i,
-    input  word_t     address_i,
-    input  word_t     write_data_i,
-    output logic      grant_o,
-    output logic      fault_o,
-    output word_t     read_data_o,
-    input  standing_t standing_i,
-    input  outcome_t  outcome_i,
-    input  command_t  command_i,
-    input  pace_t     pace_i,
-    input  random_t   random_i,
-    input  operands_t operands_i,
-    input  results_t  results_i,
-    output notice_t   notice_o,
-    output wide_t     wide_o,
+    input  word_t           fetch_address_i,
+    output word_t           instruction_o,
+    input  access_t         access_i,
+    input  word_t           address_i,
+    input  word_t           write_data_i,
+    output logic            grant_o,
+    output logic            fault_o,
+    output word_t           read_data_o,
+    input  hart_state_t     hart_state_i,
+    input  hart_events_t    events_i,
+    input  early_command_t  command_i,
+    input  late_command_t   late_command_i,
+    input  random_words_t   random_i,
+    input  wide_operands_t  operands_i,
+    input  lane_results_t   results_i,
+    output cluster_status_t cluster_status_o,
+    output wide_result_t    wide_o,
 
     // Bank 0
     output logic    [RowBits-1:0] bank_fetch_row_o,
@@ -70,12 +64,12 @@ module cluster
   // The cores' own signals
   word_t fetch_address[Harts], address[Harts], write_data[Harts];
   access_t access[Harts];
-  standing_t standing[Harts];
-  outcome_t outcome[Harts];
-  command_t command[Harts];
-  operands_t operands[Harts];
-  results_t results[Harts];
-  wide_t wide[Harts];
+  hart_state_t hart_state[Harts];
+  hart_events_t events[Harts];
+  early_command_t command[Harts];
+  wide_operands_t operands[Harts];
+  lane_results_t results[Harts];
+  wide_result_t wide[Harts];
 
   // The switches' ports
   logic [BankBits-1:0] pc_bank[Harts], bid[Harts];
@@ -86,25 +80,26 @@ module cluster
   logic [Harts-1:0] missing, idle;
   logic start, blocked, mismatch, undecided;
 
-  assign start = standing_i.wanted != 0 && missing == 0;
+  assign start = hart_state_i.wanted != 0 && missing == 0;
 
   for (genvar hart = 0; hart < Harts; hart++) begin : g_port
     logic follows, active, active_q, to_device;
 
     // SEC: a lane gets no port of its own if either its mode bits or hart 0's say that it is one.
-    assign follows = standing[hart].group.size != 0 || covers(standing_i.group.size, hart);
-    assign active = !standing[hart].stopped && (hart == 0 || !follows);
-    assign missing[hart] = hart != 0 && covers(standing_i.wanted, hart) && !standing[hart].available;
-    assign idle[hart] = standing[hart].idle;
+    assign follows = hart_state[hart].group.size != 0 || covers(hart_state_i.group.size, hart);
+    assign active = !hart_state[hart].stopped && (hart == 0 || !follows);
+    assign missing[hart] = hart != 0 && covers(hart_state_i.wanted, hart)
+        && !hart_state[hart].available;
+    assign idle[hart] = hart_state[hart].idle;
 
     always_ff @(posedge clk_i) active_q <= active;
     assign fetching[hart] = active;
-    assign pc_bank[hart] = standing[hart].pc[2+:BankBits];
+    assign pc_bank[hart] = hart_state[hart].pc[2+:BankBits];
     assign bid[hart] = pc_bank[hart] + BankBits'(active_q && !lost[hart]);
     assign wanted_row[hart] = fetch_address[hart][RamBits-1-:RowBits];
 
     // The data switch refuses what is neither a device nor RAM, and a device to wide or SIMD lanes.
-    assign to_device = address[hart][31] != RamBase[31] && !is_driven(standing[hart].group);
+    assign to_device = address[hart][31] != RamBase[31] && !is_driven(hart_state[hart].group);
     assign ram_access[hart] = active && !to_device ? access[hart] : '0;
     assign device_access[hart] = active && to_device ? access[hart] : '0;
     assign grant[hart] = to_device ? device_grant[hart] : ram_grant[hart];
@@ -114,69 +109,61 @@ module cluster
 
   assign {fetch_address[0], access[0], address[0]} = {fetch_address_i, access_i, address_i};
   assign write_data[0] = write_data_i;
-  assign standing[0] = standing_i;
-  assign outcome[0] = outcome_i;
+  assign hart_state[0] = hart_state_i;
+  assign events[0] = events_i;
   assign command[0] = command_i;
   assign operands[0] = operands_i;
   assign results[0] = results_i;
   assign instruction_o = instruction[0];
   assign {grant_o, fault_o} = {grant[0], fault[0]};
   assign read_data_o = read_data[0];
-  assign notice_o = {start, mismatch, lost[0], undecided, 4'(idle)};
+  assign cluster_status_o = {start, mismatch, lost[0], undecided, 4'(idle)};
   assign wide_o = wide[0];
 
   for (genvar hart = 1; hart < Harts; hart++) begin : g_hart
     logic redundant, outside_q, unused_debug_mode, unused_masks_off;
-    pace_t unused_pace;
-    random_t unused_random;
+    late_command_t unused_late_command;
+    random_words_t unused_random;
 
     // A redundant hart is given the answers to hart 0's requests, which equal its own.
-    assign redundant = is_in(standing[hart].group, Redundant);
+    assign redundant = is_in(hart_state[hart].group, Redundant);
     always_ff @(posedge clk_i) outside_q <= fetch_address[hart][31:RamBits] != RamBase[31:RamBits];
 
     core #(
-        .Harts(Harts),
-        .Hart(hart),
-        .Xmask(Xmask),
-        .XmaskField(XmaskField),
-        .Xskiva(Xskiva),
-        .Tdma(Tdma),
-        .Arx(Arx),
-        .Fused(Fused),
-        .Eval(Eval),
-        .Blinding(Blinding)
+        .Config(Config),
+        .Hart(hart)
     ) u_core (
         .clk_i,
         .rst_i,
-        .fetch_address_o (fetch_address[hart]),
-        .instruction_i   (redundant ? instruction[0] : instruction[hart]),
-        .fetch_fault_i   (outside_q || (redundant && standing_i.halting)),
-        .access_o        (access[hart]),
-        .address_o       (address[hart]),
-        .write_data_o    (write_data[hart]),
-        .grant_i         (redundant ? grant[0] : grant[hart]),
-        .access_fault_i  (redundant ? fault[0] : fault[hart]),
-        .read_data_i     (redundant ? read_data[0] : read_data[hart]),
-        .halt_i          (1'b0),
-        .debug_mode_o    (unused_debug_mode),
+        .fetch_address_o      (fetch_address[hart]),
+        .instruction_i        (redundant ? instruction[0] : instruction[hart]),
+        .fetch_fault_i        (outside_q || (redundant && hart_state_i.halting)),
+        .access_o             (access[hart]),
+        .address_o            (address[hart]),
+        .write_data_o         (write_data[hart]),
+        .grant_i              (redundant ? grant[0] : grant[hart]),
+        .access_fault_i       (redundant ? fault[0] : fault[hart]),
+        .read_data_i          (redundant ? read_data[0] : read_data[hart]),
+        .halt_i               (1'b0),
+        .debug_mode_o         (unused_debug_mode),
         .seed_valid_i,
         .seed_i,
         .seed_failed_i,
-        .masks_off_o     (unused_masks_off),
-        .standing_o      (standing[hart]),
-        .outcome_o       (outcome[hart]),
-        .command_o       (command[hart]),
-        .pace_o          (unused_pace),
-        .random_o        (unused_random),
-        .operands_o      (operands[hart]),
-        .results_o       (results[hart]),
-        .notice_i        ({start, 1'b0, redundant ? lost[0] : lost[hart], 1'b0, 4'(idle)}),
-        .wide_i          (wide[hart]),
-        .leader_i        (standing_i),
-        .leader_outcome_i(outcome_i),
-        .leader_command_i(command_i),
-        .leader_pace_i   (pace_i),
-        .leader_random_i (random_i)
+        .masks_off_o          (unused_masks_off),
+        .hart_state_o         (hart_state[hart]),
+        .events_o             (events[hart]),
+        .command_o            (command[hart]),
+        .late_command_o       (unused_late_command),
+        .random_o             (unused_random),
+        .operands_o           (operands[hart]),
+        .results_o            (results[hart]),
+        .cluster_status_i     ({start, 1'b0, redundant ? lost[0] : lost[hart], 1'b0, 4'(idle)}),
+        .wide_i               (wide[hart]),
+        .leader_state_i       (hart_state_i),
+        .leader_events_i      (events_i),
+        .leader_command_i     (command_i),
+        .leader_late_command_i(late_command_i),
+        .leader_random_i      (random_i)
     );
   end
 
@@ -228,7 +215,7 @@ module cluster
   ) u_data_switch (
       .clk_i,
       .rst_i,
-      .group_i     (standing_i.group),
+      .group_i     (hart_state_i.group),
       .blocked_i   (blocked),
       .access_i    (ram_access),
       .address_i   (address),
@@ -271,9 +258,9 @@ module cluster
       .Lanes(Harts)
   ) u_wide (
       .clk_i,
-      .group_i    (standing_i.group),
+      .group_i    (hart_state_i.group),
       .op_i       (command_i.op),
-      .branch_i   (standing_i.branch),
+      .branch_i   (hart_state_i.branch),
       .operands_i (operands),
       .wide_o     (wide),
       .undecided_o(undecided)
@@ -284,8 +271,8 @@ module cluster
   ) u_checker (
       .clk_i,
       .rst_i,
-      .standing_i  (standing),
-      .outcome_i   (outcome),
+      .hart_state_i(hart_state),
+      .events_i    (events),
       .command_i   (command),
       .results_i   (results),
       .access_i    (access),

@@ -29,7 +29,7 @@ package compose_pkg;
     word_t      resume;
     word_t      execute_pc;
     word_t      pc;
-  } standing_t;
+  } hart_state_t;
 
   // Of a hart's control, at the end of the cycle
   typedef struct packed {
@@ -38,7 +38,7 @@ package compose_pkg;
     logic  dissolve;
     logic  wake;
     word_t wake_address;
-  } outcome_t;
+  } hart_events_t;
 
   // From the cluster to a hart's control
   typedef struct packed {
@@ -47,7 +47,7 @@ package compose_pkg;
     logic       fetch_lost;
     logic       undecided;   // a wide branch is still comparing
     logic [3:0] idle;
-  } notice_t;
+  } cluster_status_t;
 
   // What control gives a lane from its flip-flops
   typedef struct packed {
@@ -61,24 +61,24 @@ package compose_pkg;
     reg_ref_t           writeback;
     word_t              operand_immediate;
     word_t              immediate;
-  } command_t;
+  } early_command_t;
 
-  // And what it gives it later in the cycle
+  // What control gives a lane later in the cycle
   typedef struct packed {
     logic  issue;
     logic  hold;
     logic  masks_off;
     word_t csr_value;
-  } pace_t;
+  } late_command_t;
 
-  typedef word_t [mask_pkg::RandomWords-1:0] random_t;
+  typedef word_t [mask_pkg::RandomWords-1:0] random_words_t;
 
   // From a lane to the wide unit; zero in any other mode
   typedef struct packed {
     logic [63:0] product;
     word_t       a;
     word_t       b;
-  } operands_t;
+  } wide_operands_t;
 
   typedef struct packed {
     logic  busy;
@@ -87,14 +87,14 @@ package compose_pkg;
     word_t factor;
     word_t result;
     word_t late_result;
-  } wide_t;
+  } wide_result_t;
 
   // What a lane is about to keep: by bank, the results of the memory and writeback stages
   typedef struct packed {
     word_t       csr_operand;
     word_t [1:0] memory;
     word_t [1:0] writeback;
-  } results_t;
+  } lane_results_t;
 
   function automatic logic is_in(group_t group, mode_e mode);
     return group.size != 0 && group.mode == mode;

@@ -9,17 +9,17 @@ module lane_steering
 
     input group_t group_i,
 
-    input command_t own_command_i,
-    input pace_t    own_pace_i,
-    input random_t  own_random_i,
+    input early_command_t own_command_i,
+    input late_command_t  own_late_command_i,
+    input random_words_t  own_random_i,
 
-    input command_t leader_command_i,
-    input pace_t    leader_pace_i,
-    input random_t  leader_random_i,
+    input early_command_t leader_command_i,
+    input late_command_t  leader_late_command_i,
+    input random_words_t  leader_random_i,
 
-    output command_t command_o,
-    output pace_t    pace_o,
-    output random_t  random_o
+    output early_command_t command_o,
+    output late_command_t  late_command_o,
+    output random_words_t  random_o
 );
   localparam logic [11:0] Mhartid = 12'hf14;
 
@@ -42,10 +42,13 @@ module lane_steering
   end
 
   always_comb begin
-    pace_o = follows ? leader_pace_i : own_pace_i;
-    if (!driven) {pace_o.issue, pace_o.hold} = {own_pace_i.issue, own_pace_i.hold};
-    if (driven && wide) pace_o.csr_value = '0;
-    else if (driven && asks_number) pace_o.csr_value = Hart;
+    late_command_o = follows ? leader_late_command_i : own_late_command_i;
+    if (!driven) begin
+      late_command_o.issue = own_late_command_i.issue;
+      late_command_o.hold  = own_late_command_i.hold;
+    end
+    if (driven && wide) late_command_o.csr_value = '0;
+    else if (driven && asks_number) late_command_o.csr_value = Hart;
   end
 
   // SEC: with the same masks, redundant lanes can be compared share by share.

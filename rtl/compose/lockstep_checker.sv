@@ -11,13 +11,13 @@ module lockstep_checker
     input logic clk_i,
     input logic rst_i,
 
-    input standing_t standing_i  [Harts],
-    input outcome_t  outcome_i   [Harts],
-    input command_t  command_i   [Harts],
-    input results_t  results_i   [Harts],
-    input access_t   access_i    [Harts],
-    input word_t     address_i   [Harts],
-    input word_t     write_data_i[Harts],
+    input hart_state_t    hart_state_i[Harts],
+    input hart_events_t   events_i    [Harts],
+    input early_command_t command_i   [Harts],
+    input lane_results_t  results_i   [Harts],
+    input access_t        access_i    [Harts],
+    input word_t          address_i   [Harts],
+    input word_t          write_data_i[Harts],
 
     output logic blocked_o,  // in time to stop this cycle's access
     output logic mismatch_o
@@ -29,17 +29,18 @@ module lockstep_checker
     group_t expected, actual;
     logic checked, checked_q, modes, flow, csr, results, written, request;
 
-    assign expected = covers(standing_i[0].group.size, hart) ? standing_i[0].group : '0;
-    assign actual = standing_i[hart].group.size != 0 ? standing_i[hart].group : '0;
+    assign expected = covers(hart_state_i[0].group.size, hart) ? hart_state_i[0].group : '0;
+    assign actual = hart_state_i[hart].group.size != 0 ? hart_state_i[hart].group : '0;
     assign modes = expected != actual;
     assign checked = is_in(actual, Redundant);
 
     // The instructions that composed the harts are still in the writeback stage in the first cycle.
     always_ff @(posedge clk_i) checked_q <= checked;
 
-    assign flow = standing_i[hart].pc != standing_i[0].pc
-        || standing_i[hart].executing != standing_i[0].executing
-        || (standing_i[0].executing && standing_i[hart].execute_pc != standing_i[0].execute_pc);
+    assign flow = hart_state_i[hart].pc != hart_state_i[0].pc
+        || hart_state_i[hart].executing != hart_state_i[0].executing
+        || (hart_state_i[0].executing
+            && hart_state_i[hart].execute_pc != hart_state_i[0].execute_pc);
     // SEC: every lane takes hart 0's CSR value, so a wrong one would show in no result.
     assign csr = command_i[hart].op.csr != command_i[0].op.csr || (command_i[0].op.csr
         && (command_i[hart].immediate[16:0] != command_i[0].immediate[16:0]
@@ -54,9 +55,9 @@ module lockstep_checker
 
     assign early[hart] = modes
         || (checked && (flow || csr || results || request || (checked_q && written)));
-    assign late[hart] = checked && (outcome_i[hart].retire != outcome_i[0].retire
-        || outcome_i[hart].redirect != outcome_i[0].redirect
-        || outcome_i[hart].dissolve != outcome_i[0].dissolve);
+    assign late[hart] = checked && (events_i[hart].retire != events_i[0].retire
+        || events_i[hart].redirect != events_i[0].redirect
+        || events_i[hart].dissolve != events_i[0].dissolve);
   end
 
   assign differs = early != 0 || late != 0;

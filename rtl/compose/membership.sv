@@ -24,9 +24,9 @@ module membership
     output logic        flush_o,
 
     // The cluster, and hart 0 if this is another
-    input notice_t   notice_i,
-    input standing_t leader_i,
-    input outcome_t  leader_outcome_i,
+    input cluster_status_t cluster_status_i,
+    input hart_state_t     leader_state_i,
+    input hart_events_t    leader_events_i,
 
     output group_t     group_o,
     output logic [1:0] wanted_o,
@@ -46,7 +46,7 @@ module membership
   assign composed = size_q != 0;
   assign exists_o = number_i inside {Compose, Mode, Start};
   assign value_o = number_i == Compose ? 32'({size_q, 1'b0})
-      : number_i == Mode ? 32'(mode_q) : number_i == Start ? 32'(notice_i.idle) : '0;
+      : number_i == Mode ? 32'(mode_q) : number_i == Start ? 32'(cluster_status_i.idle) : '0;
 
   assign possible = Hart != 0 || written_i == 2 || (Harts == 4 && written_i == 4);
   assign illegal_o = write_i && exists_o && (number_i == Compose
@@ -65,10 +65,10 @@ module membership
     logic unused;
 
     always_ff @(posedge clk_i) begin
-      stopped_q <= composes || starts || (wanted_q != 0 && !notice_i.start);
+      stopped_q <= composes || starts || (wanted_q != 0 && !cluster_status_i.start);
       if (composes || starts) resume_q <= pc_i[31:2] + 1;
       if (sets_mode) mode_q <= written_i[1:0];
-      if (notice_i.start) {size_q, wanted_q} <= {wanted_q, 2'b00};
+      if (cluster_status_i.start) {size_q, wanted_q} <= {wanted_q, 2'b00};
       if (composes) {size_q, wanted_q} <= {2'b00, written_i[2:1]};
       if (rst_i || trap_i) {size_q, wanted_q, stopped_q} <= '0;
       if (rst_i) mode_q <= Wide;
@@ -76,14 +76,15 @@ module membership
 
     assign {wanted_o, available_o, idle_o} = {wanted_q, 2'b00};
     assign resume_o = {resume_q, 2'b00};
-    assign unused = ^{leader_i, leader_outcome_i, notice_i, pc_i[1:0]};
+    assign unused = ^{leader_state_i, leader_events_i, cluster_status_i, pc_i[1:0]};
   end else begin : g_follower
     logic offered_q, idle_q, joins, released, woken, pauses, unused;
 
-    assign joins = notice_i.start && covers(leader_i.wanted, Hart);
+    assign joins = cluster_status_i.start && covers(leader_state_i.wanted, Hart);
     // SEC: either hart's mode bits are enough, since a fault may have cleared the other's.
-    assign released = leader_outcome_i.dissolve && (composed || covers(leader_i.group.size, Hart));
-    assign woken = leader_outcome_i.wake && leader_outcome_i.wake_address[1:0] == 2'(Hart) && idle_q;
+    assign released = leader_events_i.dissolve
+        && (composed || covers(leader_state_i.group.size, Hart));
+    assign woken = leader_events_i.wake && leader_events_i.wake_address[1:0] == 2'(Hart) && idle_q;
     assign pauses = !composed && (composes || starts);
 
     always_ff @(posedge clk_i) begin
@@ -93,18 +94,18 @@ module membership
         {offered_q, idle_q} <= {composes && written_i != 0, starts};
       end
       if (sets_mode) mode_q <= written_i[1:0];
-      if (woken) {resume_q, idle_q} <= {leader_outcome_i.wake_address[31:2], 1'b0};
-      if (joins && !leader_outcome_i.dissolve) begin
-        {size_q, mode_q, offered_q} <= {leader_i.wanted, leader_i.group.mode, 1'b0};
-        stopped_q <= leader_i.group.mode != Redundant;
+      if (woken) {resume_q, idle_q} <= {leader_events_i.wake_address[31:2], 1'b0};
+      if (joins && !leader_events_i.dissolve) begin
+        {size_q, mode_q, offered_q} <= {leader_state_i.wanted, leader_state_i.group.mode, 1'b0};
+        stopped_q <= leader_state_i.group.mode != Redundant;
       end
       if (released) {size_q, stopped_q} <= {2'b00, 1'b1};
       if (rst_i) {size_q, mode_q, offered_q, idle_q, stopped_q} <= {2'b00, Wide, 3'b011};
     end
 
     assign {wanted_o, available_o, idle_o} = {2'b00, offered_q || idle_q, idle_q};
-    assign resume_o = joins ? leader_i.resume : {resume_q, 2'b00};
-    assign unused = ^{leader_i, leader_outcome_i, notice_i, pc_i[1:0]};
+    assign resume_o = joins ? leader_state_i.resume : {resume_q, 2'b00};
+    assign unused = ^{leader_state_i, leader_events_i, cluster_status_i, pc_i[1:0]};
   end
 
   assign group_o   = {size_q, mode_q};

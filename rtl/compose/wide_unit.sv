@@ -12,9 +12,9 @@ module wide_unit
     input lane_op_t op_i,
     input logic     branch_i,
 
-    input  operands_t operands_i [Lanes],
-    output wide_t     wide_o     [Lanes],
-    output logic      undecided_o
+    input  wide_operands_t operands_i[Lanes],
+    output wide_result_t   wide_o    [Lanes],
+    output logic           undecided_o
 );
   word_t [Lanes-1:0] a, b, result, late_result;
   logic [Lanes-1:0][63:0] products;

@@ -3,21 +3,14 @@
 // Everything that can go wrong with an instruction is known by the end of its execute stage, so an
 // instruction retires there, and the memory and writeback stages never stall.
 module control
+  import config_pkg::*;
   import core_pkg::*;
   import compose_pkg::*;
   import mask_pkg::*;
 #(
-    parameter int Harts = 1,
+    parameter config_t Config = DefaultConfig,
     parameter int Hart = 0,
-    parameter word_t BootAddress = '0,
-    parameter bit Xmask = 1,
-    parameter bit XmaskField = 1,
-    parameter bit Xskiva = 1,
-    parameter bit Tdma = 1,
-    parameter bit Arx = 0,
-    parameter bit Fused = 0,
-    parameter bit Debug = 0,
-    parameter bit Eval = 0
+    parameter word_t BootAddress = '0
 ) (
     input logic clk_i,
     input logic rst_i,
@@ -63,11 +56,11 @@ module control
     output logic       masks_off_o,
 
     // Composition
-    input  notice_t   notice_i,
-    input  standing_t leader_i,
-    input  outcome_t  leader_outcome_i,
-    output standing_t standing_o,
-    output outcome_t  outcome_o
+    input  cluster_status_t cluster_status_i,
+    input  hart_state_t     leader_state_i,
+    input  hart_events_t    leader_events_i,
+    output hart_state_t     hart_state_o,
+    output hart_events_t    events_o
 );
   logic advance, redirect, flush, trap, trap_q, retire;
   logic stopped, abort;
@@ -86,7 +79,7 @@ module control
       .rst_i,
       .address_o  (fetch_address_o),
       .instruction_i,
-      .lost_i     (notice_i.fetch_lost),
+      .lost_i     (cluster_status_i.fetch_lost),
       .stop_i     (stopped),
       .advance_i  (advance),
       .redirect_i (redirect),
@@ -97,10 +90,7 @@ module control
   );
 
   decoder #(
-      .Xmask(Xmask),
-      .XmaskField(XmaskField),
-      .Xskiva(Xskiva),
-      .Fused(Fused)
+      .Config(Config)
   ) u_decoder (
       .instruction_i,
       .fault_i     (fetch_fault_i || intercept),
@@ -151,7 +141,7 @@ module control
   assign needs_seed = (decode_q.route.x || decode_q.op.random || decode_q.op.fused)
       && !random_ready_i;
   // suband compares its copies in the memory stage, and a CSR instruction must see the outcome.
-  assign needs_flag = Fused && decode_q.op.csr && op_o.fused;
+  assign needs_flag = Config.Fused && decode_q.op.csr && op_o.fused;
   assign advance = !busy_i && !(needs_execute && flow_q.late) && !needs_seed && !needs_flag;
 
   // SEC: a redirect or a trap stops the next instruction in this same cycle, so a squashed
@@ -190,7 +180,7 @@ module control
   word_t debug_vector, debug_pc, debug_value, compose_value, csr_written;
 
   assign taken = (op_q.funct3[2] ? less_i : equal_i) != op_q.funct3[0];
-  assign leaves = (flow_q.branch && !notice_i.undecided && taken != flow_q.predicted)
+  assign leaves = (flow_q.branch && !cluster_status_i.undecided && taken != flow_q.predicted)
       || flow_q.restart || op_q.jump_register;
   assign destination = op_q.jump_register ? address_i & ~32'd1 : immediate_q;
   assign target_misaligned = leaves && destination[1];
@@ -199,8 +189,8 @@ module control
   // The handler is fetched a cycle after the trap, which keeps the address decoder off the path
   // to the instruction port.
   assign own_trap = flow_q.trap || csr_illegal || compose_illegal || memory_trap;
-  assign trap = ((own_trap || target_misaligned) && !stopped) || notice_i.mismatch;
-  assign abort = stopped || notice_i.mismatch;
+  assign trap = ((own_trap || target_misaligned) && !stopped) || cluster_status_i.mismatch;
+  assign abort = stopped || cluster_status_i.mismatch;
   assign redirect = leaves || flow_q.trap_return || trap_q || stopped;
   assign target = stopped ? resume : trap_q ? (debug_mode_o ? debug_vector : trap_vector)
       : flow_q.trap_return ? (debug_mode_o ? debug_pc : trap_pc) : destination;
@@ -209,7 +199,7 @@ module control
 
   always_comb begin
     trap_value = op_q.load || op_q.store ? address_i : op_q.csr ? '0 : destination;
-    if (notice_i.mismatch) {cause, trap_value} = {Mismatch, 32'b0};
+    if (cluster_status_i.mismatch) {cause, trap_value} = {Mismatch, 32'b0};
     else if (flow_q.trap) cause = flow_q.cause;
     else if (op_q.csr) cause = Illegal;
     else if (op_q.load) cause = misaligned_i ? LoadMisaligned : LoadFault;
@@ -218,20 +208,13 @@ module control
   end
 
   csr #(
-      .Harts(Harts),
-      .Hart(Hart),
-      .Xmask(Xmask),
-      .XmaskField(XmaskField),
-      .Xskiva(Xskiva),
-      .Tdma(Tdma),
-      .Arx(Arx),
-      .Fused(Fused),
-      .Eval(Eval)
+      .Config(Config),
+      .Hart(Hart)
   ) u_csr (
       .clk_i,
       .rst_i,
       .access_i      (op_q.csr),
-      .write_i       (flow_q.csr_write && !notice_i.mismatch),
+      .write_i       (flow_q.csr_write && !cluster_status_i.mismatch),
       .kind_i        (op_q.funct3[1:0]),
       .number_i      (immediate_q[11:0]),
       .operand_i     (op_q.funct3[2] ? 32'(immediate_q[16:12]) : csr_operand_i),
@@ -254,7 +237,7 @@ module control
       .masks_off_o
   );
 
-  if (Debug) begin : g_debug
+  if (Config.Debug && Hart == 0) begin : g_debug
     debug_mode u_debug_mode (
         .clk_i,
         .rst_i,
@@ -284,12 +267,12 @@ module control
     assign {debug_exists, debug_value} = '0;
   end
 
-  if (Harts > 1) begin : g_compose
+  if (Config.Harts > 1) begin : g_compose
     logic [1:0] wanted;
     logic available, idle, dissolve, wake;
 
     membership #(
-        .Harts(Harts),
+        .Harts(Config.Harts),
         .Hart (Hart)
     ) u_membership (
         .clk_i,
@@ -303,9 +286,9 @@ module control
         .value_o    (compose_value),
         .illegal_o  (compose_illegal),
         .flush_o    (compose_flush),
-        .notice_i,
-        .leader_i,
-        .leader_outcome_i,
+        .cluster_status_i,
+        .leader_state_i,
+        .leader_events_i,
         .group_o    (group),
         .wanted_o   (wanted),
         .stopped_o  (stopped),
@@ -316,7 +299,7 @@ module control
         .wake_o     (wake)
     );
 
-    assign standing_o = '{
+    assign hart_state_o = '{
             group: group,
             wanted: wanted,
             stopped: stopped,
@@ -329,15 +312,15 @@ module control
             execute_pc: execute_pc_q,
             pc: fetch_pc
         };
-    assign outcome_o = {retire, redirect, dissolve, wake, csr_written & {32{compose_flush}}};
+    assign events_o = {retire, redirect, dissolve, wake, csr_written & {32{compose_flush}}};
   end else begin : g_alone
     logic unused_compose;
-    assign unused_compose = ^{notice_i, leader_i, leader_outcome_i};
+    assign unused_compose = ^{cluster_status_i, leader_state_i, leader_events_i};
     assign {compose_exists, compose_illegal, compose_flush, stopped, group} = '0;
     assign compose_value = '0;
     assign resume = '0;
-    assign standing_o = '0;
-    assign outcome_o = '0;
+    assign hart_state_o = '0;
+    assign events_o = '0;
   end
 
   logic unused_pc;

@@ -1,21 +1,13 @@
 // One hart: control, the lane that it drives, and the generator of its masks.
 module core
+  import config_pkg::*;
   import core_pkg::*;
   import compose_pkg::*;
   import mask_pkg::*;
 #(
-    parameter int Harts = 1,
+    parameter config_t Config = DefaultConfig,
     parameter int Hart = 0,
-    parameter word_t BootAddress = 32'h8000_0000,
-    parameter bit Xmask = 1,
-    parameter bit XmaskField = 1,  // mask.f.mul, mask.f.sqr and mask.f.aff
-    parameter bit Xskiva = 1,
-    parameter bit Tdma = 1,  // only reported, in the extensions CSR
-    parameter bit Arx = 0,  // likewise
-    parameter bit Fused = 0,  // suband, which needs Xmask and Xskiva
-    parameter bit Debug = 0,
-    parameter bit Eval = 0,  // the masks-off switch
-    parameter bit Blinding = 1  // 0 removes a countermeasure, to show the leak that it stops
+    parameter word_t BootAddress = 32'h8000_0000
 ) (
     input logic clk_i,
     input logic rst_i,  // synchronous; hold it for four cycles to empty the pipeline
@@ -44,20 +36,20 @@ module core
     output logic        masks_off_o,
 
     // The cluster, and hart 0 if this is another. A single core ties all of them to zero.
-    output standing_t standing_o,
-    output outcome_t  outcome_o,
-    output command_t  command_o,
-    output pace_t     pace_o,
-    output random_t   random_o,
-    output operands_t operands_o,
-    output results_t  results_o,
-    input  notice_t   notice_i,
-    input  wide_t     wide_i,
-    input  standing_t leader_i,
-    input  outcome_t  leader_outcome_i,
-    input  command_t  leader_command_i,
-    input  pace_t     leader_pace_i,
-    input  random_t   leader_random_i
+    output hart_state_t     hart_state_o,
+    output hart_events_t    events_o,
+    output early_command_t  command_o,
+    output late_command_t   late_command_o,
+    output random_words_t   random_o,
+    output wide_operands_t  operands_o,
+    output lane_results_t   results_o,
+    input  cluster_status_t cluster_status_i,
+    input  wide_result_t    wide_i,
+    input  hart_state_t     leader_state_i,
+    input  hart_events_t    leader_events_i,
+    input  early_command_t  leader_command_i,
+    input  late_command_t   leader_late_command_i,
+    input  random_words_t   leader_random_i
 );
   // What control orders, and what the lane is told, which differs only in a composition
   read_t read_a, read_b, lane_read_a, lane_read_b;
@@ -73,28 +65,20 @@ module core
   word_t csr_operand;
   logic [1:0] random_words;
   logic busy, equal, less, misaligned, random_ready;
-  notice_t notice;
-  wide_t wide;
+  cluster_status_t cluster_status;
+  wide_result_t wide;
 
-  if (Fused && !(Xmask && Xskiva)) begin : g_refused
+  if (Config.Fused && !(Config.Xmask && Config.Xskiva)) begin : g_refused
     $error("Fused=1 needs Xskiva, and Xmask for its generator");
   end
 
-  assign notice = Harts > 1 ? notice_i : '0;
-  assign wide   = Harts > 1 ? wide_i : '0;
+  assign cluster_status = Config.Harts > 1 ? cluster_status_i : '0;
+  assign wide   = Config.Harts > 1 ? wide_i : '0;
 
   control #(
-      .Harts(Harts),
+      .Config(Config),
       .Hart(Hart),
-      .BootAddress(BootAddress),
-      .Xmask(Xmask),
-      .XmaskField(XmaskField),
-      .Xskiva(Xskiva),
-      .Tdma(Tdma),
-      .Arx(Arx),
-      .Fused(Fused),
-      .Debug(Debug),
-      .Eval(Eval)
+      .BootAddress(BootAddress)
   ) u_control (
       .clk_i,
       .rst_i,
@@ -126,23 +110,23 @@ module core
       .seed_failed_i,
       .random_words_i     (random_words),
       .masks_off_o,
-      .notice_i           (notice),
-      .leader_i,
-      .leader_outcome_i,
-      .standing_o,
-      .outcome_o
+      .cluster_status_i   (cluster_status),
+      .leader_state_i,
+      .leader_events_i,
+      .hart_state_o,
+      .events_o
   );
 
-  if (Harts > 1) begin : g_compose
-    command_t command;
-    pace_t pace;
-    random_t words;
+  if (Config.Harts > 1) begin : g_compose
+    early_command_t command;
+    late_command_t late_command;
+    random_words_t words;
 
     assign command_o = {
       read_a, read_b, route, op, mask_op, execute_banks, memory_banks, writeback,
       operand_immediate, immediate
     };
-    assign pace_o = {issue, busy, masks_off_o, csr_value};
+    assign late_command_o = {issue, busy, masks_off_o, csr_value};
     for (genvar i = 0; i < RandomWords; i++) begin : g_word
       assign random_o[i] = random[i];
       assign lane_random[i] = words[i];
@@ -152,16 +136,16 @@ module core
         .Hart(Hart)
     ) u_steering (
         .clk_i,
-        .group_i      (standing_o.group),
-        .own_command_i(command_o),
-        .own_pace_i   (pace_o),
-        .own_random_i (random_o),
+        .group_i           (hart_state_o.group),
+        .own_command_i     (command_o),
+        .own_late_command_i(late_command_o),
+        .own_random_i      (random_o),
         .leader_command_i,
-        .leader_pace_i,
+        .leader_late_command_i,
         .leader_random_i,
-        .command_o    (command),
-        .pace_o       (pace),
-        .random_o     (words)
+        .command_o         (command),
+        .late_command_o    (late_command),
+        .random_o          (words)
     );
 
     assign lane_read_a = command.read_a;
@@ -174,12 +158,12 @@ module core
     assign lane_writeback = command.writeback;
     assign lane_operand_immediate = command.operand_immediate;
     assign lane_immediate = command.immediate;
-    assign {lane_issue, lane_hold, lane_masks_off, lane_csr_value} = pace;
+    assign {lane_issue, lane_hold, lane_masks_off, lane_csr_value} = late_command;
   end else begin : g_alone
     logic unused_leader;
-    assign unused_leader = ^{leader_command_i, leader_pace_i, leader_random_i};
+    assign unused_leader = ^{leader_command_i, leader_late_command_i, leader_random_i};
     assign command_o = '0;
-    assign pace_o = '0;
+    assign late_command_o = '0;
     assign random_o = '0;
 
     assign lane_read_a = read_a;
@@ -200,12 +184,7 @@ module core
   end
 
   lane #(
-      .Composable(Harts > 1),
-      .Xmask(Xmask),
-      .XmaskField(XmaskField),
-      .Xskiva(Xskiva),
-      .Fused(Fused),
-      .Blinding(Blinding)
+      .Config(Config)
   ) u_lane (
       .clk_i,
       .rst_i,
@@ -234,13 +213,13 @@ module core
       .read_data_i,
       .random_i           (lane_random),
       .random_words_o     (random_words),
-      .is_wide_i          (is_in(standing_o.group, Wide)),
+      .is_wide_i          (is_in(hart_state_o.group, Wide)),
       .wide_i             (wide),
       .operands_o,
       .results_o
   );
 
-  if (Xmask) begin : g_rbg
+  if (Config.Xmask) begin : g_rbg
     // SEC: each generator has its own IV, and 1 is the T-DMA's.
     rbg #(
         .Iv(80'(2 * Hart))

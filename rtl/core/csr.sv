@@ -1,16 +1,10 @@
 // The machine-mode CSRs. There are no interrupts, so mie and mip read as zero.
 module csr
+  import config_pkg::*;
   import core_pkg::*;
 #(
-    parameter int Harts = 1,
-    parameter int Hart = 0,
-    parameter bit Xmask = 1,
-    parameter bit XmaskField = 1,
-    parameter bit Xskiva = 1,
-    parameter bit Tdma = 1,
-    parameter bit Arx = 0,
-    parameter bit Fused = 0,
-    parameter bit Eval = 0
+    parameter config_t Config = DefaultConfig,
+    parameter int Hart = 0
 ) (
     input logic clk_i,
     input logic rst_i,
@@ -53,10 +47,18 @@ module csr
   localparam logic [11:0] Cycle = 12'hc00, Instret = 12'hc02, Cycleh = 12'hc80, Instreth = 12'hc82;
   localparam logic [11:0] MasksOff = 12'h7c2, Extensions = 12'hfc0, RandomCount = 12'hfc1;
 
-  localparam bit HasSwitch = Xmask && Eval;
-  localparam word_t Built =
-      32'({Fused, Arx, 2'($clog2(Harts)), Tdma, Xskiva, HasSwitch, Xmask && XmaskField, Xmask});
-  localparam word_t Isa = 32'h4000_1100 | (32'(Xmask || Xskiva) << 23);
+  localparam bit HasSwitch = Config.Xmask && Config.Eval;
+  localparam word_t Built = 32'({
+    Config.Fused,
+    Config.Arx,
+    2'($clog2(Config.Harts)),
+    Config.Tdma,
+    Config.Xskiva,
+    HasSwitch,
+    Config.Xmask && Config.XmaskField,
+    Config.Xmask
+  });
+  localparam word_t Isa = 32'h4000_1100 | (32'(Config.Xmask || Config.Xskiva) << 23);
 
   logic enable_q, previous_enable_q, masks_off_q;
   logic [31:2] vector_q, pc_q;
@@ -85,9 +87,9 @@ module csr
         Minstret, Instret: value_o = instret_q[31:0];
         Minstreth, Instreth: value_o = instret_q[63:32];
         Extensions: value_o = Built;
-        CopiesDiffered: exists = Fused;  // the lane has its value
+        CopiesDiffered: exists = Config.Fused;  // the lane has its value
         Mhartid: value_o = Hart;
-        RandomCount: value_o = Xmask ? random_count_q : '0;
+        RandomCount: value_o = Config.Xmask ? random_count_q : '0;
         MasksOff: {exists, value_o[0]} = {HasSwitch, HasSwitch && masks_off_q};
         // The identification registers and the event counters
         Mie, Mip, Mstatush, [12'hf11 : 12'hf13], 12'hf15: ;

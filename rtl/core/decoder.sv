@@ -3,13 +3,11 @@
 // SEC: this runs in the fetch stage, so the controls that steer shares in the decode stage come
 // straight from flip-flops and cannot glitch while the word is being decoded.
 module decoder
+  import config_pkg::*;
   import core_pkg::*;
   import compose_pkg::*;
 #(
-    parameter bit Xmask = 1,
-    parameter bit XmaskField = 1,
-    parameter bit Xskiva = 1,
-    parameter bit Fused = 0
+    parameter config_t Config = DefaultConfig
 ) (
     input  word_t    instruction_i,
     input  logic     fault_i,
@@ -46,7 +44,7 @@ module decoder
   decoded_t masked;
   logic masked_legal;
   mask_decoder #(
-      .Field(XmaskField)
+      .Field(Config.XmaskField)
   ) u_mask (
       .fields_i (word[31:7]),
       .decoded_o(masked),
@@ -157,7 +155,7 @@ module decoder
           d.rd = rd;
           d.op.csr = 1;
           d.flow.csr_write = !funct3[1] || word[19:15] != 0;
-        end else if (Xmask && word[31:12] == 20'h00500) begin  // rbgsamp
+        end else if (Config.Xmask && word[31:12] == 20'h00500) begin  // rbgsamp
           d.rd = rd;
           d.op.random = 1;
         end else begin
@@ -170,17 +168,17 @@ module decoder
         end
       end
       7'h5b: begin
-        if (Xmask) d = masked;
-        legal = Xmask && masked_legal;
+        if (Config.Xmask) d = masked;
+        legal = Config.Xmask && masked_legal;
       end
       7'h0b: begin
         d.rs1 = rs1;
         if (skiva_reads_rs2) d.rs2 = rs2;
         d.rd = rd;
         d.op.skiva = skiva_op;
-        d.op.fused = Fused && funct3 == 6;
+        d.op.fused = Config.Fused && funct3 == 6;
         d.flow.late = d.op.fused;
-        legal = d.op.fused ? skiva_pkg::is_layout(word[28:26]) : Xskiva && skiva_legal;
+        legal = d.op.fused ? skiva_pkg::is_layout(word[28:26]) : Config.Xskiva && skiva_legal;
       end
       default: legal = 0;
     endcase

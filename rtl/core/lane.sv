@@ -3,16 +3,12 @@
 // SEC: every operand register, unit input and result is zero unless the instruction in its stage
 // uses it. A value can thus follow another on a wire only if their instructions are adjacent.
 module lane
+  import config_pkg::*;
   import core_pkg::*;
   import compose_pkg::*;
   import mask_pkg::*;
 #(
-    parameter bit Composable = 0,
-    parameter bit Xmask = 1,
-    parameter bit XmaskField = 1,
-    parameter bit Xskiva = 1,
-    parameter bit Fused = 0,
-    parameter bit Blinding = 1
+    parameter config_t Config = DefaultConfig
 ) (
     input logic clk_i,
     input logic rst_i,
@@ -53,10 +49,10 @@ module lane
     output logic [1:0] random_words_o,
 
     // Composition
-    input  logic      is_wide_i,
-    input  wide_t     wide_i,
-    output operands_t operands_o,
-    output results_t  results_o
+    input  logic           is_wide_i,
+    input  wide_result_t   wide_i,
+    output wide_operands_t operands_o,
+    output lane_results_t  results_o
 );
   logic hold, divide_busy, memory_busy, mask_busy;
   route_t route;
@@ -172,7 +168,7 @@ module lane
       .read_data_i
   );
 
-  if (Xskiva) begin : g_skiva
+  if (Config.Xskiva) begin : g_skiva
     skiva_alu u_skiva_alu (
         .op_i    (op_i.skiva),
         .a_i     (a),
@@ -188,7 +184,7 @@ module lane
   word_t fused_product, fused_flag;
   logic [1:0] fused_words;
 
-  if (Fused) begin : g_fused
+  if (Config.Fused) begin : g_fused
     logic named, flag;
 
     // The flag's CSR is in the lane, since each SIMD lane has its own. Any write clears it.
@@ -222,17 +218,17 @@ module lane
 
   // SEC: outside wide mode, which has no masks, the wide unit's carry chains see no data.
   assign operands_o = is_wide_i ? {whole_product, a, b} : '0;
-  assign results_o = !Composable ? '0
+  assign results_o = Config.Harts == 1 ? '0
       : {csr_operand_o, in_memory[1], in_memory[0], in_writeback[1], in_writeback[0]};
 
   // Masked unit
   logic [1:0] mask_words;
   assign random_words_o = mask_words | fused_words | 2'(op_i.random);
 
-  if (Xmask) begin : g_mask
+  if (Config.Xmask) begin : g_mask
     mask_alu #(
-        .Field(XmaskField),
-        .Blinding(Blinding)
+        .Field(Config.XmaskField),
+        .Blinding(Config.Blinding)
     ) u_mask_alu (
         .clk_i,
         .hold_i        (hold),

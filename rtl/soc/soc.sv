@@ -1,23 +1,13 @@
 // The SoC: the cores, RAM, the T-DMA, the ARX element, the UART, the trigger pin and the exit
-// register. docs/architecture.md has the memory map. The parameters of a named configuration are
-// in rtl/configs.mk.
+// register. address_decoder.sv has the memory map.
 module soc
+  import config_pkg::*;
   import core_pkg::*;
   import compose_pkg::*;
 #(
-    parameter int Harts = 1,  // 1, 2 or 4
+    parameter config_t Config = DefaultConfig,
     parameter int ClocksPerBit = 4,
-    parameter word_t BootAddress = 32'h8000_0000,
-    parameter int RamBits = 17,  // of a byte address
-    parameter bit Xmask = 1,
-    parameter bit XmaskField = 1,
-    parameter bit Xskiva = 1,
-    parameter bit Tdma = 1,
-    parameter bit Arx = 0,
-    parameter bit Fused = 0,  // suband, which needs Xmask and Xskiva
-    parameter bit Debug = 0,
-    parameter bit Eval = 0,
-    parameter bit Blinding = 1
+    parameter word_t BootAddress = 32'h8000_0000
 ) (
     input logic clk_i,
     input logic rst_i,
@@ -48,12 +38,8 @@ module soc
     output logic [7:0] exit_code_o
 );
   localparam word_t RamBase = 32'h8000_0000;
-  localparam word_t TdmaBase = 32'h0300_0000;
-  localparam word_t ArxBase = 32'h0400_0000;
-  localparam word_t UartBase = 32'h1000_0000;
-  localparam word_t TriggerAddress = 32'h1000_0008;
-  localparam word_t ExitAddress = 32'h1000_000c;
-  localparam int RowBits = RamBits - 2 - $clog2(Harts);
+  localparam int RamBits = Config.RamBits;
+  localparam int RowBits = RamBits - 2 - $clog2(Config.Harts);
 
   // Hart 0's ports; the bus to the devices; the way to RAM past the T-DMA; and bank 0's ports
   access_t core_access, request, access, ram_access, bank_access;
@@ -62,78 +48,60 @@ module soc
   word_t ram_write_data, ram_read_data, bank_instruction, bank_write_data, bank_read_data;
   logic [RamBits-3:0] ram_address;
   logic [RowBits-1:0] bank_fetch_row, bank_row;
-  logic fetch_fault_q, to_ram, to_tdma, to_arx, to_uart, to_trigger, to_exit, trigger_read_q;
+  logic fetch_fault_q, to_ram, to_tdma, to_arx, to_uart, to_trigger, to_exit, trigger_data;
   logic core_grant, core_fault, grant, fault, blocked, mapped, masks_off;
 
-  standing_t standing;
-  outcome_t outcome;
-  command_t command;
-  pace_t pace;
-  random_t random;
-  operands_t operands;
-  results_t results;
-  notice_t notice;
-  wide_t wide;
+  hart_state_t hart_state;
+  hart_events_t events;
+  early_command_t command;
+  late_command_t late_command;
+  random_words_t random;
+  wide_operands_t operands;
+  lane_results_t results;
+  cluster_status_t cluster_status;
+  wide_result_t wide;
 
   core #(
-      .Harts(Harts),
-      .BootAddress(BootAddress),
-      .Debug(Debug),
-      .Xmask(Xmask),
-      .XmaskField(XmaskField),
-      .Xskiva(Xskiva),
-      .Tdma(Tdma),
-      .Arx(Arx),
-      .Fused(Fused),
-      .Eval(Eval),
-      .Blinding(Blinding)
+      .Config(Config),
+      .BootAddress(BootAddress)
   ) u_core (
       .clk_i,
       .rst_i,
-      .fetch_address_o (fetch_address),
-      .instruction_i   (fetched_i ? instruction_i : instruction),
-      .fetch_fault_i   (fetch_fault_q && !fetched_i),
-      .access_o        (core_access),
-      .address_o       (core_address),
-      .write_data_o    (core_write_data),
-      .grant_i         (core_grant),
-      .access_fault_i  (core_fault),
-      .read_data_i     (core_read_data),
+      .fetch_address_o      (fetch_address),
+      .instruction_i        (fetched_i ? instruction_i : instruction),
+      .fetch_fault_i        (fetch_fault_q && !fetched_i),
+      .access_o             (core_access),
+      .address_o            (core_address),
+      .write_data_o         (core_write_data),
+      .grant_i              (core_grant),
+      .access_fault_i       (core_fault),
+      .read_data_i          (core_read_data),
       .halt_i,
       .debug_mode_o,
       .seed_valid_i,
       .seed_i,
       .seed_failed_i,
-      .masks_off_o     (masks_off),
-      .standing_o      (standing),
-      .outcome_o       (outcome),
-      .command_o       (command),
-      .pace_o          (pace),
-      .random_o        (random),
-      .operands_o      (operands),
-      .results_o       (results),
-      .notice_i        (notice),
-      .wide_i          (wide),
-      .leader_i        ('0),
-      .leader_outcome_i('0),
-      .leader_command_i('0),
-      .leader_pace_i   ('0),
-      .leader_random_i ('0)
+      .masks_off_o          (masks_off),
+      .hart_state_o         (hart_state),
+      .events_o             (events),
+      .command_o            (command),
+      .late_command_o       (late_command),
+      .random_o             (random),
+      .operands_o           (operands),
+      .results_o            (results),
+      .cluster_status_i     (cluster_status),
+      .wide_i               (wide),
+      .leader_state_i       ('0),
+      .leader_events_i      ('0),
+      .leader_command_i     ('0),
+      .leader_late_command_i('0),
+      .leader_random_i      ('0)
   );
 
-  if (Harts > 1) begin : g_cluster
+  if (Config.Harts > 1) begin : g_cluster
     cluster #(
-        .Harts(Harts),
-        .RamBase(RamBase),
-        .RamBits(RamBits),
-        .Xmask(Xmask),
-        .XmaskField(XmaskField),
-        .Xskiva(Xskiva),
-        .Tdma(Tdma),
-        .Arx(Arx),
-        .Fused(Fused),
-        .Eval(Eval),
-        .Blinding(Blinding)
+        .Config(Config),
+        .RamBase(RamBase)
     ) u_cluster (
         .clk_i,
         .rst_i,
@@ -148,14 +116,14 @@ module soc
         .grant_o            (core_grant),
         .fault_o            (core_fault),
         .read_data_o        (core_read_data),
-        .standing_i         (standing),
-        .outcome_i          (outcome),
+        .hart_state_i       (hart_state),
+        .events_i           (events),
         .command_i          (command),
-        .pace_i             (pace),
+        .late_command_i     (late_command),
         .random_i           (random),
         .operands_i         (operands),
         .results_i          (results),
-        .notice_o           (notice),
+        .cluster_status_o   (cluster_status),
         .wide_o             (wide),
         .bank_fetch_row_o   (bank_fetch_row),
         .bank_instruction_i (bank_instruction),
@@ -177,8 +145,8 @@ module soc
     );
   end else begin : g_alone
     logic unused_compose;
-    assign unused_compose = ^{standing, outcome, command, pace, random, operands, results};
-    assign {notice, blocked} = '0;
+    assign unused_compose = ^{hart_state, events, command, late_command, random, operands, results};
+    assign {cluster_status, blocked} = '0;
     assign wide = '0;
 
     assign request = core_access;
@@ -198,28 +166,30 @@ module soc
 
   assign access = grant && !blocked ? request : '0;
   assign fault = grant && request != 0 && !mapped;
-  assign read_data = ram_data | tdma_data | arx_data | uart_data | 32'(trigger_read_q) | read_data_i;
+  assign read_data = ram_data | tdma_data | arx_data | uart_data | 32'(trigger_data) | read_data_i;
 
-  // A cluster takes its harts' accesses to RAM by itself.
-  assign to_ram = Harts == 1 && address[31:RamBits] == RamBase[31:RamBits];
-  // The T-DMA has seven registers, and takes no store of less than a word.
-  assign to_tdma = Tdma && address[31:5] == TdmaBase[31:5] && address[4:2] != 7
-      && (request.read || &request.write);
-  // Nor does the ARX element, which has six registers and its data memory.
-  assign to_arx = Arx && address[31:11] == ArxBase[31:11]
-      && (address[10] || (address[9:5] == 0 && address[4:3] != 3))
-      && (request.read || &request.write);
-  assign to_uart = address[31:3] == UartBase[31:3];
-  assign to_trigger = address[31:2] == TriggerAddress[31:2];
-  assign to_exit = address[31:2] == ExitAddress[31:2];
-  assign mapped = to_ram || to_tdma || to_arx || to_uart || to_trigger || to_exit || claimed_i;
+  address_decoder #(
+      .Config (Config),
+      .RamBase(RamBase)
+  ) u_address_decoder (
+      .request_i   (request),
+      .address_i   (address[31:2]),
+      .claimed_i,
+      .to_ram_o    (to_ram),
+      .to_tdma_o   (to_tdma),
+      .to_arx_o    (to_arx),
+      .to_uart_o   (to_uart),
+      .to_trigger_o(to_trigger),
+      .to_exit_o   (to_exit),
+      .mapped_o    (mapped)
+  );
 
   assign fetch_address_o = fetch_address;
   assign access_o = access;
   assign address_o = address;
   assign write_data_o = write_data;
 
-  if (Tdma) begin : g_tdma
+  if (Config.Tdma) begin : g_tdma
     logic read, write;
     logic [RamBits-3:0] word_address;
     word_t stored, loaded;
@@ -252,7 +222,7 @@ module soc
         .clk_i,
         .core_access_i    (request),
         .core_to_ram_i    (to_ram),
-        .core_address_i   (Harts == 1 ? address[RamBits-1:2] : '0),
+        .core_address_i   (Config.Harts == 1 ? address[RamBits-1:2] : '0),
         .core_write_data_i(write_data),
         .core_grant_o     (grant),
         .core_read_data_o (ram_data),
@@ -267,8 +237,8 @@ module soc
         .read_data_i      (ram_read_data)
     );
   end else begin : g_no_tdma
-    logic unused_switch;
-    assign unused_switch = masks_off;
+    logic unused_tdma;
+    assign unused_tdma = ^{masks_off, to_tdma};
     assign grant = 1;
     assign ram_access = to_ram ? access : '0;
     assign ram_address = address[RamBits-1:2];
@@ -277,7 +247,7 @@ module soc
     assign tdma_data = '0;
   end
 
-  if (Arx) begin : g_arx
+  if (Config.Arx) begin : g_arx
     arx u_arx (
         .clk_i,
         .rst_i,
@@ -289,6 +259,8 @@ module soc
         .read_data_o (arx_data)
     );
   end else begin : g_no_arx
+    logic unused_arx;
+    assign unused_arx = to_arx;
     assign arx_data = '0;
   end
 
@@ -318,11 +290,24 @@ module soc
       .tx_o        (uart_tx_o)
   );
 
-  always_ff @(posedge clk_i) begin
-    fetch_fault_q  <= fetch_address[31:RamBits] != RamBase[31:RamBits];
-    trigger_read_q <= to_trigger && access.read && trigger_o;
-    if (to_trigger && access.write[0]) trigger_o <= write_data[0];
-    if (to_exit && access.write[0]) {exited_o, exit_code_o} <= {1'b1, write_data[7:0]};
-    if (rst_i) {trigger_o, exited_o, exit_code_o} <= '0;
-  end
+  trigger u_trigger (
+      .clk_i,
+      .rst_i,
+      .read_i      (to_trigger && access.read),
+      .write_i     (to_trigger && access.write[0]),
+      .write_data_i(write_data[0]),
+      .read_data_o (trigger_data),
+      .trigger_o
+  );
+
+  exit_register u_exit_register (
+      .clk_i,
+      .rst_i,
+      .write_i     (to_exit && access.write[0]),
+      .write_data_i(write_data[7:0]),
+      .exited_o,
+      .exit_code_o
+  );
+
+  always_ff @(posedge clk_i) fetch_fault_q <= fetch_address[31:RamBits] != RamBase[31:RamBits];
 endmodule

@@ -1,21 +1,12 @@
 // What every board instantiates: the SoC with its boot ROM, entropy source and debug module.
 module system
+  import config_pkg::*;
   import core_pkg::*;
   import debug_pkg::*;
 #(
+    parameter config_t Config = DefaultConfig,
     parameter int ClockHz = 35_000_000,
-    parameter int Baud = 230_400,
-    parameter int Harts = 1,
-    parameter int RamBits = 17,
-    parameter bit Xmask = 1,
-    parameter bit XmaskField = 1,
-    parameter bit Xskiva = 1,
-    parameter bit Tdma = 1,
-    parameter bit Arx = 0,
-    parameter bit Fused = 0,
-    parameter bit Debug = 1,
-    parameter bit Eval = 0,
-    parameter bit Blinding = 1
+    parameter int Baud = 230_400
 ) (
     input logic clk_i,
     input logic power_on_i,  // synchronous, for four cycles or more; resets everything
@@ -42,19 +33,9 @@ module system
   logic [7:0] exit_code;
 
   soc #(
+      .Config(Config),
       .ClocksPerBit(ClocksPerBit),
-      .BootAddress(BootAddress),
-      .Harts(Harts),
-      .RamBits(RamBits),
-      .Xmask(Xmask),
-      .XmaskField(XmaskField),
-      .Xskiva(Xskiva),
-      .Tdma(Tdma),
-      .Arx(Arx),
-      .Fused(Fused),
-      .Debug(Debug),
-      .Eval(Eval),
-      .Blinding(Blinding)
+      .BootAddress(BootAddress)
   ) u_soc (
       .clk_i,
       .rst_i          (rst),
@@ -82,7 +63,7 @@ module system
       .Base(BootAddress),
       .ClockHz(ClockHz),
       .ClocksPerBit(ClocksPerBit),
-      .RamBits(RamBits)
+      .RamBits(Config.RamBits)
   ) u_boot (
       .clk_i,
       .power_on_i,
@@ -112,7 +93,7 @@ module system
       .failed_o    (entropy_failed_o)
   );
 
-  if (Debug) begin : g_debug
+  if (Config.Debug) begin : g_debug
     debug_module u_debug (
         .clk_i,
         .rst_i          (power_on_i),

@@ -18,8 +18,7 @@ from tessera.serial import scope
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.synthesis import fit
-from tessera.toolchain import executables, netlist, yosys
-from tessera.toolchain.make import Make
+from tessera.toolchain import executables, netlist, rtl, yosys
 from tests.support.helpers import assert_refused, tessera
 
 NAMES = sorted(path.parent.name for path in ROOT.glob("boards/*/top.sv"))
@@ -67,19 +66,17 @@ def test_a_boards_files_agree(name):
     assert all(parts.capacity(part) for part in board.settings["PARTS"].split())
 
 
-def test_the_tops_have_every_parameter_of_the_system():
+def test_the_tops_hand_down_every_parameter():
     chip = (COMMON / "chip.sv").read_text()
-    system = (ROOT / "rtl" / "system" / "system.sv").read_text()
-    for declaration, name in re.findall(r"(parameter \w+ (\w+) = \w+)", system):
-        assert f".{name}({name})" in chip
-        assert declaration in chip or name == "ClockHz"
+    names = ["ClockHz", "Baud", "Debug", "Eval", *rtl.config("default").parameters]
+    assert [name for name in names if f".{name}({name})" not in chip] == []
 
 
 @pytest.mark.parametrize(("name", "hz"), [("ulx3s", 25_000_000), ("cw305", 7_372_800)])
 def test_a_configuration_lowers_the_clock_and_never_raises_it(tmp_path, name, hz):
-    variables = {"BOARD": name, "CONFIG": "base", "MAX_CLOCK_HZ_base": "25000000"}
-    Make("boards/common/design.mk", tmp_path, variables).run("Listing", "design")
-    assert f"ClockHz={hz}" in (tmp_path / "parameters.txt").read_text().split()
+    board = Board(name, tmp_path, config="dual")
+    with project.opened(board, None, evaluation=False, debug=True) as opened:
+        assert opened.design.parameters["ClockHz"] == hz
 
 
 @pytest.mark.parametrize(("name", "pll"), [("ulx3s", "EHXPLLL"), ("sasebo-giii", "MMCME2_BASE")])

@@ -81,11 +81,9 @@ def test_proofs_are_chosen_by_family_name_or_glob(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("proof", PROOFS, ids=NAMED)
 def test_a_harness_passes_lint(proof):
-    folders = ["rtl/mask", "rtl/skiva", "rtl/core", "rtl/compose", "proofs"]
     command = ["verilator", "--lint-only", "-Wall", "--assert", "proofs/lint.vlt"]
     command += [f"-G{name}='d{value}" for name, value in proof.parameters.items()]
-    for folder in folders:
-        command += ["-y", folder, *sorted((ROOT / folder).glob("*_pkg.sv"))]
+    command += ["-F", "rtl/soc.f", "-y", "proofs", *sorted(ROOT.glob("proofs/*_pkg.sv"))]
     subprocess.run(
         [*command, "--top-module", proof.top, f"proofs/{proof.top}.sv"], cwd=ROOT, check=True
     )

@@ -1,6 +1,6 @@
 # Builds and runs boot_debugger.sv in the current directory.
 .DEFAULT_GOAL := run
-include $(TESSERA)/rtl/configs.mk
+include $(TESSERA)/rtl/files.mk
 include $(TESSERA)/bsp/boot/boot.mk
 
 .PHONY: run

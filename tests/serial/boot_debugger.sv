@@ -4,13 +4,13 @@ module boot_debugger;
   logic clk = 0, power_on = 1, rx = 1, tx, arrived;
   logic [7:0] received;
 
+  localparam config_pkg::config_t Config = '{Harts: 1, RamBits: 17, Debug: 1, default: 0};
+
   // verilator lint_off PINMISSING
   system #(
+      .Config(Config),
       .ClockHz(4),
-      .Baud(1),
-      .Xmask(0),
-      .Xskiva(0),
-      .Tdma(0)
+      .Baud(1)
   ) u_system (
       .clk_i     (clk),
       .power_on_i(power_on),

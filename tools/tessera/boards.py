@@ -9,7 +9,7 @@ from typing import Self, TypedDict
 from tessera.results.result import Origin, origin
 from tessera.support.errors import TesseraError, require_within
 from tessera.support.sources import ROOT
-from tessera.toolchain import executables, make
+from tessera.toolchain import executables, make, rtl
 
 SIMULATOR = "verilator"
 DEFAULT_CYCLE_LIMIT = 20_000_000
@@ -84,9 +84,8 @@ class Board:
     @property
     def clock_hz(self) -> int:
         """The frequency of an FPGA board's SoC, which its configuration may lower."""
-        usual = self.settings["CLOCK_HZ"]
-        limits = make.variables(ROOT / "rtl" / "configs.mk", ROOT)
-        return min(int(usual), int(limits.get(f"MAX_CLOCK_HZ_{self.config}", usual)))
+        usual = int(self.settings["CLOCK_HZ"])
+        return min(usual, rtl.config(self.config or "default").max_clock_hz or usual)
 
     @property
     def baud_rate(self) -> int:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from tessera.boards import Board
 from tessera.support.errors import TesseraError
-from tessera.toolchain import executables
-from tessera.toolchain.make import PLAIN_NAME, Make
+from tessera.toolchain import executables, rtl
+from tessera.toolchain.make import Make
 
 _FEWEST_CLOCKS_PER_BIT = 4
 
@@ -67,14 +67,13 @@ def build_emulator(board: Board, *, evaluation: bool = False, debug: bool = True
     if board.simulated:
         raise TesseraError("name the FPGA board to emulate with BOARD= or --board, such as ulx3s")
     config, baud = board.config or "default", board.baud_rate
-    if not PLAIN_NAME.fullmatch(config):
-        raise TesseraError(f"{config!r} is not the name of a SoC configuration")
     if baud > (most := board.clock_hz // _FEWEST_CLOCKS_PER_BIT):
         raise TesseraError(f"the clock of {board.name} allows {most:,} baud, not {baud:,}")
     executables.require("verilator", "g++")
     executables.require_firmware_tools()
     name = f"{config}-{baud}" + "-eval" * evaluation + "-no-debug" * (not debug)
-    variables = {"BOARD": board.name, "CONFIG": config, "BAUD": str(baud)}
+    variables = {"BOARD": board.name, "CLOCK_HZ": str(board.clock_hz), "BAUD": str(baud)}
+    variables |= {"PARAMETERS": rtl.config(config).assignments}
     variables |= {"EVAL": str(int(evaluation)), "DEBUG": str(int(debug))}
     make = Make("boards/common/emulator.mk", board.build / "emulators" / name, variables)
     make.run(f"Building the emulator ({board.name}, {name})", slow=True)

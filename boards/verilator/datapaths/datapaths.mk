@@ -2,13 +2,10 @@
 #
 #   TESSERA  the source tree
 
-include $(TESSERA)/rtl/configs.mk
+include $(TESSERA)/rtl/files.mk
 include $(TESSERA)/boards/common/verilator.mk
 HERE := $(TESSERA)/boards/verilator/datapaths
-FIXED := $(addprefix $(TESSERA)/rtl/arx/fixed/,pi_star_pkg.sv pi_star_side.sv pi_star.sv)
-ELEMENT := $(filter $(TESSERA)/rtl/arx/%,$(RTL))
-DESIGN := $(ELEMENT) $(FIXED) $(HERE)/datapaths.sv
-FIT := $(TESSERA)/rtl/arx/fixed/fit_chain.sv
+DESIGN := $(filter $(TESSERA)/rtl/arx/%,$(RTL) $(MEASUREMENT_RTL)) $(HERE)/datapaths.sv
 CXXFLAGS = -std=c++17 -O0 $(MODEL_INCLUDES)
 
 .DELETE_ON_ERROR:
@@ -17,7 +14,7 @@ CXXFLAGS = -std=c++17 -O0 $(MODEL_INCLUDES)
 datapaths: main.o model.o
 	$(CXX) -pthread -o $@.new $^ && mv $@.new $@
 
-model.cpp: $(DESIGN) $(MAKEFILE_LIST)
+model.cpp: $(DESIGN) $(MAKEFILE_LIST) $(RTL_DATA)
 	rm -rf model
 	verilator --cc -Wall --Mdir model --top-module datapaths $(DESIGN)
 	printf '#include "%s"\n' model/*.cpp verilated.cpp verilated_threads.cpp > $@
@@ -29,8 +26,6 @@ main.o: $(HERE)/main.cpp model.cpp
 	$(CXX) $(CXXFLAGS) -Wall -Wextra -Werror -c $<
 
 lint:
-	verilator --lint-only -Wall --top-module datapaths $(DESIGN)
-	verilator --lint-only -Wall --top-module pi_star_fit_top $(FIXED) $(FIT) \
-		$(TESSERA)/rtl/arx/fixed/pi_star_fit_top.sv
-	verilator --lint-only -Wall --top-module arx_fit_top $(ELEMENT) $(FIT) \
-		$(TESSERA)/rtl/arx/fixed/arx_fit_top.sv
+	for top in datapaths pi_star_fit_top arx_fit_top; do \
+		verilator --lint-only -Wall --top-module $$top $(DESIGN) || exit; \
+	done

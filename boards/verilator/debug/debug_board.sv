@@ -2,15 +2,7 @@
 module debug_board
   import debug_pkg::*;
 #(
-    parameter int Harts = 1,
-    parameter int RamBits = 17,
-    parameter bit Xmask = 1,
-    parameter bit XmaskField = 1,
-    parameter bit Xskiva = 1,
-    parameter bit Tdma = 1,
-    parameter bit Arx = 0,
-    parameter bit Fused = 0,
-    parameter bit Blinding = 1
+    `CONFIG_PARAMETERS
 ) (
     input logic clk_i,
     input logic power_on_i,
@@ -28,6 +20,7 @@ module debug_board
     output logic       exited_o,
     output logic [7:0] exit_code_o
 );
+  localparam config_pkg::config_t Config = `CONFIG_FROM_PARAMETERS(1'b1, 1'b1);
   localparam int Baud = 230_400;
 
   dmi_request_t requests[3];
@@ -36,18 +29,9 @@ module debug_board
   logic unused_trigger, unused_failure;
 
   system #(
+      .Config(Config),
       .ClockHz(`CLOCKS_PER_BIT * Baud),
-      .Baud(Baud),
-      .Harts(Harts),
-      .RamBits(RamBits),
-      .Xmask(Xmask),
-      .XmaskField(XmaskField),
-      .Xskiva(Xskiva),
-      .Tdma(Tdma),
-      .Arx(Arx),
-      .Fused(Fused),
-      .Eval(1),
-      .Blinding(Blinding)
+      .Baud(Baud)
   ) u_system (
       .clk_i,
       .power_on_i,

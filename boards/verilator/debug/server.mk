@@ -1,12 +1,12 @@
 # Builds the simulator for debuggers as the program `server`, in the current directory.
 #
-#   TESSERA  the source tree
-#   CONFIG   a SoC configuration of rtl/configs.mk
+#   TESSERA     the source tree
+#   PARAMETERS  of the SoC, as Name=value; those left out are the default's
 
 .DEFAULT_GOAL := server
 CLOCKS_PER_BIT := 16
 
-include $(TESSERA)/rtl/configs.mk
+include $(TESSERA)/rtl/files.mk
 include $(TESSERA)/bsp/boot/boot.mk
 include $(TESSERA)/boards/common/verilator.mk
 
@@ -15,7 +15,7 @@ HERE := $(TESSERA)/boards/verilator/debug
 DESIGN := $(RTL) $(SYSTEM_RTL) boot_contents.sv $(HERE)/debug_board.sv \
 	$(addprefix $(TESSERA)/boards/common/,jtag_ecp5.sv jtag_xilinx.sv models/JTAGG.sv models/BSCANE2.sv)
 HOST_FLAGS = -std=c++17 -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT) $(MODEL_INCLUDES)
-SERVER_RULES := $(MAKEFILE_LIST)
+SERVER_RULES := $(MAKEFILE_LIST) $(RTL_DATA)
 
 .DELETE_ON_ERROR:
 

@@ -13,8 +13,8 @@ from pathlib import Path
 from tessera.boards import Board
 from tessera.support.errors import TesseraError
 from tessera.support.processes import background
-from tessera.toolchain import executables
-from tessera.toolchain.make import PLAIN_NAME, Make
+from tessera.toolchain import executables, rtl
+from tessera.toolchain.make import Make
 
 LOOPBACK = "127.0.0.1"
 TRANSPORTS = ("pins", "ecp5", "xilinx7")
@@ -52,10 +52,9 @@ def simulator(board: Board, transport: str = "pins") -> Iterator[dict[str, str]]
     executables.require("make", "verilator", "g++")
     executables.require_firmware_tools()
     config = board.config or "default"
-    if not PLAIN_NAME.fullmatch(config):
-        raise TesseraError(f"{config!r} is not the name of a SoC configuration")
+    variables = {"PARAMETERS": rtl.config(config).assignments}
     directory = board.build / "simulators" / f"{config}-debug"
-    make = Make("boards/verilator/debug/server.mk", directory, {"CONFIG": config})
+    make = Make("boards/verilator/debug/server.mk", directory, variables)
     make.run(f"Building the simulator ({config}, debug)", slow=True)
     with socket.create_server((LOOPBACK, 0)) as listener:
         arguments = [str(listener.fileno()), str(TRANSPORTS.index(transport))]

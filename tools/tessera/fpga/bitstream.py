@@ -13,6 +13,7 @@ from tessera.results.store import Result, ResultFile
 from tessera.support import files
 from tessera.support.errors import TesseraError
 from tessera.support.progress import log
+from tessera.toolchain import rtl
 
 _FLOWS = {"ecp5": ecp5, "xilinx7": xilinx}
 
@@ -41,7 +42,8 @@ def bitstream(
 def record(project: Project, outcome: Result, stage: str) -> None:
     """Store and print what a design takes of its part, and fail if that is too much."""
     board, parameters = project.board, project.design.parameters
-    flags = " ".join(f"{name}={value}" for name, value in parameters.items())
+    usual = rtl.config("default").parameters
+    flags = " ".join(f"{k}={value}" for k, value in parameters.items() if value != usual.get(k))
     result = {"name": board.name, "part": project.part, "stage": stage}
     result |= {field: outcome[field] for field in [*parts.RESOURCES, "fmax_mhz"]}
     config = board.config or "default"

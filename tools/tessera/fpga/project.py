@@ -10,8 +10,8 @@ from pathlib import Path
 from tessera.boards import Board
 from tessera.support import files
 from tessera.support.errors import TesseraError
-from tessera.toolchain import executables, yosys
-from tessera.toolchain.make import PLAIN_NAME, Make
+from tessera.toolchain import executables, rtl, yosys
+from tessera.toolchain.make import Make
 
 BITSTREAM, OUTCOME = "tessera.bit", "outcome.json"
 _LEAST_CLOCKS_PER_BIT = 4
@@ -59,14 +59,13 @@ def opened(board: Board, part: str | None, *, evaluation: bool, debug: bool) -> 
     Each choice has a folder of its own, so that going back to an earlier one costs no new run.
     """
     part, config = choose_part(board, part), board.config or "default"
-    if not PLAIN_NAME.fullmatch(config):
-        raise TesseraError(f"unknown SoC configuration {config!r}")
     executables.require_firmware_tools()
     name = "-".join([config, part, *["eval"] * evaluation, *["nodebug"] * (not debug)])
     directory = board.build / "synthesis" / name
     variables = {
         "BOARD": board.name,
-        "CONFIG": config,
+        "PARAMETERS": rtl.config(config).assignments,
+        "CLOCK_HZ": str(board.clock_hz),
         "BAUD": str(board.baud_rate),
         "EVAL": str(int(evaluation)),
         "DEBUG": str(int(debug)),
@@ -89,14 +88,15 @@ def _design(board: Board, listing: Path, directory: Path) -> yosys.Design:
     for source in sources + primitives:
         (directory / source).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(listing / source, directory / source)
-    gadgets = yosys.XMASK_GADGETS if parameters.get("XmaskField", 1) else yosys.BOOLEAN_GADGETS
-    gadgets += yosys.FUSED_GADGETS * parameters.get("Fused", 0)
+    gadgets = yosys.XMASK_GADGETS if parameters["XmaskField"] else yosys.BOOLEAN_GADGETS
+    if parameters["Fused"]:
+        gadgets += yosys.FUSED_GADGETS
     family = board.settings["FAMILY"]
     return yosys.Design(
         board.name,
         "top",
         parameters,
-        gadgets if parameters.get("Xmask", 1) else (),
+        gadgets if parameters["Xmask"] else (),
         sources,
         [f"TESSERA_{family.upper()}"],
         primitives,

@@ -1,13 +1,12 @@
 """What the SoC in a bitstream can do, from the extension bits that its boot ROM reports."""
 
-import re
 from dataclasses import replace
 
 from tessera.boards import Board
 from tessera.firmware.disassembly import XSKIVA, custom_instruction
 from tessera.serial.records import Hello
-from tessera.support.errors import LinkError, TesseraError
-from tessera.support.sources import ROOT
+from tessera.support.errors import LinkError
+from tessera.toolchain import rtl
 
 # For each parameter of the SoC, its bit in CSR 0xfc0 and its name
 _EXTENSIONS = {
@@ -29,27 +28,20 @@ _ILLEGAL_INSTRUCTION = 2
 _UNMAPPED = (5, 7)
 
 
-def _configurations() -> dict[str, tuple[int, int]]:
-    """Return the extension bits and the RAM bytes of each configuration of rtl/configs.mk."""
-    text, found = (ROOT / "rtl" / "configs.mk").read_text(), {}
-    for name, line in re.findall(r"^PARAMETERS_(\S+) :=(.*)", text, re.MULTILINE):
-        values = {"Arx": "0", "Fused": "0"} | dict(re.findall(r"(\w+)=(\w+)", line))
-        if values.get("Xmask") == "0":
-            values["XmaskField"] = "0"
-        bits = sum(bit for key, (bit, _) in _EXTENSIONS.items() if values.get(key) != "0")
-        bits |= (int(values.get("Harts", 1)).bit_length() - 1) << _HARTS_SHIFT
-        found[name] = bits, 1 << int(values.get("RamBits", 17))
-    return found
+def _reported(config: rtl.Config) -> tuple[int, int]:
+    """Return the extension bits and the RAM bytes that a configuration's boot ROM reports."""
+    built = dict(config.parameters)
+    built["XmaskField"] &= built["Xmask"]
+    bits = sum(bit for name, (bit, _) in _EXTENSIONS.items() if built[name])
+    return bits | (built["Harts"].bit_length() - 1) << _HARTS_SHIFT, 1 << built["RamBits"]
 
 
 def identify(extensions: int, ram_bytes: int, asked: str | None, usual: str) -> str:
     """Name a bitstream's configuration, and refuse it if the user asked for another."""
-    known = _configurations()
-    if asked and asked not in known:
-        raise TesseraError(
-            f"unknown SoC configuration {asked!r}; choose one of: {' '.join(sorted(known))}"
-        )
-    fitting = [name for name, soc in known.items() if soc == (extensions & _ALL, ram_bytes)]
+    if asked:
+        rtl.config(asked)  # refuses an unknown name
+    reported = extensions & _ALL, ram_bytes
+    fitting = [name for name, config in rtl.configs().items() if _reported(config) == reported]
     found = next((name for name in (asked, usual, *fitting) if name in fitting), None) or "unnamed"
     if asked and found != asked:
         raise LinkError(

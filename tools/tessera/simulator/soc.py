@@ -12,8 +12,8 @@ from typing import Any
 from tessera.boards import Board
 from tessera.elf import RAM_BASE, Image
 from tessera.support.errors import TesseraError
-from tessera.toolchain import executables
-from tessera.toolchain.make import PLAIN_NAME, Make
+from tessera.toolchain import executables, rtl
+from tessera.toolchain.make import Make
 
 SEED_BYTES = 10
 
@@ -68,10 +68,8 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
 def build_simulator(build: Path, config: str = "default", flavour: str = "fast") -> Path:
     """Bring a simulator up to date and return the path of its library."""
     executables.require("make", "verilator", "g++")
-    if not PLAIN_NAME.fullmatch(config):
-        raise TesseraError(f"{config!r} is not the name of a SoC configuration")
     directory = build / "simulators" / f"{config}-{flavour}"
-    variables = {"CONFIG": config, "FLAVOUR": flavour, "KEEP": ".."}
+    variables = {"PARAMETERS": rtl.config(config).assignments, "FLAVOUR": flavour, "KEEP": ".."}
     make = Make("boards/verilator/board.mk", directory, variables)
     make.run(f"Building the simulator ({config}, {flavour})", slow=True)
     return directory / "simulator.so"

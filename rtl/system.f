@@ -1,0 +1,15 @@
+debug/debug_pkg.sv
+debug/debug_module.sv
+debug/debug_rom.sv
+debug/jtag_dtm.sv
+debug/jtag_pins.sv
+debug/jtag_tap.sv
+system/boot.sv
+system/boot_attention.sv
+system/boot_reset.sv
+system/entropy.sv
+system/entropy_health.sv
+system/entropy_luts.sv
+system/entropy_model.sv
+system/entropy_rings.sv
+system/system.sv

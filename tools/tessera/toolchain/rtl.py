@@ -1,0 +1,65 @@
+"""Reads the data beside the RTL: its file lists and its configurations."""
+
+import shutil
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from tessera.support.errors import TesseraError
+from tessera.support.sources import ROOT
+
+FOLDER = ROOT / "rtl"
+
+
+@dataclass(frozen=True)
+class Config:
+    """A configuration of the SoC, with every parameter, and the clock that it can reach."""
+
+    parameters: Mapping[str, int]
+    max_clock_hz: int | None
+
+    @property
+    def assignments(self) -> str:
+        """The parameters as the makefiles take them."""
+        return " ".join(f"{name}={value}" for name, value in self.parameters.items())
+
+
+@cache
+def _read(name: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads((FOLDER / name).read_text())
+    except tomllib.TOMLDecodeError as error:
+        raise TesseraError(f"{FOLDER / name}: {error}") from error
+
+
+def files(*lists: str) -> list[str]:
+    """Return the paths under rtl/ in some of its lists, such as `soc` for soc.f."""
+    return [path for name in lists for path in (FOLDER / f"{name}.f").read_text().split()]
+
+
+def copy(lists: Sequence[str], directory: Path, folder: Path | None = None) -> list[str]:
+    """Copy the RTL for a tool that sees only its directory, and name the listed files there."""
+    shutil.rmtree(directory / "rtl", ignore_errors=True)
+    shutil.copytree(folder or FOLDER, directory / "rtl")
+    return [f"rtl/{path}" for path in files(*lists)]
+
+
+def configs() -> dict[str, Config]:
+    """Return every configuration, by name."""
+    tables = _read("configs.toml")
+    default = tables["default"]["parameters"]
+    return {
+        name: Config(default | table["parameters"], table.get("max_clock_hz"))
+        for name, table in tables.items()
+    }
+
+
+def config(name: str) -> Config:
+    """Return the configuration that a user named."""
+    if name not in (known := configs()):
+        choices = " ".join(sorted(known))
+        raise TesseraError(f"unknown SoC configuration {name!r}; choose one of: {choices}")
+    return known[name]
