@@ -1,4 +1,4 @@
-// The UART's two registers; drivers/uart.h describes them.
+// The UART's two registers; bsp/uart.h describes them.
 module uart
   import core_pkg::*;
 #(
