@@ -132,8 +132,9 @@ test: installed ## Run the tests
 test-slow: installed ## Run the tests that take too long for `make test`
 	@$(PYTEST) -m slow
 
-C_SOURCES = $(shell find bench boards bsp ciphers drivers examples gadgets tests \
+C_SOURCES = $(shell find bench boards bsp ciphers drivers examples gadgets sim tests \
 	-name '*.c' -o -name '*.h' -o -name '*.cpp')
+FPGA_BOARDS = $(filter-out verilator,$(patsubst boards/%/board.mk,%,$(wildcard boards/*/board.mk)))
 LIST_CONFIGS = from tessera.toolchain import rtl; \
 	print(*(config.assignments for config in rtl.configs().values()), sep="\n")
 
@@ -143,14 +144,16 @@ lint: installed ## Run the linters
 	$(VENV)/mypy tools ciphers bench examples
 	@echo clang-format; clang-format --dry-run --Werror $(C_SOURCES)
 	configs=$$($(VENV)/python -c '$(LIST_CONFIGS)') && echo "$$configs" | while read -r config; do \
-	  $(MAKE) --silent --file=boards/verilator/board.mk TESSERA=. PARAMETERS="$$config" lint || exit; \
+	  $(MAKE) --silent --file=sim/soc/soc.mk TESSERA=. PARAMETERS="$$config" lint || exit; \
 	done
-	for board in $(filter-out verilator,$(patsubst boards/%/board.mk,%,$(wildcard boards/*/board.mk))); do \
-	  $(MAKE) --silent --file=boards/common/emulator.mk TESSERA=$(CURDIR) BOARD=$$board lint || exit; \
+	folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && for board in $(FPGA_BOARDS); do \
+	  $(MAKE) --silent --directory="$$folder" --file=$(CURDIR)/sim/emulator/emulator.mk \
+	    TESSERA=$(CURDIR) BOARD=$$board lint || exit; \
 	done
-	$(MAKE) --silent --file=boards/verilator/datapaths/datapaths.mk TESSERA=. lint
-	verilator --lint-only -Wall --top-module skiva_unit \
-	  $(addprefix rtl/skiva/skiva_,pkg.sv decoder.sv alu.sv) tests/rtl/core/skiva_unit.sv
+	for top in datapaths pi_star_fit_top arx_fit_top; do \
+	  $(MAKE) --silent --file=sim/datapaths/datapaths.mk TESSERA=. TOP=$$top lint || exit; \
+	done
+	$(MAKE) --silent --file=tests/rtl/core/skiva_unit.mk TESSERA=. lint
 	for circuit in ciphers/*/circuit.v examples/*.v; do \
 	  verilator --lint-only -Wall -Wno-DECLFILENAME -Wno-MULTITOP --relative-includes $$circuit || exit; \
 	done

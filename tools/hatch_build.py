@@ -7,18 +7,6 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-SOURCE_FOLDERS = (
-    "bench",
-    "boards",
-    "bsp",
-    "ciphers",
-    "drivers",
-    "gadgets",
-    "linker",
-    "proofs",
-    "rtl",
-)
-
 
 class SourcesHook(BuildHookInterface):  # type: ignore[type-arg]
     """Adds the RTL, the firmware and the commit to a wheel, and the commit to an sdist."""
@@ -30,10 +18,9 @@ class SourcesHook(BuildHookInterface):  # type: ignore[type-arg]
         root = Path(self.root)
         self._scratch = tempfile.TemporaryDirectory()
         record = Path(self._scratch.name) / "COMMIT"
-        record.write_text(
-            runpy.run_path(str(root / "tools/tessera/support/sources.py"))["commit"]()
-        )
+        sources = runpy.run_path(str(root / "tools/tessera/support/sources.py"))
+        record.write_text(sources["commit"]())
         wheel = self.target_name == "wheel"
         build_data["force_include"][str(record)] = "tessera/data/COMMIT" if wheel else "COMMIT"
-        for folder in SOURCE_FOLDERS if wheel else ():
+        for folder in sources["FOLDERS"] if wheel else ():
             build_data["force_include"][str(root / folder)] = f"tessera/data/{folder}"

@@ -302,7 +302,7 @@ def test_a_soc_without_the_element_says_so_and_traps(bench, board):
 @pytest.mark.slow
 def test_a_second_hart_uses_the_element(board):
     directory = board.build / "simulators" / "dual-arx"
-    Make("boards/verilator/board.mk", directory, {"PARAMETERS": "Harts=2 Arx=1"}).run("Building")
+    Make("sim/soc/soc.mk", directory, {"PARAMETERS": "Harts=2 Arx=1"}).run("Building")
     short, long = mixing(15, 100), mixing(16, 2000)
     steps = [((Call.PRESENT,), 1), run(short), run(short), run(long), run([0, HALT], ILLEGAL)]
     check(Bench(board, directory / "simulator.so"), steps, short, short, long)

@@ -27,7 +27,7 @@ from tests.support.helpers import assert_refused, tessera
 from tests.support.implementations import select
 
 PROGRAM = Path(__file__).with_name("debugged.S")
-ADAPTER = ROOT / "boards/verilator/debug/adapter.cfg"
+ADAPTER = ROOT / "boards/verilator/adapter.cfg"
 FPGA_BOARDS = sorted({path.parent.name for path in ROOT.glob("boards/*/board.mk")} - {"verilator"})
 ONE_OF_A_FAMILY = ("arty-a7", "ulx3s")
 PATIENCE = 600

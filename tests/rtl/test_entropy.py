@@ -10,10 +10,9 @@ from math import ceil, comb
 
 import pytest
 
-from tessera.support import files
 from tessera.support.sources import ROOT
-from tessera.toolchain import executables
 from tessera.toolchain.yosys import YOSYS, run_tool
+from tests.support.benches import build_bench
 
 MIN_ENTROPY, FALSE_ALARM_BITS = 1 / 8, 20
 SAMPLES, WINDOW, BLOCK, LAGS = 2048, 1024, 256, 32
@@ -24,18 +23,13 @@ SOURCES = sorted((ROOT / "rtl" / "system").glob("entropy*.sv"))
 
 
 @pytest.fixture(scope="module")
-def unit(board):
+def unit():
     """Gives the answers of tests/rtl/entropy_unit.cpp to some lines."""
-    folder = board.build / "simulators" / "entropy-unit"
-    sources = SOURCES + [ROOT / f"tests/rtl/entropy_unit.{suffix}" for suffix in ("sv", "cpp")]
-    flags = ["-Wall", "--cc", "--exe", "--build", "--top-module", "entropy_unit", "--Mdir", "."]
-    flags += ["-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0"]
-    with files.locked(folder):
-        executables.output("verilator", *flags, *sources, cwd=folder)
+    program = build_bench("tests/rtl/entropy_unit.mk")
 
     def ask(*lines, defect="", seed=1):
         answers = subprocess.check_output(
-            [folder / "Ventropy_unit", f"+verilator+seed+{seed}"],
+            [program, f"+verilator+seed+{seed}"],
             input="\n".join(lines),
             text=True,
             env=os.environ | {"TESSERA_ENTROPY": defect},

@@ -4,6 +4,8 @@ import random
 import subprocess
 from dataclasses import dataclass, field
 
+from tests.support.benches import build_bench
+
 MAX_CYCLES = 4
 
 
@@ -203,11 +205,8 @@ int main() {{
   }}
 }}
 """)
-    options = "--cc --exe --build -Wno-lint -Wno-UNOPTFLAT --output-split 0 --top-module top"
-    quick = ["-MAKEFLAGS", "VM_PARALLEL_BUILDS=0 OPT_FAST=-O0 OPT_GLOBAL=-O0"]
-    command = ["verilator", *options.split(), *quick, "top.sv", "main.cpp"]
-    subprocess.run(command, cwd=directory, check=True, stdout=subprocess.DEVNULL)
-    printed = subprocess.check_output([directory / "obj_dir" / "Vtop"], text=True)
+    program = build_bench("tests/support/random_circuits.mk", directory)
+    printed = subprocess.check_output([program], text=True)
 
     circuits = {c.name: c for c, _ in runs}
     results = {c.name: [{port: [] for port in c.outputs} for _ in items] for c, items in runs}

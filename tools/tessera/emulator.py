@@ -8,10 +8,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tessera.boards import Board
+from tessera.boards import SIMULATOR, Board
 from tessera.support.errors import TesseraError
-from tessera.toolchain import executables, rtl
-from tessera.toolchain.make import Make
+from tessera.toolchain import executables, rtl, verilator
 
 _FEWEST_CLOCKS_PER_BIT = 4
 
@@ -69,15 +68,15 @@ def build_emulator(board: Board, *, evaluation: bool = False, debug: bool = True
     config, baud = board.config or "default", board.baud_rate
     if baud > (most := board.clock_hz // _FEWEST_CLOCKS_PER_BIT):
         raise TesseraError(f"the clock of {board.name} allows {most:,} baud, not {baud:,}")
-    executables.require("verilator", "g++")
     executables.require_firmware_tools()
-    name = f"{config}-{baud}" + "-eval" * evaluation + "-no-debug" * (not debug)
+    name = f"{config}-{baud}{'-eval' if evaluation else ''}{'' if debug else '-no-debug'}"
     variables = {"BOARD": board.name, "CLOCK_HZ": str(board.clock_hz), "BAUD": str(baud)}
     variables |= {"PARAMETERS": rtl.config(config).assignments}
     variables |= {"EVAL": str(int(evaluation)), "DEBUG": str(int(debug))}
-    make = Make("boards/common/emulator.mk", board.build / "emulators" / name, variables)
-    make.run(f"Building the emulator ({board.name}, {name})", slow=True)
-    return make.directory / "emulator"
+    what, directory = f"the emulator ({board.name}, {name})", board.build / "emulators" / name
+    simulators = board.build_root / SIMULATOR / "simulators"
+    verilator.build(what, "sim/emulator/emulator.mk", directory, simulators, **variables)
+    return directory / "emulator"
 
 
 @contextmanager

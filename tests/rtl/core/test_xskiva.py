@@ -8,13 +8,13 @@ from itertools import product
 import pytest
 
 from tessera.firmware.disassembly import custom_instruction
-from tessera.support import files
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.toolchain import executables
 from tests.gadgets import test_macros
 from tests.rtl.core.directed import accepted, assemble, costs, trace, written
 from tests.rtl.core.xskiva_model import OPCODE, operations
+from tests.support.benches import build_bench
 
 INCLUDE = '.include "xskiva.inc"'
 WIDTHS = (32, 64)
@@ -35,18 +35,13 @@ def words_of(folder, lines, width):
 
 
 @pytest.fixture(scope="module")
-def unit(board):
+def unit():
     """Gives the 64-bit unit's result for each (word, a, b), or None where the word is illegal."""
-    folder = board.build / "simulators" / "skiva-unit"
-    sources = [ROOT / f"rtl/skiva/skiva_{name}.sv" for name in ("pkg", "decoder", "alu")]
-    sources += [ROOT / f"tests/rtl/core/skiva_unit.{suffix}" for suffix in ("sv", "cpp")]
-    flags = ["--cc", "--exe", "--build", "--top-module", "skiva_unit", "--Mdir", "."]
-    with files.locked(folder):
-        executables.output("verilator", *flags, *sources, cwd=folder)
+    program = build_bench("tests/rtl/core/skiva_unit.mk")
 
     def run(cases):
         lines = "".join(f"{word:x} {a:x} {b:x}\n" for word, a, b in cases)
-        answers = subprocess.check_output([folder / "Vskiva_unit"], input=lines, text=True)
+        answers = subprocess.check_output([program], input=lines, text=True)
         return [None if answer == "illegal" else int(answer, 16) for answer in answers.split()]
 
     return run

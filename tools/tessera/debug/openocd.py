@@ -13,8 +13,7 @@ from pathlib import Path
 from tessera.boards import Board
 from tessera.support.errors import TesseraError
 from tessera.support.processes import background
-from tessera.toolchain import executables, rtl
-from tessera.toolchain.make import Make
+from tessera.toolchain import executables, rtl, verilator
 
 LOOPBACK = "127.0.0.1"
 TRANSPORTS = ("pins", "ecp5", "xilinx7")
@@ -49,13 +48,12 @@ def simulator(board: Board, transport: str = "pins") -> Iterator[dict[str, str]]
 
     What its UART sends goes to standard output.
     """
-    executables.require("make", "verilator", "g++")
     executables.require_firmware_tools()
     config = board.config or "default"
     variables = {"PARAMETERS": rtl.config(config).assignments}
     directory = board.build / "simulators" / f"{config}-debug"
-    make = Make("boards/verilator/debug/server.mk", directory, variables)
-    make.run(f"Building the simulator ({config}, debug)", slow=True)
+    what = f"the simulator ({config}, debug)"
+    verilator.build(what, "sim/debug/server.mk", directory, directory.parent, **variables)
     with socket.create_server((LOOPBACK, 0)) as listener:
         arguments = [str(listener.fileno()), str(TRANSPORTS.index(transport))]
         command = [str((directory / "server").absolute()), *arguments]

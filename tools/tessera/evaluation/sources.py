@@ -3,16 +3,15 @@
 from pathlib import Path
 
 from tessera.support.fingerprint import fingerprint
-from tessera.support.sources import ROOT
+from tessera.support.sources import FOLDERS, ROOT
 
-_FOLDERS = ("bench", "boards", "bsp", "ciphers", "drivers", "gadgets", "linker", "proofs", "rtl")
 _PRESENTATION = ("data", "evaluation", "report", "published.py", "report.py", "evaluate.py")
 _PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def digest(root: Path = ROOT, package: Path = _PACKAGE) -> str:
     """Name the state of the RTL, the firmware, the tools' code and their pinned packages."""
-    paths = [path for folder in _FOLDERS for path in (root / folder).rglob("*")]
+    paths = [path for folder in FOLDERS for path in (root / folder).rglob("*")]
     named = {path.relative_to(root): path for path in [*paths, root / "requirements.txt"]}
     for path in package.rglob("*.py"):
         if set(path.relative_to(package).parts).isdisjoint(_PRESENTATION):

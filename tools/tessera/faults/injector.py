@@ -1,4 +1,4 @@
-"""Drives boards/verilator/faults: runs one call again and again, each time with a fault.
+"""Drives sim/faults: runs one call again and again, each time with a fault.
 
 This module travels to Dask's workers with each batch, as `tessera.simulator.paused` does.
 """

@@ -1,4 +1,4 @@
-"""Drives boards/verilator/lab: runs one call again and again from a snapshot, and probes it.
+"""Drives sim/lab: runs one call again and again from a snapshot, and probes it.
 
 This module travels to Dask's workers with each batch, as `tessera.simulator.paused` does.
 """

@@ -9,7 +9,7 @@ _MARK = 0x7E55
 
 
 def emulated_time(fd: int) -> float | None:
-    """Return the seconds that boards/common/emulator/terminal.h shows on a port, if it does."""
+    """Return the seconds that sim/emulator/terminal.h shows on a port, if it does."""
     if sys.platform != "linux":
         return None
     import fcntl

@@ -1,4 +1,4 @@
-"""The `verilator` board: builds the simulator of boards/verilator and drives it."""
+"""The `verilator` board: builds the simulator of sim/soc and drives it."""
 
 import ctypes
 import hashlib
@@ -12,8 +12,7 @@ from typing import Any
 from tessera.boards import Board
 from tessera.elf import RAM_BASE, Image
 from tessera.support.errors import TesseraError
-from tessera.toolchain import executables, rtl
-from tessera.toolchain.make import Make
+from tessera.toolchain import rtl, verilator
 
 SEED_BYTES = 10
 
@@ -30,7 +29,7 @@ class Stop(IntEnum):
 
 
 class TraceRecord(ctypes.Structure):
-    """An instruction that retired or trapped; see boards/verilator/tracer.h."""
+    """An instruction that retired or trapped; see sim/soc/tracer.h."""
 
     _fields_ = (
         ("cycle", c_uint64),
@@ -67,11 +66,10 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
 
 def build_simulator(build: Path, config: str = "default", flavour: str = "fast") -> Path:
     """Bring a simulator up to date and return the path of its library."""
-    executables.require("make", "verilator", "g++")
     directory = build / "simulators" / f"{config}-{flavour}"
-    variables = {"PARAMETERS": rtl.config(config).assignments, "FLAVOUR": flavour, "KEEP": ".."}
-    make = Make("boards/verilator/board.mk", directory, variables)
-    make.run(f"Building the simulator ({config}, {flavour})", slow=True)
+    variables = {"PARAMETERS": rtl.config(config).assignments, "FLAVOUR": flavour}
+    what = f"the simulator ({config}, {flavour})"
+    verilator.build(what, "sim/soc/soc.mk", directory, directory.parent, **variables)
     return directory / "simulator.so"
 
 

@@ -6,6 +6,19 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[1]
+# The folders of ROOT that a wheel carries
+FOLDERS = (
+    "bench",
+    "boards",
+    "bsp",
+    "ciphers",
+    "drivers",
+    "gadgets",
+    "linker",
+    "proofs",
+    "rtl",
+    "sim",
+)
 # `make evaluate` rewrites the manual, on which no result depends.
 _NOT_THE_MANUAL = (":!README.md", ":!docs")
 
@@ -20,7 +33,7 @@ def commit() -> str:
         return "unknown"
     try:
         changes = _git("status", "--porcelain", "--untracked-files=no", "--", ".", *_NOT_THE_MANUAL)
-        return _git("rev-parse", "--verify", "HEAD") + "-dirty" * bool(changes)
+        return _git("rev-parse", "--verify", "HEAD") + ("-dirty" if changes else "")
     except (OSError, subprocess.CalledProcessError):
         return "unknown"
 

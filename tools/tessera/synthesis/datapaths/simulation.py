@@ -1,4 +1,4 @@
-"""Drives boards/verilator/datapaths, one cycle at a time."""
+"""Drives sim/datapaths, one cycle at a time."""
 
 import struct
 import subprocess
@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from tessera.support.errors import TesseraError
-from tessera.toolchain import executables
-from tessera.toolchain.make import Make
+from tessera.toolchain import verilator
 
 _INPUTS = struct.Struct("<?B?32s32s??HI")
 _OUTPUTS = struct.Struct("<??32sI")
@@ -58,10 +57,9 @@ class Simulation:
 @contextmanager
 def started(build: Path) -> Iterator[Simulation]:
     """Bring the simulator up to date, and run it from reset."""
-    executables.require("make", "verilator", "g++")
     directory = build / "simulators" / "datapaths"
-    make = Make("boards/verilator/datapaths/datapaths.mk", directory)
-    make.run("Building the simulator of the datapaths", slow=True)
+    what = "the simulator of the datapaths"
+    verilator.build(what, "sim/datapaths/datapaths.mk", directory, directory.parent)
     program = directory.absolute() / "datapaths"
     with subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.stdin

@@ -1,7 +1,7 @@
 // The checker of redundant harts, which a single core does not have.
 #pragma once
 
-#include "../signals.h"
+#include "../soc/signals.h"
 
 class Checker {
  public:

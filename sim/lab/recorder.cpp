@@ -1,7 +1,7 @@
 // Records power traces. tools/tessera/lab/recorder.py is the other side of this interface.
 #include <algorithm>
 
-#include "../snapshot.h"
+#include "../soc/snapshot.h"
 #include "probes.h"
 #include "store_watch.h"
 #include "vectors.h"

@@ -5,9 +5,9 @@
 
 #include <memory>
 
+#include "../uart_line.h"
 #include "ram.h"
 #include "tracer.h"
-#include "uart_line.h"
 
 #ifdef TESSERA_WAVES
 #include <verilated_vcd_c.h>

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "../lab/probes.h"
-#include "../snapshot.h"
+#include "../soc/snapshot.h"
 #include "checker.h"
 
 // Verilator's own pass that makes all logic follow from the flip-flops. A release has one of these.

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "../ram.h"
+#include "../soc/ram.h"
 
 struct Probe {
   std::string name;

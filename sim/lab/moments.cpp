@@ -1,7 +1,7 @@
 // Power sums of samples, from which tools/tessera/campaign/statistics.py computes t-tests.
 #include <algorithm>
 
-#include "../simulator.h"
+#include "../soc/simulator.h"
 #include "vectors.h"
 
 namespace {
