@@ -26,7 +26,7 @@ static bool differ(const volatile uint32_t *a, const volatile uint32_t *b, uint3
 
 static bool is_redundant(const lanes_call *call) { return call->copies > 1; }
 
-static uint32_t *staged(const lanes_port *port) { return port->room + port->bits; }
+static uint32_t *staged(const lanes_port *port) { return port->slices + port->bits; }
 
 // The counts are 1, 2 or 4, so half of one is its logarithm.
 static uint32_t all_lanes(const lanes_call *call) {
@@ -53,39 +53,39 @@ static int release(const lanes_call *call, const lanes_port *port) {
   return wrong ? LANES_FAULT : 0;
 }
 
-static void wipe_rooms(const lanes_call *call) {
+static void wipe_buffers(const lanes_call *call) {
   EACH_PORT(port, call) {
-    if (port->room) wipe(port->room, port->bits + (port->output ? item_words(call, port) : 0));
+    if (port->slices) wipe(port->slices, port->bits + (port->output ? item_words(call, port) : 0));
   }
 }
 
 int lanes_enter(const lanes_call *call) {
   EACH_PORT(port, call) {
     if (((uintptr_t)port->input | (uintptr_t)port->output) % 4) return TDMA_BAD_ADDRESS;
-    if (port->room && !port->input && !port->output) return TDMA_BAD_ADDRESS;
+    if (port->slices && !port->input && !port->output) return TDMA_BAD_ADDRESS;
   }
   int result = 0;
   EACH_PORT(port, call) {
     if (!result && port->input)
-      result = transpose(call, port, port->room, port->input, TDMA_FORWARD);
+      result = transpose(call, port, port->slices, port->input, TDMA_FORWARD);
   }
-  if (result) wipe_rooms(call);
+  if (result) wipe_buffers(call);
   return result;
 }
 
-// SEC: every output is checked in its room before the first one leaves.
+// SEC: every output is checked in its buffer before the first one leaves.
 int lanes_leave(const lanes_call *call, int result) {
   EACH_PORT(port, call) {
-    if (!result && port->output && port->room)
-      result = transpose(call, port, staged(port), port->room, TDMA_REVERSE);
+    if (!result && port->output && port->slices)
+      result = transpose(call, port, staged(port), port->slices, TDMA_REVERSE);
   }
   EACH_PORT(port, call) {
-    if (!result && port->output && port->room) result = release(call, port);
+    if (!result && port->output && port->slices) result = release(call, port);
   }
   EACH_PORT(port, call) {
     if (result && port->output)
-      wipe(port->output, port->room ? item_words(call, port) : port->bits);
+      wipe(port->output, port->slices ? item_words(call, port) : port->bits);
   }
-  wipe_rooms(call);
+  wipe_buffers(call);
   return result;
 }

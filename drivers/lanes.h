@@ -1,6 +1,6 @@
 // Calls a compiled circuit on plain items, which the T-DMA masks and transposes in and out. The
 // generated functions `<name>_bytes` are made of these two calls. With two time copies they take
-// the same steps in assembly instead, since one skipped instruction in C can mislead both copies.
+// the same steps in lanes.inc instead, since one skipped instruction in C can mislead both copies.
 //
 // They return 0, LANES_FAULT, or a result of tdma.h. After an error no output holds anything that
 // was computed: it is as it was before, or zero. Buffers are word-aligned and in RAM, and an output
@@ -8,18 +8,19 @@
 #ifndef TESSERA_LANES_H
 #define TESSERA_LANES_H
 
+#define LANES_FAULT (-1)  // the circuit detected a fault, or its time copies disagree
+
+#ifndef __ASSEMBLER__
 #include <stdbool.h>
 #include <stdint.h>
 
-#define LANES_FAULT (-1)  // the circuit detected a fault, or its time copies disagree
-
-// An argument with `bits` slice words. `room` holds them and then, for an output, the
-// items of all 32 / (shares * copies) lanes. A port without room stays in slice words.
+// An argument with `bits` slice words. The buffer `slices` holds them and then, for an output, the
+// items of all 32 / (shares * copies) lanes. A port without that buffer stays in slice words.
 typedef struct {
   const uint32_t *input;
   uint32_t *output;
   uint32_t bits;
-  uint32_t *room;
+  uint32_t *slices;
 } lanes_port;
 
 typedef struct {
@@ -32,7 +33,8 @@ typedef struct {
 // Turns the inputs into slice words. After an error, the call is over.
 int lanes_enter(const lanes_call *call);
 
-// Takes the circuit's result, releases the outputs if all is well, and wipes the rooms.
+// Takes the circuit's result, releases the outputs if all is well, and wipes the buffers.
 int lanes_leave(const lanes_call *call, int result);
+#endif
 
 #endif

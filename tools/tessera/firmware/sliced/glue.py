@@ -1,19 +1,13 @@
-"""Writes the C functions `<name>_bytes`, which take plain items.
+"""Writes the functions `<name>_bytes`, which take plain items.
 
-drivers/lanes.c does the work for one time copy, and `hardened` writes the code for two.
+drivers/lanes.c does the work for one time copy, and the macros of drivers/lanes.inc for two.
 """
 
 from tessera.compiler.protection import Protection
-from tessera.firmware.sliced.hardened import Wrapper
-from tessera.firmware.sliced.signature import Parameter, Signature, Signatures
+from tessera.firmware.sliced.signature import Signature, Signatures
 
 SUFFIX = "_bytes"
 _WIDEST_ITEM = 4095  # bits, in the T-DMA
-_FOR_ASSEMBLY = """#include "tdma.h"
-
-#define QUOTED(text) #text
-#define TEXT(macro) QUOTED(macro)
-"""
 
 
 def wrapped(signatures: Signatures) -> Signatures:
@@ -43,46 +37,52 @@ def header(name: str, signatures: Signatures) -> str:
     return "\n".join([*lines, "#endif\n"])
 
 
-def source(name: str, signatures: Signatures, protection: Protection) -> str:
-    """Return the text of `<name>_bytes.c`."""
-    define = _hardened if protection.time_copies > 1 else _definition
-    definitions = [_FOR_ASSEMBLY] * (define is _hardened)
-    definitions += [define(*each, protection) for each in wrapped(signatures).items()]
-    return "\n".join([f'// Generated.\n#include "{name}{SUFFIX}.h"\n', *definitions])
+def source(name: str, signatures: Signatures, protection: Protection) -> dict[str, str]:
+    """Return the name and the text of the file that defines the functions."""
+    functions = wrapped(signatures).items()
+    if protection.time_copies == 1:
+        parts = [f'// Generated.\n#include "{name}{SUFFIX}.h"\n']
+        parts += (_in_c(*each, protection) for each in functions)
+        return {f"{name}{SUFFIX}.c": "\n".join(parts)}
+    counts = f"{protection.shares}, {protection.copies}, {int(protection.complementary)}"
+    parts = [f'/* Generated. */\n#include "lanes.inc"\nlanes_protection {counts}\n']
+    parts += (_in_assembly(*each) for each in functions)
+    return {f"{name}{SUFFIX}.S": "\n".join(parts)}
 
 
 def prototype(function: str, parameters: Signature) -> str:
     """Declare a function whose arguments are port0, port1 and so on."""
-    declared = (f"{'const ' * (not p.output)}uint32_t *port{n}" for n, p in enumerate(parameters))
+    declared = (
+        f"uint32_t *port{number}" if each.output else f"const uint32_t *port{number}"
+        for number, each in enumerate(parameters)
+    )
     return f"int {function}({', '.join(declared)})"
 
 
-def _room(parameter: Parameter, protection: Protection) -> int:
-    staged = parameter.output or protection.time_copies > 1
-    items = protection.lanes * protection.time_copies
-    return parameter.words + staged * items * parameter.item_words
-
-
-def _hardened(function: str, parameters: Signature, protection: Protection) -> str:
-    rooms = [0 if each.array else _room(each, protection) for each in parameters]
-    return Wrapper(function + SUFFIX, function, parameters, rooms, protection).text()
-
-
-def _definition(function: str, parameters: Signature, protection: Protection) -> str:
-    rooms, ports, arguments = [], [], []
+def _in_assembly(function: str, parameters: Signature) -> str:
+    lines = []
     for number, each in enumerate(parameters):
-        port, room = f"port{number}", f"room{number}"
-        arguments.append(port if each.array else room)
+        kind = f"{'OUTPUT' if each.output else 'INPUT'}_{'ARRAY' if each.array else 'ITEMS'}"
+        lines.append(f"lanes_port {number}, {kind}, {each.words}\n")
+    return "".join(lines) + f"lanes_function {function}{SUFFIX}, {function}, {len(parameters)}\n"
+
+
+def _in_c(function: str, parameters: Signature, protection: Protection) -> str:
+    buffers, ports, arguments = [], [], []
+    for number, each in enumerate(parameters):
+        port, slices = f"port{number}", f"slices{number}"
+        arguments.append(port if each.array else slices)
         if each.array:
             ports.append(f"{{.output = {port}, .bits = {each.words}}}" if each.output else "{0}")
         else:
-            rooms.append(f"  uint32_t {room}[{_room(each, protection)}];\n")
+            staged = protection.lanes * each.item_words if each.output else 0
+            buffers.append(f"  uint32_t {slices}[{each.words + staged}];\n")
             role = "output" if each.output else "input"
-            ports.append(f"{{.{role} = {port}, .bits = {each.words}, .room = {room}}}")
+            ports.append(f"{{.{role} = {port}, .bits = {each.words}, .slices = {slices}}}")
     table = "".join(f"      {each},\n" for each in ports)
     counts = f"{protection.shares}, {protection.copies}"
     return f"""{prototype(function + SUFFIX, parameters)} {{
-{"".join(rooms)}  const lanes_port ports[] = {{
+{"".join(buffers)}  const lanes_port ports[] = {{
 {table}  }};
   const lanes_call call = {{{counts}, {int(protection.complementary)}, {len(ports)}, ports}};
   const int result = lanes_enter(&call);

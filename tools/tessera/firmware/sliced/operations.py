@@ -22,22 +22,25 @@ from tessera.spec import (
 )
 from tessera.support.errors import TesseraError
 
-_PLAIN_SUFFIX = "-bytes"
 _WORD_BYTES = 4
 _Bindings = dict[Buffer | Word, list[Parameter]]
 
 
-def lift(cipher: Cipher, signatures: Signatures, protection: Protection, harts: int = 1) -> Cipher:
-    """Describe a sliced variant. Its known answers are still those of one lane."""
+def widen(cipher: Cipher, signatures: Signatures, protection: Protection, harts: int = 1) -> Cipher:
+    """Describe a sliced variant: the cipher on all lanes, with the known answers of one."""
     chosen = _choose(cipher, signatures)
     return replace(
-        cipher, operations=[_lift(*each, signatures, protection, harts) for each in chosen]
+        cipher, operations=[_on_all_lanes(*each, signatures, protection, harts) for each in chosen]
     )
 
 
 def operation_names(cipher: Cipher, signatures: Signatures) -> list[str]:
     """Name the operations of a sliced variant."""
-    return [each.name + _PLAIN_SUFFIX * plain for each, plain in _choose(cipher, signatures)]
+    return [_name(*each) for each in _choose(cipher, signatures)]
+
+
+def _name(operation: Operation, plain: bool) -> str:
+    return f"{operation.name}-bytes" if plain else operation.name
 
 
 def _choose(cipher: Cipher, signatures: Signatures) -> Iterator[tuple[Operation, bool]]:
@@ -124,31 +127,31 @@ def _item(
     return _Item(size, stride, ports[0].words, isinstance(argument, Word))
 
 
-def _lift(
+def _on_all_lanes(
     operation: Operation, plain: bool, signatures: Signatures, protection: Protection, harts: int
 ) -> Operation:
     lanes = protection.lanes * harts
     items: dict[str, _Item] = {}
-    lifted: dict[Argument, Argument] = {}
+    widened: dict[Argument, Argument] = {}
     for argument, ports in _bind(operation, signatures).items():
         as_items = plain and not ports[0].array
         if isinstance(argument, State):
             words = max(
                 lanes * each.item_words if as_items else harts * each.words for each in ports
             )
-            lifted[argument] = State(argument.name, _WORD_BYTES * words)
+            widened[argument] = State(argument.name, _WORD_BYTES * words)
             continue
         item = items[argument.name] = _item(operation, argument, ports, as_items)
         size, slices = lanes * item.stride, Slices(protection, harts * item.bits)
         if isinstance(argument, Output):
-            lifted[argument] = Output(argument.name, size, "none" if as_items else slices)
+            widened[argument] = Output(argument.name, size, "none" if as_items else slices)
         else:
             secret = isinstance(argument, Input) and argument.secret
-            lifted[argument] = Input(argument.name, size, "none" if as_items else slices, secret)
+            widened[argument] = Input(argument.name, size, "none" if as_items else slices, secret)
 
     def call(original: Call) -> Call:
-        function = original.function + glue.SUFFIX * plain
-        return Call(function, [lifted[each] for each in original.arguments])
+        function = original.function + glue.SUFFIX if plain else original.function
+        return Call(function, [widened[each] for each in original.arguments])
 
     def in_every_lane(code: Callable[..., Values], buffers: Values) -> Values:
         found = [
@@ -163,7 +166,7 @@ def _lift(
 
     prepare = operation.prepare
     return Operation(
-        operation.name + _PLAIN_SUFFIX * plain,
+        _name(operation, plain),
         call(operation.call),
         lambda **buffers: {**in_every_lane(operation.model, buffers), "result": 0},
         lanes * operation.bytes,

@@ -50,7 +50,7 @@ def sources(name: str, signatures: Signatures, harts: int) -> dict[str, str]:
         f"{name}.h": _header(name, wide, harts),
         f"{name}.c": _source(name, signatures, harts),
         f"{name}{glue.SUFFIX}.h": glue.header(name, documented),
-        f"{name}{glue.SUFFIX}.c": glue.source(name, wide, Protection()),
+        **glue.source(name, wide, Protection()),
         f"{name}{_HELD}.c": _held(name, wide),
     }
 
@@ -105,12 +105,12 @@ def _source(name: str, signatures: Signatures, harts: int) -> str:
 
 def _definition(function: str, parameters: Signature) -> str:
     items = [(n, each) for n, each in enumerate(parameters) if not each.array]
-    arguments = (f"{'port' if each.array else 'room'}{n}" for n, each in enumerate(parameters))
+    arguments = (f"{'port' if each.array else 'slices'}{n}" for n, each in enumerate(parameters))
     body = [
-        *(f"uint32_t room{n}[HARTS * {each.words}];" for n, each in items),
-        *(f"interleave(room{n}, port{n}, {each.words});" for n, each in items if not each.output),
+        *(f"uint32_t slices{n}[HARTS * {each.words}];" for n, each in items),
+        *(f"interleave(slices{n}, port{n}, {each.words});" for n, each in items if not each.output),
         f"const int result = {function}{INTERLEAVED}({', '.join(arguments)});",
-        *(f"separate(port{n}, room{n}, {each.words});" for n, each in items if each.output),
+        *(f"separate(port{n}, slices{n}, {each.words});" for n, each in items if each.output),
         "return result;",
     ]
     return "\n  ".join([f"{glue.prototype(function, parameters)} {{", *body]) + "\n}\n"

@@ -45,7 +45,7 @@ class CompiledVariant:
             with files.locked(self._output):
                 digest = self._digest()
                 signatures = self._recorded(digest) or self._compile(digest)
-            cipher = operations.lift(self.description, signatures, self.protection, self.harts)
+            cipher = operations.widen(self.description, signatures, self.protection, self.harts)
             return simd.holding_arrays(cipher, signatures) if self.harts > 1 else cipher
 
     def operation_names(self) -> list[str]:
@@ -108,12 +108,14 @@ class CompiledVariant:
         if self.harts > 1:
             texts |= simd.sources(name, signatures, self.harts)
         else:
-            texts[f"{name}{glue.SUFFIX}.c"] = glue.source(name, signatures, protection)
+            texts |= glue.source(name, signatures, protection)
             texts[f"{name}{glue.SUFFIX}.h"] = glue.header(name, signatures)
         functions = {key: [asdict(p) for p in each] for key, each in signatures.items()}
         record = {"digest": digest, "files": list(texts), "functions": functions}
         # The record goes first and returns last, so an interruption leaves none with other sources.
         (self._output / _RECORD).unlink(missing_ok=True)
+        for stale in self._output.glob("*.[cS]"):
+            stale.unlink()
         for file, text in {**texts, _RECORD: json.dumps(record)}.items():
             files.write_text(self._output / file, text)
         return signatures
