@@ -69,8 +69,8 @@ class _Allocator:
         self._return_slot = self._slot()
 
         self._is_routine = g.RETURNED in graph.areas
-        room = len(context.registers) >= REGISTER_ARGUMENTS
-        narrow = self._is_routine and in_registers(graph) and room
+        enough = len(context.registers) >= REGISTER_ARGUMENTS
+        narrow = self._is_routine and in_registers(graph) and enough
         self._parameters: list[Location] = []
         for value, (area, _) in homes.items():
             if area == g.PARAMETER and narrow:

@@ -42,7 +42,8 @@ def check(function: Function, circuit: Circuit) -> None:
         core.run(function.lines)
 
         wrong = [name for name, value in kept.items() if core.registers[name] != value]
-        wrong += ["its result"] * (core.registers["a0"] != 0)
+        if core.registers["a0"] != 0:
+            wrong.append("its result")
         outputs = simulate(circuit, inputs, protection.lanes)
         for port in (port for port in circuit.ports if port.output):
             width = len(port.wires)

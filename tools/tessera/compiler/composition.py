@@ -76,8 +76,10 @@ class _Tagger:
         states: list[dict[Place, int]] = [{}]
         for cycle in cycles:
             states.append(self._cycle(cycle, states[-1]))
+        if not staggered:
+            return
         # Where the kind of cycle changes, each kind also runs idly on the other time copy's state.
-        for step in range(1, len(cycles) * staggered):
+        for step in range(1, len(cycles)):
             if cycles[step].graph is not cycles[step - 1].graph:
                 self._cycle(cycles[step - 1], states[step])
                 self._cycle(cycles[step], states[max(step - 1, 1)])

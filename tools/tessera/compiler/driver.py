@@ -120,7 +120,8 @@ class Function:
         else:
             slot = _ARGUMENTS + list(self._widths).index(area)
             self._lines.append(Line("lw", register, ("sp",), self.word_bytes * slot))
-            self._lines += [Line("addi", register, (register,), offset)] * (word > 0)
+            if word > 0:
+                self._lines.append(Line("addi", register, (register,), offset))
 
     def _helper(self, name: str, words: int, *addresses: Address) -> None:
         """Call a routine of gadgets/sliced_runtime.inc."""
@@ -136,13 +137,15 @@ class Function:
         for step in range(len(cycles) + delay):
             # Fault campaigns find the ordinary rounds by these labels.
             ordinary = {step, step - delay} <= runs
-            self._lines += [Line("label", label=f"{self.name}.round{step}")] * ordinary
+            if ordinary:
+                self._lines.append(Line("label", label=f"{self.name}.round{step}"))
             if delay:
                 self._staggered(step)
             else:
                 self._call(cycles[step], cycles[step], self._state(step), self._state(step + 1), {})
             self._stop_on_fault(step)
-            self._lines += [Line("label", label=f"{self.name}.round{step}.end")] * ordinary
+            if ordinary:
+                self._lines.append(Line("label", label=f"{self.name}.round{step}.end"))
             if step == min(runs) + delay:
                 self._lines.append(Line("label", label=f"{self.name}_round_end"))
 
@@ -274,5 +277,5 @@ class Function:
         lines = [
             Line("lw", each, ("sp",), self.word_bytes * slot) for slot, each in enumerate(SAVED, 1)
         ]
-        release = [Line("compose_release")] * (self.harts > 1)
+        release = [Line("compose_release")] if self.harts > 1 else []
         return self._repeated([*release, *lines, *self._move_stack("add"), Line("ret")])

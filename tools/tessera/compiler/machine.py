@@ -22,7 +22,9 @@ def free_registers(protection: Protection, *, opens: bool = True) -> list[str]:
         temporaries = 3 * opens
     if protection.base_isa and (masked or redundant):
         temporaries = 6
-    kept = [FIRST_SHARES] * masked + [FLAGS] * (redundant or protection.time_copies > 1)
+    kept = [FIRST_SHARES] if masked else []
+    if redundant or protection.time_copies > 1:
+        kept.append(FLAGS)
     registers = [
         *(f"a{n}" for n in range(8)),
         *(f"t{n}" for n in range(7 - temporaries)),

@@ -32,7 +32,7 @@ class Program:
         patterns = f"{p.leading:#x}, {p.first_shares:#x}"
         lines = [
             f"/* {MARK} for {p.name}. Edit the circuit instead. */",
-            *['#include "compose.h"'] * (self.harts > 1),
+            *(['#include "compose.h"'] if self.harts > 1 else []),
             '.include "function.inc"',
             '.include "sliced_runtime.inc"',
             f"sliced_layout {layout}",
@@ -56,8 +56,10 @@ class Program:
             else "// Word b of an argument is the slice word of its bit b, as the T-DMA writes it.",
             "// Inputs are masked independently. A function returns 0, or -1 after a detected",
             "// fault, and its outputs are then all zero.",
-            *["// Lane i + LANES holds the same item as lane i, under other masks."]
-            * (p.time_copies - 1),
+        ]
+        if p.time_copies > 1:
+            lines.append("// Lane i + LANES holds the same item as lane i, under other masks.")
+        lines += [
             f"#ifndef {prefix}_SLICED_H\n#define {prefix}_SLICED_H\n\n#include <stdint.h>\n",
             *(f"#define {prefix}_{name} {value}" for name, value in numbers.items()),
         ]
@@ -100,8 +102,8 @@ def _prefix(name: str) -> str:
 
 def _parameter(port: Port, words: int) -> str:
     """A name in capitals may be a macro, so it gets an underscore."""
-    name = port.name + "_" * port.name.isupper()
-    return f"{'const ' * (not port.output)}uint32_t {name}[{words}]"
+    name = f"{port.name}_" if port.name.isupper() else port.name
+    return f"uint32_t {name}[{words}]" if port.output else f"const uint32_t {name}[{words}]"
 
 
 def _text(lines: Sequence[Line]) -> Iterator[str]:

@@ -56,12 +56,13 @@ class Protection:
     def name(self) -> str:
         """Such as "d2r2t1" or "fused-d2r2t1"."""
         counts = f"d{self.shares}r{self.copies}t{self.time_copies}"
-        return "fused-" * self.fused + counts + "-direct" * self.direct
+        name = f"{counts}-direct" if self.direct else counts
+        return f"fused-{name}" if self.fused else name
 
     @property
     def variant(self) -> str:
         """The name of a cipher's variant with this protection."""
-        return "sliced-" * (not self.fused) + self.name
+        return self.name if self.fused else f"sliced-{self.name}"
 
     @property
     def complementary(self) -> bool:
@@ -76,7 +77,7 @@ class Protection:
     @property
     def inversion(self) -> int:
         """The slice word of zeros."""
-        return self.word(lambda bit: bit * self.copies // 32 % 2 == 1) * self.complementary
+        return self.word(lambda bit: bit * self.copies // 32 % 2 == 1) if self.complementary else 0
 
     @property
     def first_shares(self) -> int:

@@ -59,7 +59,9 @@ def _at(values: Sequence[Wire], wire: Wire) -> Wire:
 class _Specialiser:
     def __init__(self, circuit: Circuit, protection: Protection) -> None:
         self._circuit, self._masked = circuit, protection.shares > 1
-        in_software = protection.shares**2 * 2 - 1 + 6 * (protection.copies > 1) * self._masked
+        in_software = protection.shares**2 * 2 - 1
+        if self._masked and protection.copies > 1:
+            in_software += 6
         self._and_cost = 1 if protection.fused else in_software
         self._instances: Counter[Module] = Counter()
         self._count(circuit.logic)
