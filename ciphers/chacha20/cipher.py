@@ -5,8 +5,18 @@ from collections.abc import Iterator
 from cryptography.hazmat.primitives import ciphers
 
 from tessera.families import with_arx
-from tessera.formats.answers import Record
-from tessera.spec import Answer, Call, Cipher, Input, Length, Operation, Output, Values, Word
+from tessera.spec import (
+    Answer,
+    Call,
+    Cipher,
+    Input,
+    Length,
+    Operation,
+    Output,
+    Record,
+    Values,
+    Word,
+)
 
 BLOCK = 64
 KEY = Input("key", 32)

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 
 from tessera.families import with_arx
-from tessera.formats.answers import Record
-from tessera.spec import Answer, Call, Cipher, Input, Operation, Output, Values
+from tessera.spec import Answer, Call, Cipher, Input, Operation, Output, Record, Values
 
 WIDTHS = (16, 32, 64)
 PASSES = 6

@@ -58,11 +58,17 @@ def test_macros_repeats_and_includes_expand(tmp_path):
     )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-8"])
 def test_a_source_is_read_however_it_was_saved(tmp_path, encoding):
     text = "# \xe9\n" + PI.read_text().upper().replace("  ", "\t")
     (tmp_path / "a.arx").write_text(text, encoding=encoding, newline="\r\n")
     assert [*assemble(tmp_path / "a.arx").programs.values()] == [*assemble(PI).programs.values()]
+
+
+def test_a_source_in_a_code_page_is_refused_with_its_line(tmp_path):
+    (tmp_path / "a.arx").write_text(".program p\nhalt  # \xe9\n", encoding="cp1252")
+    with pytest.raises(TesseraError, match=r"a\.arx:2: this is not UTF-8"):
+        assemble(tmp_path / "a.arx")
 
 
 def test_the_64_bit_star_has_36_instructions():

@@ -10,7 +10,7 @@ from tessera.simulator import diagnosis, soc
 from tessera.simulator.soc import Stop
 from tessera.support.sources import ROOT
 from tessera.target.session import Session, draw_inputs
-from tests.bench.test_kat import GOOD
+from tests.support.aes_records import GOOD
 from tests.support.helpers import private_build, tessera, write_files
 from tests.support.implementations import select
 

@@ -301,6 +301,16 @@ def test_the_classes_of_a_tvla_project_are_inferred(tmp_path, assess, capsys):
     assert "100 traces with the input da39a3ee" in capsys.readouterr().out
 
 
+def test_a_segment_is_never_left_out_for_the_spelling_of_its_switch(tmp_path):
+    write_traces(path := tmp_path / "x.cwp", TRACES)
+    index = path.read_text()
+    path.write_text(index.replace("True", "true"), encoding="utf-16")
+    assert_same(read_traces(path), TRACES)
+    path.write_text(index.replace("True", "Ture"))
+    with pytest.raises(TesseraError, match="not a ChipWhisperer project"):
+        read_traces(path)
+
+
 def test_other_peoples_arrays_are_read(tmp_path, analysed):
     np.savez_compressed(tmp_path / "x.npz", traces=TRACES.samples.T.copy().T, textin=TRACES.textin)
     with h5py.File(tmp_path / "plain.hdf5", "w") as file:

@@ -3,8 +3,18 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from tessera.formats.answers import Record
-from tessera.spec import Answer, Call, Cipher, Input, Length, Operation, Output, State, Values
+from tessera.spec import (
+    Answer,
+    Call,
+    Cipher,
+    Input,
+    Length,
+    Operation,
+    Output,
+    Record,
+    State,
+    Values,
+)
 
 BlockFunction = Callable[[bytes, bytes], bytes]
 AeadFunction = Callable[[bytes, bytes, bytes, bytes], tuple[bytes, bytes]]

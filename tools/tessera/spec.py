@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from tessera.compiler.protection import Protection
-from tessera.formats.answers import Record
+from tessera.formats.answers import Record as Record
 from tessera.support.errors import TesseraError
 
 # Buffers are bytes and words are integers. "result" is what the function returns.

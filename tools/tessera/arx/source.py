@@ -63,7 +63,7 @@ class Statement:
 def read(path: Path, caller: Statement | None = None) -> Sequence[Statement]:
     """Read the statements of a file."""
     lines = []
-    for number, raw in enumerate(files.read_lines(path), start=1):
+    for number, raw in enumerate(files.read_text(path).split("\n"), start=1):
         code = _BEFORE_COMMENT.match(raw)
         if code and (text := re.sub(r"\s", " ", code[0]).strip()):
             lines.append(Statement(path, number, text, caller))

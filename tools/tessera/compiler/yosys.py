@@ -1,6 +1,5 @@
 """Has Yosys parse and elaborate a Verilog file. No optimiser runs, so control stays control."""
 
-import codecs
 import hashlib
 import json
 import re
@@ -97,15 +96,10 @@ def _gather(path: Path) -> tuple[list[Path], list[str]]:
 
 def _text(path: Path, failure: str) -> str:
     try:
-        data = path.read_bytes()
+        text = files.read_text(path)
     except OSError as error:
         raise TesseraError(f"{failure}: {error.strerror}") from error
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if wide else "utf-8-sig", "replace")
-    if "\0" in text:
-        raise TesseraError(f"{failure}: it is not text")
-    text = re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
-    return text.removesuffix("\n") + "\n"
+    return text.replace("\N{NO-BREAK SPACE}", " ").removesuffix("\n") + "\n"
 
 
 def _explain(directory: Path, paths: list[Path], texts: list[str]) -> TesseraError:

@@ -78,8 +78,14 @@ class Implementation:
 
     @cached_property
     def _settings(self) -> dict[str, str]:
-        rules = ROOT / "bsp" / "variant.mk"
-        return make.variables(rules, self.folder.parent, VARIANT_FOLDER=self.folder.name)
+        rules, file = ROOT / "bsp" / "variant.mk", self.folder / "variant.mk"
+        if file.is_file() and re.search(rb"\r[^\r\n]|\0", file.read_bytes()):
+            raise TesseraError(f"{file}: make reads only UTF-8 with LF or CRLF line endings")
+        found = make.variables(rules, self.folder.parent, VARIANT_FOLDER=self.folder.name)
+        for name in found:
+            if name != name.upper() and name.upper() in ("SHARES", "CONFIG", "SLICED_HARTS"):
+                raise TesseraError(f"{file}: write {name} in capitals")
+        return found
 
     def _number(self, name: str, allowed: str, in_words: str) -> int:
         text = self._settings.get(name, "1")

@@ -8,7 +8,7 @@ a row of names, then a row for each record.
 import builtins
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
@@ -18,6 +18,7 @@ from tessera.support.errors import TesseraError
 
 _FIELD = re.compile(r"([A-Za-z]\w*)\s*=\s*(.*)")
 _COMMENT = re.compile(r"#.*|//.*")
+_NO_DATA = re.compile(r"""[\s,;"]*$|\s*"?(#|//)""")  # an empty row, or a comment
 _MONTE_CARLO = re.compile(r"#.*\bMCT test data\b")
 
 
@@ -60,7 +61,7 @@ class Record:
         if size is not None and len(value) != size:
             problem = (
                 f"a {8 * len(value)}-bit key is not supported, only {8 * size}-bit keys"
-                if names[0] == "key"
+                if names[0] == "key" and value
                 else f"{found.name} has {len(value)} bytes instead of {size}"
             )
             raise self.error(problem, found)
@@ -73,7 +74,8 @@ class Record:
         """Read a decimal field of at most 32 bits."""
         found = self._find(names)
         if not re.fullmatch(r"[0-9]{1,10}", found.text) or int(found.text) >> 32:
-            raise self.error(f"{found.name} is not a decimal number below 2^32", found)
+            problem = f"{found.name} is not a decimal number below 2^32: {found.text[:40]!r}"
+            raise self.error(problem, found)
         return int(found.text)
 
     def words(self, name: str, *, bits: int, count: int) -> list[int]:
@@ -107,7 +109,7 @@ class Record:
 
 def read_records(path: Path) -> list[Record]:
     """Read every record of a file, which must have at least one."""
-    lines = files.read_lines(path)
+    lines = files.read_text(path).split("\n")
     is_table = path.suffix.lower() in (".csv", ".tsv")
     records = _table_records(path, lines) if is_table else _named_records(path, lines)
     if not records:
@@ -116,46 +118,50 @@ def read_records(path: Path) -> list[Record]:
 
 
 def _table_records(path: Path, lines: Sequence[str]) -> list[Record]:
-    rows = _rows(path, lines)
-    first, heading = next(rows, (0, []))
-    names = [_column_name(cell) for cell in heading]
-    for name in (given := [name for name in names if name]):
-        if not re.fullmatch(r"[a-z]\w*", name) or len(given) < 2:
-            raise TesseraError(f"{path}:{first}: expected a row of column names, not {name[:40]!r}")
-        if names.count(name) > 1:
-            raise TesseraError(f"{path}:{first}: there is a second column {name}")
-    records = []
-    for number, cells in rows:
-        if list(map(_column_name, cells)) == names:
-            continue
+    rows = {number: line for number, line in enumerate(lines, start=1) if not _NO_DATA.match(line)}
+    names: list[str] = []
+    separator, records = ",", []
+    for number, line in rows.items():
         record = Record(path, number)
-        for name, cell in zip_longest(names, cells):
-            if name and cell is None:
-                raise record.error(f"the row ends before the column {name}")
-            if name:
-                record.fields[name] = Field(name, cell, number)
-            elif cell:
-                raise record.error(f"{cell[:40]!r} is in a column without a name")
-        records.append(record)
+        try:
+            if not names:
+                separator = csv.Sniffer().sniff(line, ",;\t").delimiter
+            (cells,) = csv.reader([line], delimiter=separator, skipinitialspace=True)
+        except csv.Error as error:
+            raise record.error(str(error) if names else _not_a_heading(line)) from error
+        as_names = [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells]
+        if not names:
+            names = as_names
+            _check_heading(record, names, line)
+        elif as_names != names:
+            _fill(record, names, [cell.strip() for cell in cells])
+            records.append(record)
     return records
 
 
-def _column_name(cell: str) -> str:
-    return re.sub(r"[\s-]+", "_", cell.lower())
+def _not_a_heading(line: str) -> str:
+    return (
+        f"expected a row of column names with commas, semicolons or tabs, not {line[:40]!r}. "
+        "A title or a remark must begin with #"
+    )
 
 
-def _rows(path: Path, lines: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
-    """Yield the rows that are neither empty nor comments. The first shows the separator."""
-    separator = ""
-    for number, line in enumerate(lines, start=1):
-        if re.match(r"""[\s,;"]*$|\s*"?(#|//)|sep=.$""", line):
-            continue
-        separator = separator or max(",;\t", key=line.count)
-        try:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        except csv.Error as error:
-            raise TesseraError(f"{path}:{number}: {error}") from error
-        yield number, [cell.strip() for cell in cells]
+def _check_heading(row: Record, names: Sequence[str], line: str) -> None:
+    given = [name for name in names if name]
+    if len(given) < 2 or not all(re.fullmatch(r"[a-z]\w*", name) for name in given):
+        raise row.error(_not_a_heading(line))
+    if repeated := [name for name in given if given.count(name) > 1]:
+        raise row.error(f"there is a second column {repeated[0]}")
+
+
+def _fill(record: Record, names: Sequence[str], cells: Sequence[str]) -> None:
+    for name, cell in zip_longest(names, cells):
+        if name and cell is None:
+            raise record.error(f"the row ends before the column {name}")
+        if name:
+            record.fields[name] = Field(name, cell, record.line)
+        elif cell:
+            raise record.error(f"{cell[:40]!r} is in a column without a name")
 
 
 def _named_records(path: Path, lines: Sequence[str]) -> list[Record]:

@@ -24,6 +24,7 @@ from tessera.support.errors import TesseraError
 
 _INDEX = "Trace Management"
 _OURS = "tessera-"
+_IS_ON = configparser.RawConfigParser.BOOLEAN_STATES
 
 
 def new_segment() -> Any:
@@ -94,7 +95,7 @@ def _segments(path: Path) -> list[tuple[Path, str, int, str]]:
     try:
         index = _section(path, _INDEX)
         for name, place in index.items():
-            if name.startswith("tracefile") and index[f"enabled{name[9:]}"] == "True":
+            if name.startswith("tracefile") and _IS_ON[index[f"enabled{name[9:]}"].lower()]:
                 config = path.parent / place.replace("\\", "/")
                 about = _section(config, "Trace Config")
                 if count := int(about["numtraces"]):
@@ -105,10 +106,10 @@ def _segments(path: Path) -> list[tuple[Path, str, int, str]]:
     return found
 
 
-def _section(path: Path, name: str) -> dict[str, str]:
+def _section(path: Path, name: str) -> configparser.SectionProxy:
     parser = configparser.RawConfigParser(strict=False)
-    parser.read_string(path.read_text(encoding="utf-8-sig"))
-    return dict(parser.items(name))
+    parser.read_string(files.read_text(path))
+    return parser[name]
 
 
 def _read_segment(folder: Path, prefix: str, count: int, notes: str) -> Traces:

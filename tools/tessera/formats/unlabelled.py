@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-from tessera.formats.traces import DATA, Traces
+from tessera.formats.traces import DATA, Traces, validated
 from tessera.support.errors import TesseraError
 from tessera.support.progress import log
 
@@ -27,10 +27,12 @@ def identify(path: Path, traces: Traces) -> Traces:
         log.info(f"{about} taken as its input")
         return replace(traces, textin=data)
     blocks = np.hsplit(data, size // _BLOCK)
-    splits = {
-        ", ".join(order): replace(traces, **dict(zip(order, blocks, strict=True)))
-        for order in permutations(DATA[: len(blocks)])
-    }
+    splits = {}
+    for names in permutations(DATA[: len(blocks)]):
+        data_of = dict(zip(names, blocks, strict=True))
+        splits[", ".join(names)] = validated(
+            traces.samples, {**traces.arrays(), **data_of}, traces.notes
+        )
     for order, split in splits.items():
         if _is_aes(split):
             log.info(f"{about} {order}, as AES confirms")

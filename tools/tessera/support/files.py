@@ -1,6 +1,5 @@
 """Reading users' text, and writing files so that nothing ever leaves half of one."""
 
-import codecs
 import fcntl
 import os
 import re
@@ -8,16 +7,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import webencodings
+
 from tessera.support.errors import TesseraError
 
 
-def read_lines(path: Path) -> list[str]:
-    """Read a text whose meaning is all in ASCII, so that other encodings do no harm."""
-    data = path.read_bytes()
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if wide else "utf-8", errors="replace")
-    # Files that were joined keep their byte-order marks, and DOS editors end with Ctrl-Z.
-    return re.split(r"\r*\n|\r", text.replace("\ufeff", "").replace("\x1a", ""))
+def read_text(path: Path) -> str:
+    """Read UTF-8, or UTF-16 with a byte-order mark. Every line ending becomes a newline."""
+    try:
+        text, _ = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise TesseraError(f"{path}:{line}: this is not UTF-8; save the file as UTF-8") from error
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise TesseraError(f"{path}:{line}: a zero byte is not text; save the file as UTF-8")
+    return re.sub(r"\r*\n|\r", "\n", text)
 
 
 @contextmanager

@@ -1,0 +1,23 @@
+"""A known-answer file with the examples of FIPS 197, appendices B and C.1."""
+
+KEY, PLAIN, CIPHER = (
+    "2b7e151628aed2a6abf7158809cf4f3c",
+    "3243f6a8885a308d313198a2e0370734",
+    "3925841d02dc09fbdc118597196a0b32",
+)
+GOOD = f"""\
+# AES
+[ENCRYPT]
+
+COUNT = 0
+KEY = {KEY}
+PLAINTEXT = {PLAIN}
+CIPHERTEXT = {CIPHER}
+
+[DECRYPT]
+
+COUNT = 0
+KEY = 000102030405060708090a0b0c0d0e0f
+CIPHERTEXT = 69c4e0d86a7b0430d8cdb78070b4c55a
+PLAINTEXT = 00112233445566778899aabbccddeeff
+"""
