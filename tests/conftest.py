@@ -24,7 +24,5 @@ def board():
 
 @pytest.fixture(scope="session")
 def vectors():
-    folder = ROOT.parent / "shared" / "vectors"
-    if not folder.is_dir():
-        pytest.skip("the known-answer files are not beside the checkout")
-    return folder
+    """The folder of the project's own known-answer files."""
+    return ROOT / "tests" / "vectors"

@@ -2,10 +2,10 @@
 
 import struct
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from tessera.families import aead, block_cipher
-from tessera.formats.answers import Record
-from tessera.spec import Answer, Cipher
+from tessera.spec import Answer, Cipher, Record
 
 ROUNDS = 40
 ONES = 0xFFFFFFFF
@@ -29,6 +29,12 @@ def _round_keys(key: bytes) -> Iterator[tuple[int, int, int, int]]:
         w = [_rotate(w[6], 2, 16), _rotate(w[7], 12, 16), *w[:6]]
 
 
+@cache
+def _permute_byte(row: int, start: int, byte: int) -> int:
+    """Apply PermBits to the eight bits of a row from `start`."""
+    return sum((byte >> i & 1) << PERMUTATION[row][start + i] for i in range(8))
+
+
 def encrypt(key: bytes, plaintext: bytes) -> bytes:
     """Return the ciphertext of one block."""
     s0, s1, s2, s3 = struct.unpack(">4I", plaintext)
@@ -41,8 +47,8 @@ def encrypt(key: bytes, plaintext: bytes) -> bytes:
         s3 ^= ONES
         s2 ^= s0 & s1
         s0, s1, s2, s3 = (
-            sum((row >> i & 1) << to for i, to in enumerate(moves)) ^ added
-            for row, moves, added in zip((s3, s1, s2, s0), PERMUTATION, round_key, strict=True)
+            sum(_permute_byte(row, at, bits >> at & 0xFF) for at in (0, 8, 16, 24)) ^ round_key[row]
+            for row, bits in enumerate((s3, s1, s2, s0))
         )
     return struct.pack(">4I", s0, s1, s2, s3)
 

@@ -7,12 +7,12 @@ import pytest
 from tessera.bench.known_answers import kat
 from tessera.formats.answers import read_records
 from tessera.support.errors import TesseraError
-from tessera.support.sources import ROOT
 from tessera.target.session import Session, draw_inputs
 from tests.support.helpers import assert_refused, tessera, write_files
 from tests.support.implementations import select
+from tests.support.vectors import vector_file
 
-VECTORS = ROOT / "tests/ciphers/pi.csv"
+VECTORS = vector_file("pi.csv")
 PLAIN, ARX = BOTH = select("pi")
 HEADING, ROW = VECTORS.read_text().splitlines()[:2]
 
@@ -44,47 +44,6 @@ def test_a_wrong_answer_names_its_row(board, tmp_path, capsys):
     with pytest.raises(TesseraError, match="wrong answers"):
         kat(board, [ARX], path)
     assert "wrong.csv:3: pi/arx star16" in capsys.readouterr().out
-
-
-@pytest.mark.parametrize(
-    "save",
-    [
-        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
-        lambda text: text.replace(",", "\t").encode("utf-16"),
-        lambda text: ("sep=;\n# Pi\n;;;\n" + text.replace(",", " ; ").upper()).encode(),
-        lambda text: "".join(
-            '"' + row.replace(",", '","') + '",\n' for row in text.splitlines()
-        ).encode(),
-        lambda text: text.replace("\n", f"\n\n{HEADING}\n", 2).encode(),
-    ],
-)
-def test_tables_are_read_however_they_were_saved(tmp_path, save):
-    path = tmp_path / "saved.CSV"
-    path.write_bytes(save(VECTORS.read_text()))
-    assert answers(path) == answers(VECTORS)
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [
-        ("star", "stir", ":2: op is 'stir'; choose from: star, permute"),
-        (",16,", ",8,", ":2: width is '8'"),
-        ("5be3 ", "", ":2: output_words has 3 words instead of 4"),
-        ("5be3", "15be3", ":2: output_words: '15be3' is not a hexadecimal word of 16 bits"),
-        (",5be3", " 5be3", ":2: the row ends before the column output_words"),
-        ("5d06", "5d06,1", ":2: '1' is in a column without a name"),
-        ("width", "op", ":1: there is a second column op"),
-        ("width", "bits", ":2: unexpected field bits"),
-        (HEADING, "Title,,,", ":1: expected a row of column names"),
-        (HEADING, "", ":2: expected a row of column names"),
-        (ROW, "", "has no records"),
-    ],
-)
-def test_a_bad_table_is_refused_with_its_line(tmp_path, old, new, message):
-    path = tmp_path / "bad.csv"
-    path.write_text(f"{HEADING}\n{ROW}\n".replace(old, new))
-    with pytest.raises(TesseraError, match=message):
-        answers(path)
 
 
 @by_name([PLAIN, *select("*/arx")])

@@ -14,6 +14,7 @@ from tessera.support.sources import ROOT
 from tessera.target.session import Session, WrongAnswerError, draw_inputs, in_lane
 from tests.support.helpers import private_build, run_own_makefile, tessera, write_files
 from tests.support.implementations import select
+from tests.support.vectors import vector_file
 
 CIRCUIT = """
     module toy_mix (input clk, input rst, output done, (* secret *) output [31:0] y,
@@ -116,8 +117,8 @@ def test_aes_cycles_match_the_baseline(board):
 
 
 @pytest.mark.slow
-def test_aes_known_answers_fill_every_lane(board, vectors, capsys):
-    known_answers.kat(board, select("aes/simd4"), vectors / "aes-ECBVarKey128.rsp")
+def test_aes_known_answers_fill_every_lane(board, capsys):
+    known_answers.kat(board, select("aes/simd4"), vector_file("ECBVarKey128.rsp"))
     assert capsys.readouterr().out == "aes/simd4: 256 of 256 records passed\n"
 
 

@@ -1,4 +1,4 @@
-"""The public known-answer files, when they lie beside the checkout.
+"""Every implementation with sources of its own, on its cipher's known-answer files.
 
 The longest files are thinned to keep CI short, and more so for the slowly simulated multicore.
 `ALL_VECTORS=1 make test` runs every record.
@@ -11,18 +11,22 @@ import pytest
 
 from tessera.bench.known_answers import kat
 from tests.support.implementations import written
+from tests.support.vectors import OFFICIAL, vector_file
 
-# Pi's file is in the tree, and test_pi.py runs it.
+FILES = {
+    "aes": ["ECBGFSbox128.rsp", "ECBVarKey128.rsp"],
+    "ascon": ["ascon-aead128.txt"],
+    "gift": ["gift.rsp", "gift-cofb.txt"],
+}
+# test_pi.py runs Pi's file.
 BUILT_IN = [e for e in written() if e.cipher.known_answers and not e.name.startswith("pi/")]
 LONG, EVERY, ON_QUAD = 300, 17, 4
 
 
 @pytest.mark.parametrize("implementation", BUILT_IN, ids=lambda each: each.name)
-def test_known_answers(board, vectors, implementation, capsys, tmp_path):
+def test_known_answers(board, implementation, capsys, tmp_path):
     cipher = implementation.folder.parent.name
-    paths = [path for path in vectors.glob(f"{cipher}[-.]*") if path.suffix in (".rsp", ".txt")]
-    assert paths
-    for path in paths:
+    for path in map(vector_file, FILES.get(cipher, [f"{cipher}.rsp"])):
         heading, *records = re.split(r"(?im)^(?=count = )", path.read_text())
         every = EVERY if len(records) > LONG else 1
         if implementation.config == "quad":
@@ -32,3 +36,9 @@ def test_known_answers(board, vectors, implementation, capsys, tmp_path):
             path.write_text("".join([heading, *records]))
         kat(board, [implementation], path)
         assert f"{len(records)} of {len(records)} records passed" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", OFFICIAL)
+def test_a_wrong_model_does_not_give_the_official_file(name):
+    with pytest.raises(AssertionError, match="does not give the official file"):
+        OFFICIAL[name].text(lambda message, **_: {"ciphertext": message, "tag": bytes(16)})

@@ -21,6 +21,7 @@ from tests.support.helpers import assert_refused, private_build, tessera
 from tests.support.implementations import select
 from tests.support.tiny_programs import inject
 from tests.support.toy_circuit import CIRCUIT, names, ready, toy
+from tests.support.vectors import vector_file
 
 # The most cycles that a byte may take
 TARGETS = {
@@ -33,10 +34,10 @@ TARGETS = {
 }
 QUICK = ("aes/fused-d2r1t1", "ascon/fused-d2r1t1", "gift/fused-d4r1t1")
 ANSWERS = [
-    ("aes/fused-d2r1t1", "aes-ECBGFSbox128.rsp"),
+    ("aes/fused-d2r1t1", "ECBGFSbox128.rsp"),
     ("gift/fused-d4r1t1", "gift.rsp"),
     pytest.param("speck/fused-d4r2t2", "speck.rsp", marks=pytest.mark.slow),
-    pytest.param("aes/fused-d4r4t1-direct", "aes-ECBVarKey128.rsp", marks=pytest.mark.slow),
+    pytest.param("aes/fused-d4r4t1-direct", "ECBVarKey128.rsp", marks=pytest.mark.slow),
     pytest.param("sm4/fused-d2r2t1-direct", "sm4.rsp", marks=pytest.mark.slow),
     pytest.param("sparx/fused-d2r4t1", "sparx.rsp", marks=pytest.mark.slow),
     pytest.param("chacha20/fused-d2r1t2", "chacha20.rsp", marks=pytest.mark.slow),
@@ -88,9 +89,9 @@ def test_cycles_match_the_baseline_and_meet_their_target(board, name):
 
 
 @pytest.mark.parametrize(("name", "file"), ANSWERS)
-def test_the_first_known_answers(board, vectors, name, file, monkeypatch, capsys):
+def test_the_first_known_answers(board, name, file, monkeypatch, capsys):
     monkeypatch.setattr(known_answers, "read_records", lambda path: read_records(path)[:4])
-    known_answers.kat(board, select(name), vectors / file)
+    known_answers.kat(board, select(name), vector_file(file))
     assert capsys.readouterr().out == f"{name}: 4 of 4 records passed\n"
 
 

@@ -23,11 +23,12 @@ from tests.support.helpers import (
 )
 from tests.support.implementations import select
 from tests.support.toy_circuit import CIRCUIT, DESCRIPTION, names, ready, toy
+from tests.support.vectors import vector_file
 
 HEADLINE = select("aes/sliced-d?r1t1,ascon/sliced-d?r1t1,gift/sliced-d?r1t1")
 SPREAD = {
-    "aes/sliced-d2r1t1": "aes-ECBGFSbox128.rsp",
-    "aes/sliced-d1r4t2": "aes-ECBVarKey128.rsp",
+    "aes/sliced-d2r1t1": "ECBGFSbox128.rsp",
+    "aes/sliced-d1r4t2": "ECBVarKey128.rsp",
     "ascon/sliced-d4r4t2": None,
     "ascon/sliced-d2r4t1-direct": None,
     "gift/sliced-d1r2t1-direct": "gift.rsp",
@@ -60,9 +61,9 @@ def test_plain_items_differ_in_every_lane_and_come_back_right(board, name):
 
 
 @pytest.mark.parametrize("name", [name for name, file in SPREAD.items() if file])
-def test_the_first_known_answers(board, vectors, name, monkeypatch, capsys):
+def test_the_first_known_answers(board, name, monkeypatch, capsys):
     monkeypatch.setattr(known_answers, "read_records", lambda path: read_records(path)[:4])
-    known_answers.kat(board, select(name), vectors / SPREAD[name])
+    known_answers.kat(board, select(name), vector_file(SPREAD[name]))
     assert capsys.readouterr().out == f"{name}: 4 of 4 records passed\n"
 
 
