@@ -1,5 +1,5 @@
 // The on-target harness. It knows no cipher: the host puts arguments in an arena, has functions
-// called on them, and reads the results. docs/firmware.md lists the commands.
+// called on them, and reads the results. docs/reference/boards.md lists the commands.
 #include <stdbool.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-// Runs functions on the other harts. docs/multicore.md has an example.
+// Runs functions on the other harts. docs/hardware/composed-cores.md has an example.
 //
 // There are no locks: only one hart at a time may use stdio, malloc or a device. A trap on any hart
 // is reported, and ends the program. So does a request below that cannot be met.

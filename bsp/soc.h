@@ -10,7 +10,7 @@
 #define SOC_TRIGGER 0x10000008
 #define SOC_EXIT 0x1000000c
 
-#define CSR_COMPOSE 0x7c0  // the composed harts; docs/composition.md explains these three
+#define CSR_COMPOSE 0x7c0  // for these three, see docs/hardware/composed-cores.md
 #define CSR_MODE 0x7c1
 #define CSR_START 0x7c3
 #define CSR_COPIES_DIFFERED 0x7c4  // suband's sticky fault flag; any write clears it

@@ -1,5 +1,5 @@
-// The ARX element, which runs straight-line programs on a data memory of its own. docs/arx.md
-// describes it. It is not masked, and one hart at a time may use this driver.
+// The ARX element, which runs straight-line programs on a data memory of its own.
+// docs/hardware/arx.md describes it. It is not masked, and one hart at a time may use this driver.
 // On a SoC without the element, every call but arx_present() traps.
 #ifndef TESSERA_ARX_H
 #define TESSERA_ARX_H

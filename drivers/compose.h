@@ -1,4 +1,4 @@
-// Composes harts into one wide, SIMD or redundant machine. See docs/multicore.md.
+// Composes harts into one wide, SIMD or redundant machine. See docs/hardware/composed-cores.md.
 //
 // Hart 0 composes `harts` of them, 2 or 4, itself included. It waits until each of the others is
 // idle or in compose_offer. Asking for more than exist traps, and so does asking while composed or

@@ -1,5 +1,5 @@
 // The transposing DMA, which turns items into masked, redundant slice words and back.
-// docs/tdma.md gives the layouts. Both buffers are word-aligned, in RAM, and do not overlap.
+// docs/hardware/tdma.md has the layouts. The buffers are word-aligned, in RAM, and disjoint.
 #ifndef TESSERA_TDMA_H
 #define TESSERA_TDMA_H
 

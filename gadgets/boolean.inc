@@ -3,7 +3,7 @@
  * Every gadget opens and closes with an instruction that carries no share, so any code may be
  * adjacent. z is x or a pair of other registers; the operands are otherwise preserved. The
  * temporaries, and a z that is not x, may hold anything that is independent of the operands' masks.
- * See docs/gadgets.md. */
+ * See docs/guide/masked-code.md. */
 .ifndef .Lboolean_included
 .set .Lboolean_included, 1
 .include "xmask.inc"

@@ -1,5 +1,5 @@
 /* Gadgets on slice words, which hold the D shares and Rs copies of each lane in one register.
- * See docs/gadgets.md.
+ * See docs/guide/masked-code.md.
  *
  * z may be a or b, which are otherwise preserved. The temporaries are t4 to t6, t3 as well when
  * Rs > 1, and t1 to t6 without Xskiva. s11 collects the fault flags.

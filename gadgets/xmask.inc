@@ -2,7 +2,7 @@
  *
  * A masked value is a pair of registers, named by the even one: share 0 there, share 1 in the
  * next. Boolean shares mean x0 ^ x1, and arithmetic shares x0 - x1.
- * See docs/instruction-reference.md. */
+ * See docs/reference/instructions.md. */
 .ifndef .Lxmask_included
 .set .Lxmask_included, 1
 .include "registers.inc"

@@ -1,7 +1,7 @@
 /* The Xskiva instructions for a stock assembler: `subrot a0, a1, 2` or `andc16 a0, a1, a2`.
  *
  * The forms for eight shares or copies and for 32-bit fields assemble for RV64 only, where the
- * immediate of ftchk has another layout as well. See docs/instruction-reference.md. */
+ * immediate of ftchk has another layout as well. See docs/reference/instructions.md. */
 .ifndef .Lxskiva_included
 .set .Lxskiva_included, 1
 .include "registers.inc"

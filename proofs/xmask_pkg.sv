@@ -1,4 +1,4 @@
-// The instruction words of Xmask, from the table in docs/instruction-reference.md.
+// The instruction words of Xmask, from the table in docs/reference/instructions.md.
 package xmask_pkg;
   typedef enum logic [4:0] {
     None, B2a, A2b, BMask, AMask, BUnmask, AUnmask, BRemask, ARemask, BNot, BAnd, BIor, BXor,

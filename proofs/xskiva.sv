@@ -34,7 +34,7 @@ module xskiva
       .result_o(result)
   );
 
-  // The specification of bit i, as in docs/instruction-reference.md
+  // The specification of bit i, as in docs/reference/instructions.md
   int i, imm, funct7, funct3;
   logic specified, wanted, a, b;
 

@@ -1,4 +1,4 @@
-// The capture firmware. docs/capture.md lists its commands.
+// The capture firmware. docs/reference/boards.md lists its commands.
 #ifndef TESSERA_CAPTURE_H
 #define TESSERA_CAPTURE_H
 

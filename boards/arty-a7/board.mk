@@ -1,4 +1,4 @@
-# The Arty A7. docs/board-reference.md explains the settings.
+# The Arty A7. docs/reference/boards.md explains the settings.
 
 FAMILY := xilinx7
 PART := xc7a35ticsg324-1L

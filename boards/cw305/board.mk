@@ -1,4 +1,4 @@
-# The CW305. docs/board-reference.md explains the settings.
+# The CW305. docs/reference/boards.md explains the settings.
 
 FAMILY := xilinx7
 PART := xc7a100tftg256-2

@@ -1,4 +1,4 @@
-# The CW312T-A35. docs/board-reference.md explains the settings.
+# The CW312T-A35. docs/reference/boards.md explains the settings.
 
 FAMILY := xilinx7
 PART := xc7a35tcsg324-1

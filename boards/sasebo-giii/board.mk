@@ -1,4 +1,4 @@
-# The SASEBO-GIII. docs/board-reference.md explains the settings.
+# The SASEBO-GIII. docs/reference/boards.md explains the settings.
 
 FAMILY := xilinx7
 PART := xc7k160tfbg676-1

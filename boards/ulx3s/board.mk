@@ -1,4 +1,4 @@
-# The ULX3S. docs/board-reference.md explains the settings.
+# The ULX3S. docs/reference/boards.md explains the settings.
 
 FAMILY := ecp5
 PART := LFE5U-85F-6BG381C

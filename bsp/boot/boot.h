@@ -1,5 +1,5 @@
 // What the boot ROM shares with rtl/system/boot.sv and with tools/tessera/serial/loader.py.
-// docs/boot.md describes the protocol.
+// docs/hardware/boot.md describes the protocol.
 #ifndef TESSERA_BOOT_H
 #define TESSERA_BOOT_H
 

@@ -1,4 +1,4 @@
-"""A two-share AND on a slice word, in an order that leaks on this pipeline: see docs/gadgets.md."""
+"""A two-share AND on a slice word, in an order that leaks here: see docs/guide/masked-code.md."""
 
 from tessera.compiler.protection import Protection
 from tessera.spec import Argument, Call, Cipher, Input, Operation, Output, Slices, Values

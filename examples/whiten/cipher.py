@@ -1,4 +1,4 @@
-"""Adds a key to a word, on two shares. docs/leakage-tutorial.md finds and mends its leaks."""
+"""Adds a key to a word, on two shares. docs/getting-started.md finds and mends its leaks."""
 
 from tessera.spec import Call, Cipher, Input, Operation, Output, Values
 

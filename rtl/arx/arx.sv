@@ -1,4 +1,4 @@
-// The programmable add-rotate-xor element, as the bus sees it. docs/arx.md describes it.
+// The programmable add-rotate-xor element, as the bus sees it. docs/hardware/arx.md describes it.
 module arx
   import arx_pkg::*;
 (

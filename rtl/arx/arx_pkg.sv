@@ -1,4 +1,4 @@
-// Types of the ARX element. docs/arx.md specifies its instructions.
+// Types of the ARX element. docs/hardware/arx.md specifies its instructions.
 package arx_pkg;
   typedef logic [63:0] data_t;
   typedef logic [6:0] data_address_t;

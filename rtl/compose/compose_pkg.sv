@@ -1,4 +1,4 @@
-// What harts tell each other when they compose. docs/composition.md specifies the behaviour.
+// What harts tell each other when they compose. See docs/hardware/composed-cores.md.
 //
 // The types are split by how late in the cycle their fields settle, so that none closes a loop.
 package compose_pkg;

@@ -1,4 +1,4 @@
-// Types of the Xmask extension. docs/instruction-reference.md specifies the instructions.
+// Types of the Xmask extension. docs/reference/instructions.md specifies the instructions.
 package mask_pkg;
   typedef logic [31:0] share_t;
 

@@ -1,4 +1,4 @@
-// Types of the Xskiva extension. docs/instruction-reference.md specifies the instructions.
+// Types of the Xskiva extension. docs/reference/instructions.md specifies the instructions.
 package skiva_pkg;
   // What the unit does. All zero for any other instruction.
   typedef struct packed {

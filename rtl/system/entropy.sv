@@ -1,5 +1,5 @@
 // The entropy source. After each reset it gives one seed, or fails until the next reset.
-// docs/entropy.md says what it assumes.
+// docs/hardware/boot.md says what it assumes.
 module entropy (
     input logic clk_i,
     input logic rst_i,

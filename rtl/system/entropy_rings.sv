@@ -1,7 +1,7 @@
 // Free-running ring oscillators, and their levels in the clock's domain.
 //
 // The rings are combinational loops: nextpnr needs --ignore-loops, and Vivado the constraints in
-// docs/entropy.md. Verilator gets a model in their place.
+// docs/hardware/boot.md. Verilator gets a model in their place.
 module entropy_rings #(
     parameter int Rings = 8
 ) (

@@ -1,4 +1,4 @@
-// The transposing DMA: its registers and the course of a job. docs/tdma.md describes both.
+// The transposing DMA: its registers and the course of a job. docs/hardware/tdma.md describes both.
 module tdma
   import core_pkg::*;
   import tdma_pkg::*;

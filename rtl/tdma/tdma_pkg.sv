@@ -1,4 +1,4 @@
-// Types of the T-DMA and the layout of a slice word. docs/tdma.md specifies both.
+// Types of the T-DMA and the layout of a slice word. docs/hardware/tdma.md specifies both.
 package tdma_pkg;
   import core_pkg::*;
 

@@ -1,4 +1,4 @@
-"""The ARX element's instructions as docs/arx.md gives them, one lane at a time."""
+"""The ARX element's instructions as docs/hardware/arx.md gives them, one lane at a time."""
 
 import operator
 

@@ -252,7 +252,7 @@ def test_a_real_step_gives_the_table_of_the_manual(tmp_path):
     ledger, steps = Ledger(tmp_path), plan.select("savings", plan.STEPS, 1)
     assert execution.run(ledger, steps, 1, None) == []
     assert len(json.loads((tmp_path / "verilator/savings.json").read_text())["results"]) == 176
-    text = (ROOT / "docs" / "xskiva-savings.md").read_text()
+    text = (ROOT / "docs/results/cycles.md").read_text()
     rows = list(RENDERERS["savings"](Evidence(ledger, steps, sources.digest())))
     assert manual.filled(text, "savings", rows) == text
     listing = tessera("evaluate", "--list=1", "--only=savings,aes", build=tmp_path).stdout

@@ -241,7 +241,7 @@ def test_flip_has_every_flip_flop_of_the_core(checked):
     assert sum(bool(re.search(r"u_rbg\.[abc]_q", name)) for name, _ in bits) == 288
 
     # Synthesis drops the few bits that are constant or unused.
-    table = (ROOT / "docs" / "synthesis.md").read_text()
+    table = (ROOT / "docs/results/area.md").read_text()
     rows = dict(re.findall(r"^\| `(core[\w+]*)`.* ([\d,]+) \|[^|]*\|$", table, re.M)[:3])
     base, skiva, mask = (int(count.replace(",", "")) for count in rows.values())
     assert 1 <= len(bits) / (mask + skiva - base) < 1.01

@@ -119,7 +119,7 @@ def test_a_request_that_cannot_be_met_traps_and_says_why(case, request_, reason)
 
 
 def test_the_manual_gives_the_costs(case):
-    manual = (ROOT / "docs" / "multicore.md").read_text()
+    manual = (ROOT / "docs/hardware/composed-cores.md").read_text()
     names = ("`compose_lockstep_enter`", "`compose_lockstep_leave`", "`compose_call`")
     for name, cycles in zip(names, case("costs", 4).split(), strict=True):
         assert f"| {name} | {cycles} |" in manual

@@ -1,4 +1,4 @@
-"""The entropy source by itself. Its limits are derived here from what docs/entropy.md assumes."""
+"""The entropy source by itself. Its limits are derived from what docs/hardware/boot.md assumes."""
 
 import json
 import os

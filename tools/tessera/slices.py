@@ -1,4 +1,4 @@
-"""Converts items to slice words and back, as the T-DMA does. docs/tdma.md gives the layouts.
+"""Converts items to slice words and back, as the T-DMA does. See docs/hardware/tdma.md.
 
 Items have the axes (..., item, word), least significant word first, and slice words (..., word).
 """

@@ -1,6 +1,6 @@
 """What a cipher's `cipher.py` tells the tools: its operations, their arguments and their model.
 
-A buffer is its shares one after the other, each as long as the plain value. docs/ciphers.md
+A buffer is its shares one after the other, each as long as the plain value. docs/guide/ciphers.md
 describes the folder format.
 """
 

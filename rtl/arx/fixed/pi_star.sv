@@ -1,4 +1,4 @@
-// A fixed datapath for Pi-Cipher's star operation, z = x * y. docs/arx-comparison.md measures it.
+// A fixed datapath for Pi-Cipher's star operation, z = x * y. docs/results/area.md measures it.
 //
 // A star takes one cycle to register x and y, 4 / Adders for the sums of mu and nu, and one for
 // sigma. The stages overlap: the next star may start in the last cycle of the sums.

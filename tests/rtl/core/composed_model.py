@@ -1,4 +1,4 @@
-"""A model of the composed cores, after docs/composition.md. It knows no pipeline and no banks.
+"""A model of docs/hardware/composed-cores.md. It knows no pipeline and no banks.
 
 The other harts run only when hart 0 waits for them, so they must not share data with it.
 """

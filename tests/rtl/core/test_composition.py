@@ -1,4 +1,4 @@
-"""Directed tests of docs/composition.md: the CSRs, the traps, the random words and mismatches."""
+"""Directed tests of docs/hardware/composed-cores.md: CSRs, traps, random words and mismatches."""
 
 from itertools import product
 

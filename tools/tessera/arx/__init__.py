@@ -1,1 +1,1 @@
-"""The assembler of the ARX element. docs/arx-programs.md describes the language."""
+"""The assembler of the ARX element. docs/hardware/arx.md describes the language."""

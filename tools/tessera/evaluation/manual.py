@@ -19,7 +19,7 @@ _BAR = re.compile(r"(?<!\\)\|")
 
 def pages(root: Path) -> list[Path]:
     """List the manual's pages. An installed package has none."""
-    return [*root.glob("README.md"), *sorted(root.glob("docs/*.md"))]
+    return [*root.glob("README.md"), *sorted(root.glob("docs/**/*.md"))]
 
 
 def rewrite(

@@ -1,1 +1,1 @@
-"""Checks of the masked gadgets as gates. docs/glitches.md has the model."""
+"""Checks of the masked gadgets as gates. docs/results/proofs.md has the model."""

@@ -1,1 +1,1 @@
-"""One HTML page from the result files. docs/report.md says how to read it."""
+"""One HTML page from the result files. docs/results/reproducing.md says how to read it."""

@@ -1,4 +1,4 @@
-"""The host's side of the boot ROM's protocol, which docs/boot.md describes.
+"""The host's side of the boot ROM's protocol, which docs/hardware/boot.md describes.
 
 After `load`, pass all that the board sends through a `Scanner`: it gives the program's output as
 bytes, and `Exited`, `Reset` or (if the host's data held the attention sequence) `Hello` records.

@@ -1,1 +1,1 @@
-"""Area in standard cells, and size and speed on an FPGA. docs/synthesis.md has the method."""
+"""Area in standard cells, and size and speed on an FPGA. docs/results/area.md has the method."""

@@ -1,4 +1,4 @@
-"""Compares the ARX element with fixed datapaths. docs/arx-comparison.md has the method."""
+"""Compares the ARX element with fixed datapaths. docs/results/area.md has the method."""
 
 from collections.abc import Sequence
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from tessera.evaluation.evidence import Evidence
-from tessera.evaluation.manual import KEEP, Row
+from tessera.evaluation.manual import Row
 from tessera.evaluation.plan import CIPHERS, MASKINGS
 from tessera.results import published
 from tessera.results.published import Figure
@@ -137,7 +137,7 @@ def arx_ciphers(evidence: Evidence) -> Iterator[Row]:
         for op in _ops(evidence, "arx", f"{cipher}/arx"):
             if not op.startswith("stream"):
                 both = (_cycles(evidence, "arx", f"{cipher}/{v}", op) for v in ("plain", "arx"))
-                yield [f"`{cipher}` `{op}`", *both, KEEP, KEEP, KEEP]
+                yield [f"`{cipher}` `{op}`", *both]
 
 
 def _transposed(evidence: Evidence, variant: str, op: str) -> int:

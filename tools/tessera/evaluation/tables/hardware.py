@@ -59,7 +59,6 @@ def composition(evidence: Evidence) -> Iterator[Row]:
     yield [KEEP, *plain.values(), ""]
     yield [KEEP, *(quad[field] for field in plain), _mhz(quad)]
     yield [KEEP, *(f"{quad[field] / size:.2f}" for field, size in plain.items()), ""]
-    yield [KEEP] * 4
 
 
 def arx_comparison(evidence: Evidence) -> Iterator[Row]:
