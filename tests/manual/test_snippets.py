@@ -16,7 +16,8 @@ from tests.manual.pages import PAGES, Snippet, snippets
 from tests.support.helpers import private_build, write_files
 
 COMPILE = (
-    "make --file=bsp/firmware.mk --eval='it: ; $(TARGET_CC) $(TARGET_CFLAGS) -Werror -c {}' it"
+    'make --file="$PWD/bsp/firmware.mk" snippet '
+    "--eval='snippet: ; $(TARGET_CC) $(TARGET_CFLAGS) -Werror -c {}'"
 )
 MAIN = "int main(void) { return 0; }\n"
 
