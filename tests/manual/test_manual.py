@@ -16,7 +16,7 @@ from tessera.support.sources import ROOT
 from tests.manual.pages import PAGES, README, tokens
 
 SOURCES = "bench boards bsp ciphers drivers examples gadgets linker proofs rtl sim tests tools"
-SOURCE_PATH = re.compile(rf"(?:{SOURCES.replace(' ', '|')})/[\w/-]+\.\w+")
+SOURCE_PATH = re.compile(rf"(?<![\w/])(?:{SOURCES.replace(' ', '|')})/[\w/-]+\.\w+")
 COMMANDS = get_command(app).commands
 
 
@@ -76,10 +76,8 @@ def mistakes(page: Path) -> Iterator[str]:
     for words in calls(page, "tessera"):
         yield from tessera_mistakes(*words)
     if page.name != "CHANGELOG.md":  # which also names what is gone
-        code = (token.content for token in tokens(page) if token.type == "code_inline")
-        yield from (
-            name for name in filter(SOURCE_PATH.fullmatch, code) if not (ROOT / name).exists()
-        )
+        named = SOURCE_PATH.findall(page.read_text(encoding="utf-8"))
+        yield from (name for name in named if not (ROOT / name).exists())
 
 
 def test_every_link_target_option_and_path_exists() -> None:
