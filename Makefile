@@ -71,7 +71,7 @@ capture: installed ## Record power traces: [ONLY= OUT= TRACES= OP= CAMPAIGN= MAS
 	  BATCH CAMPAIGN GAIN PART PROTOCOL SAMPLES)
 
 cpa: installed ## Recover an AES key from power traces: FILE= [OUT=plot.png]
-	@$(VENV)/tessera cpa $(call options,FILE OUT)
+	@$(VENV)/tessera cpa $(call options,BUILD FILE OUT)
 
 faults: installed ## Inject faults: ONLY= [MODEL=skip OP= INJECTIONS= WINDOW= OUT= REPLAY=run WAVES=]
 	@$(VENV)/tessera faults $(call options,$(ON_TARGET) MODEL OP INJECTIONS WINDOW OUT REPLAY WAVES SCHEDULER WORKERS)
@@ -142,6 +142,7 @@ lint: installed ## Run the linters
 	$(VENV)/ruff check .
 	$(VENV)/ruff format --check .
 	$(VENV)/mypy tools ciphers bench examples
+	$(VENV)/lint-imports --no-cache
 	@echo clang-format; clang-format --dry-run --Werror $(C_SOURCES)
 	configs=$$($(VENV)/python -c '$(LIST_CONFIGS)') && echo "$$configs" | while read -r config; do \
 	  $(MAKE) --silent --file=sim/soc/soc.mk TESSERA=. PARAMETERS="$$config" lint || exit; \

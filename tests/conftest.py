@@ -16,6 +16,13 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.fixture
+def remarks(caplog):
+    """What the library says while it works, in `remarks.text`."""
+    caplog.set_level("INFO", "tessera")
+    return caplog
+
+
 @pytest.fixture(scope="session")
 def board():
     """The simulator, with a build directory that all tests share and users' results are not in."""

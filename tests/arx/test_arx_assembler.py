@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import chdir
 
 import pytest
 from hypothesis import given
@@ -163,7 +164,8 @@ def test_the_command_spoils_no_file(tmp_path):
     write_files(tmp_path, {"good.arx": good, "bad.arx": bad, "out.s": "kept"})
 
     def command(*arguments):
-        return tessera("arx-asm", *arguments, build=None, cwd=tmp_path)
+        with chdir(tmp_path):
+            return tessera("arx-asm", *arguments, build=None)
 
     assert command("good.arx").stdout.split() == ["p:", "0", "00000001"]
     assert_refused(command("bad.arx", "--out=out.s"), "bad.arx:2: unknown instruction")

@@ -3,14 +3,22 @@
 import csv
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
+from tessera import measure_cycles
 from tessera.bench import baseline, cycles
 from tessera.results.store import as_csv
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
-from tests.support.helpers import assert_refused, private_build, tessera, write_files
+from tests.support.helpers import (
+    assert_bad_verdict,
+    assert_refused,
+    private_build,
+    tessera,
+    write_files,
+)
 from tests.support.implementations import select, written
 
 DESCRIPTION = """
@@ -46,29 +54,30 @@ def baseline_cases():
 @pytest.mark.parametrize(("implementation", "without"), list(baseline_cases()))
 def test_cycles_match_the_baseline(board, implementation, without):
     measured = list(cycles.measure(board, implementation, without=without))
-    baseline.check(ROOT / "bench" / "baseline.csv", measured, without=without)
+    assert baseline.changes(ROOT / "bench" / "baseline.csv", measured, without=without) == []
     limit = {"ise-masked": 4096, "isa-masked": 16384}.get(implementation.folder.name, 32768)
-    assert max(result["code_bytes"] for result in measured) <= limit
+    assert max(result.code_bytes for result in measured) <= limit
     if implementation.name == "aes/ise-masked":
-        assert max(result["stack_bytes"] for result in measured) <= 256
+        assert max(result.stack_bytes for result in measured) <= 256
 
 
-def test_any_difference_from_the_baseline_fails(tmp_path):
+def test_any_difference_from_the_baseline_is_found(tmp_path):
+    def measured(name="a/b", **counts):
+        return [SimpleNamespace(name=name, op=op, cycles=n) for op, n in counts.items()]
+
     table = tmp_path / "baseline.csv"
-    rows = [{"name": "a/b", "op": op, "cycles": 10} for op in ("x", "y")]
-    baseline.write(table, rows)
-    baseline.write(table, [{"name": "other/b", "op": "x", "cycles": 1}])
-    baseline.check(table, rows)
-    for changed, message in [
-        ([rows[0], rows[1] | {"cycles": 9}], "a/b y: 10 -> 9"),
-        (rows[:1], "a/b y: 10 -> absent"),
-        ([*rows, rows[0] | {"op": "z"}], "a/b z: absent -> 10"),
-    ]:
-        with pytest.raises(TesseraError, match=message):
-            baseline.check(table, changed)
-    baseline.check(table, rows[:1], without=["y"])
-    with pytest.raises(TesseraError, match="a/b x: 10 -> 9"):
-        baseline.check(table, [rows[0] | {"cycles": 9}], without=["y"])
+    baseline.write(table, measured(x=10, y=10))
+    baseline.write(table, measured("other/b", x=1))
+    assert baseline.changes(table, measured(x=10, y=10)) == []
+    assert baseline.changes(table, measured(x=10, y=9)) == ["a/b y: 10 -> 9"]
+    assert baseline.changes(table, measured(x=10)) == ["a/b y: 10 -> absent"]
+    assert baseline.changes(table, measured(x=10, y=10, z=1)) == ["a/b z: absent -> 1"]
+    assert baseline.changes(table, measured(x=10), without=["y"]) == []
+    assert baseline.changes(table, measured(x=9), without=["y"]) == ["a/b x: 10 -> 9"]
+    done = tessera(
+        "bench", "--with", toy(tmp_path), f"--baseline={table}", build=private_build(tmp_path)
+    )
+    assert_bad_verdict(done, "toy/plain copy: absent -> 9")
 
 
 def test_an_operation_can_raise_the_cycle_limit_and_be_long(board, tmp_path):
@@ -83,7 +92,7 @@ def test_an_operation_can_raise_the_cycle_limit_and_be_long(board, tmp_path):
         list(cycles.measure(tight, described("usual", "long=True")))
     patient = described("patient", "long=True, cycle_limit=1_000_000")
     (result,) = cycles.measure(tight, patient)
-    assert result["cycles"] > 400_000
+    assert result.cycles > 400_000
     assert not list(cycles.measure(tight, patient, without=["copy"]))
 
 
@@ -91,8 +100,9 @@ def test_a_known_function_measures_as_counted_by_hand(tmp_path):
     body = f"{COPY}\nsw t0, -24(sp)\n.insn 4, 0x005002f3\nla t0, table\n"
     body += ".pushsection .rodata.table\ntable: .space 12\n.popsection"
     build = private_build(tmp_path)
-    assert tessera("bench", "--with", toy(tmp_path, body), "--seed=5", build=build).returncode == 0
+    (returned,) = measure_cycles(folder=toy(tmp_path, body), seed=5, build=build)
     (result,) = stored(build)
+    assert {field: getattr(returned, field) for field in result} == result
     # Seven instructions, the call and the return; each of the two jumps costs two more cycles.
     expected = {"name": "toy/plain", "op": "copy", "instructions": 9, "cycles": 13, "bytes": 4}
     expected |= {"code_bytes": 32, "data_bytes": 12, "stack_bytes": 24, "random_bits": 32}
@@ -105,9 +115,9 @@ def test_a_known_function_measures_as_counted_by_hand(tmp_path):
 
 def test_a_run_replaces_its_own_results_and_keeps_the_others(tmp_path):
     build = private_build(tmp_path)
-    tessera("bench", "--with", toy(tmp_path), build=build)
-    tessera("bench", "--only=aes/plain", build=build)
-    tessera("bench", "--with", toy(tmp_path, COPY + "\nnop"), build=build)
+    measure_cycles(folder=toy(tmp_path), build=build)
+    measure_cycles("aes/plain", build=build)
+    measure_cycles(folder=toy(tmp_path, COPY + "\nnop"), build=build)
     results = stored(build)
     assert [result["name"] for result in results] == ["toy/plain", *["aes/plain"] * 3]
     assert results[0]["cycles"] == 10
@@ -121,7 +131,7 @@ def test_a_run_replaces_its_own_results_and_keeps_the_others(tmp_path):
 def test_a_result_file_that_is_not_understood_is_left_alone(tmp_path, content):
     path = private_build(tmp_path) / "verilator" / "bench.json"
     path.write_text(content)
-    assert_refused(tessera("bench", build=tmp_path / "build"), "bench.json", "Move it away")
+    assert_refused(tessera("bench", build=tmp_path / "build"), "bench.json", "move it away")
     assert path.read_text() == content
 
 

@@ -1,7 +1,7 @@
 """Running known-answer files."""
 
 from tests.support.aes_records import CIPHER, GOOD, PLAIN
-from tests.support.helpers import assert_refused, tessera
+from tests.support.helpers import assert_bad_verdict, assert_refused, tessera
 
 
 def test_every_block_of_a_record_is_checked(tmp_path):
@@ -13,7 +13,7 @@ def test_every_block_of_a_record_is_checked(tmp_path):
 
     path.write_text(GOOD.replace(PLAIN, PLAIN * 3).replace(CIPHER, CIPHER * 2 + PLAIN))
     done = tessera("kat", "--only=aes/ise-masked", "--file", path)
-    assert_refused(done, "wrong answers")
+    assert_bad_verdict(done, "wrong answers")
     assert f"blocks.rsp:4: aes/ise-masked encrypt: encrypted is {CIPHER}" in done.stdout
     assert "1 of 2 records passed" in done.stdout
 

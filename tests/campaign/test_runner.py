@@ -1,71 +1,29 @@
 """Campaigns on Dask: a real cluster on loopback, lost workers, interruptions and checkpoints."""
 
-import json
 import os
 import pty
 import signal
 import socket
 import subprocess
 import sys
-import sysconfig
 from contextlib import suppress
-from types import SimpleNamespace
 
-import distributed
 import numpy as np
 import pytest
 
-from tessera.boards import Board
-from tessera.campaign import runner
+from tessera import assess_leakage
+from tessera.campaign import workers as worker_pool
 from tessera.campaign.runner import Runner
 from tessera.lab import acquisition, campaign
 from tessera.lab.experiment import Experiment
 from tessera.lab.recorder import Sampling
-from tessera.leakage import simulated
 from tessera.support.errors import TesseraError
+from tests.support.cluster import batches_started, cluster  # noqa: F401
 from tests.support.helpers import assert_refused, private_build, tessera
 from tests.support.implementations import select
 
 ENCRYPT = ("leakage", "--only=aes/ise-masked", "--op=encrypt", "--window=40:100")
 BATCHES = 8
-
-
-@pytest.fixture
-def cluster(tmp_path):
-    """A scheduler and its workers, in a folder of their own and blind to Tessera's package."""
-    folder, processes = tmp_path / "cluster", []
-    folder.mkdir()
-    file = folder / "scheduler.json"
-
-    def start(role, *options):
-        command = [sys.executable, "-S", "-m", f"distributed.cli.dask_{role}", *options]
-        command += ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
-        environment = {"PYTHONPATH": sysconfig.get_path("purelib"), "TMPDIR": str(folder)}
-        processes.append(
-            subprocess.Popen([*command, f"--scheduler-file={file}"], cwd=folder, env=environment)
-        )
-        return processes[-1]
-
-    def start_workers(count):
-        workers = [start("worker", "--no-nanny", "--nthreads=1") for _ in range(count)]
-        client.wait_for_workers(count, timeout=120)
-        return workers
-
-    try:
-        scheduler = start("scheduler", "--port=0")
-        with distributed.Client(
-            scheduler_file=str(file), timeout=5, set_as_default=False
-        ) as client:
-            yield SimpleNamespace(
-                address=client.scheduler.address,
-                client=client,
-                scheduler=scheduler,
-                start_workers=start_workers,
-            )
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
 
 
 @pytest.fixture(scope="module")
@@ -98,29 +56,21 @@ def before_third_merge(monkeypatch, action):
     monkeypatch.setattr(campaign, "_merge", counted)
 
 
-def batches_started(cluster):
-    log = cluster.client.run_on_scheduler(
-        lambda dask_scheduler: [each[2] for each in dask_scheduler.transition_log]
-    )
-    return log.count("processing")
-
-
-def test_a_cluster_without_tessera_gives_the_result_of_one_process(cluster, tmp_path):
+def test_a_cluster_without_tessera_gives_the_result_of_one_process(cluster, tmp_path):  # noqa: F811
     cluster.start_workers(2)
     with pytest.raises(ModuleNotFoundError):
         cluster.client.run(lambda: __import__("tessera.lab"))
     build, stored = private_build(tmp_path), []
-    for where in ("--workers=1", f"--scheduler={cluster.address}"):
-        done = tessera(*ENCRYPT, "--traces=1800", where, build=build)
-        assert done.returncode == 0, done.stderr
-        path = build / "verilator" / "leakage.json"
-        stored.append(json.loads(path.read_text())["results"][0] | {"commit": None})
-        path.unlink()
-    assert stored[0] == stored[1]
+    for where in ({"workers": 1}, {"workers": 2}, {"scheduler": cluster.address}):
+        stored += assess_leakage(
+            "aes/ise-masked", op="encrypt", window="40:100", traces=1800, build=build, **where
+        )
+    assert stored[0].verdict == "clean"
+    assert stored[0] == stored[1] == stored[2]
     assert batches_started(cluster) >= 4  # two batches, the control and its confirmation
 
 
-def test_a_killed_worker_loses_only_the_batches_in_hand(cluster, peaks, tmp_path, monkeypatch):
+def test_a_killed_worker_loses_only_the_batches_in_hand(cluster, peaks, tmp_path, monkeypatch):  # noqa: F811
     expected = peaks(tmp_path / "alone")
     victim, _ = cluster.start_workers(2)
     before_third_merge(monkeypatch, victim.kill)
@@ -129,16 +79,16 @@ def test_a_killed_worker_loses_only_the_batches_in_hand(cluster, peaks, tmp_path
     assert BATCHES <= batches_started(cluster) <= BATCHES + 2
 
 
-def test_a_lost_scheduler_is_explained(cluster, peaks, tmp_path, monkeypatch):
-    monkeypatch.setattr(runner, "_CONNECT_SECONDS", 2)
+def test_a_lost_scheduler_is_explained(cluster, peaks, tmp_path, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(worker_pool, "_CONNECT_SECONDS", 2)
     cluster.start_workers(1)
     before_third_merge(monkeypatch, cluster.scheduler.kill)
     with pytest.raises(TesseraError, match="Run the command again to resume"):
         peaks(tmp_path, cluster.address)
 
 
-def test_a_cluster_with_no_worker_is_refused_every_time(cluster, tmp_path, monkeypatch):
-    monkeypatch.setattr(runner, "_WORKER_SECONDS", 0.2)
+def test_a_cluster_with_no_worker_is_refused_every_time(cluster, tmp_path, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(worker_pool, "_WORKER_SECONDS", 0.2)
     with Runner(tmp_path, cluster.address) as workers:
         for _ in range(2):
             with pytest.raises(TesseraError, match="0/1 workers"):
@@ -146,13 +96,12 @@ def test_a_cluster_with_no_worker_is_refused_every_time(cluster, tmp_path, monke
 
 
 def test_an_unreachable_scheduler_is_reported_once(tmp_path, monkeypatch):
-    monkeypatch.setattr(runner, "_CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr(worker_pool, "_CONNECT_SECONDS", 0.5)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
-    board, settings = Board(build_root=private_build(tmp_path)), simulated.Settings(60, window=":9")
-    with Runner(tmp_path, address) as workers, pytest.raises(TesseraError) as refusal:
-        simulated.leakage(board, select("aes/plain"), settings, workers)
+    with pytest.raises(TesseraError) as refusal:
+        assess_leakage("aes/plain", window=":9", scheduler=address, build=private_build(tmp_path))
     assert str(refusal.value).count(f"cannot use the Dask scheduler {address}") == 1
 
 
@@ -161,7 +110,7 @@ def test_a_malformed_scheduler_address_is_refused():
 
 
 @pytest.mark.parametrize(("damaged", "redone"), [(False, 1), (True, 3)])
-def test_an_interrupted_campaign_resumes(peaks, tmp_path, monkeypatch, capsys, damaged, redone):
+def test_an_interrupted_campaign_resumes(peaks, tmp_path, monkeypatch, remarks, damaged, redone):
     expected = peaks(tmp_path / "whole")
     sample, batches = Sampling.__call__, []
     monkeypatch.setattr(Sampling, "__call__", lambda *a: batches.append(None) or sample(*a))
@@ -173,7 +122,7 @@ def test_an_interrupted_campaign_resumes(peaks, tmp_path, monkeypatch, capsys, d
         checkpoint.write_bytes(checkpoint.read_bytes()[:1000])
     assert np.array_equal(peaks(tmp_path / "cut"), expected)
     assert len(batches) == BATCHES + redone
-    assert ("damaged" if damaged else "resuming after 120 of 480") in capsys.readouterr().err
+    assert ("damaged" if damaged else "resuming after 120 of 480") in remarks.text
 
 
 def test_a_terminal_shows_progress_and_ctrl_c_ends_cleanly(tmp_path):

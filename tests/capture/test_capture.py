@@ -1,11 +1,12 @@
 """The capture command's options, and simulated power. test_power.py attacks the traces."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
+from tessera import record_traces
 from tessera.boards import Board
-from tessera.campaign.runner import Runner
-from tessera.capture import recording
 from tessera.capture.queue import Queue
 from tessera.capture.settings import CaptureSettings, InputPlan
 from tessera.lab.acquisition import Acquisition
@@ -33,7 +34,8 @@ def test_the_defaults_never_replace_a_file(tmp_path):
 
 def test_fixed_against_random_has_the_fixed_inputs_of_a_board(board, aes, tmp_path):
     settings = CaptureSettings(80, window="0:30", campaign=InputPlan.FIXED_VS_RANDOM)
-    traces = recording.record(board, aes, settings, Runner(tmp_path, None, 1))
+    options = {"campaign": "fixed-vs-random", "build": private_build(tmp_path)}
+    traces = record_traces(traces=80, window="0:30", workers=1, **options)
     assert 25 < traces.fixed.sum() < 55
     assert 25 < np.diff(traces.fixed).sum() < 55
     assert len(np.unique(traces.textin, axis=0)) == 1 + (~traces.fixed).sum()
@@ -50,10 +52,11 @@ def test_a_target_tosses_a_fair_coin_and_draws_even_bits(aes):
     assert shares == pytest.approx([0.5] * 130, abs=0.035)
 
 
-def test_an_interrupted_capture_is_kept_and_resumes(board, aes, tmp_path, monkeypatch):
-    settings, out = CaptureSettings(12, noise=3, window="0:21"), tmp_path / "x.h5"
+def test_an_interrupted_capture_is_kept_and_resumes(tmp_path, monkeypatch):
+    build, out = private_build(tmp_path), tmp_path / "x.h5"
+    capture = partial(record_traces, traces=12, noise=3, window="0:21", workers=1, build=build)
     monkeypatch.setattr(Acquisition, "sizes", [4, 4, 4])
-    whole = recording.record(board, aes, settings, Runner(tmp_path / "other", None, 1))
+    whole = capture()
     record, asked = Acquisition.record, []
 
     def interrupted(self, workers, indices):
@@ -64,10 +67,10 @@ def test_an_interrupted_capture_is_kept_and_resumes(board, aes, tmp_path, monkey
 
     monkeypatch.setattr(Acquisition, "record", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        recording.capture(board, aes, settings, Runner(tmp_path, None, 1), out)
-    assert np.array_equal(read_traces(out).samples, whole.samples[:8])
-    recording.capture(board, aes, settings, Runner(tmp_path, None, 1), out)
-    assert np.array_equal(read_traces(out).samples, whole.samples)
+        capture(out=out)
+    assert np.array_equal(read_traces(out).samples, whole.traces[:8])
+    capture(out=out)
+    assert np.array_equal(read_traces(out).samples, whole.traces)
     assert asked[-1] == range(2, 3)
 
 

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-from tessera import emulator
-from tessera.capture import hardware, recording
+from tessera import emulator, record_traces
+from tessera.capture import hardware
 from tessera.capture.settings import CaptureSettings, InputPlan, Protocol
 from tessera.cli import app
 from tessera.fpga import flash
@@ -21,6 +21,7 @@ from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.target.session import WrongAnswerError
 from tests.support import stand_in_scope
+from tests.support.helpers import options_of
 from tests.support.implementations import select
 from tests.support.stand_in_scope import Scope, Soc
 from tests.support.whole_traces import read_traces
@@ -43,8 +44,9 @@ def desk(board, monkeypatch, tmp_path):
             soc.flashed, soc.evaluation, soc.config = True, evaluation, wanted.config
 
         def run(name, traces, folders=(), **settings):
-            (implementation,) = select(name, folders)
-            recording.capture(cw305, implementation, CaptureSettings(traces, **settings), None, out)
+            record_traces(
+                name, traces=traces, folder=folders, out=out, **settings, **options_of(cw305)
+            )
             assert not scope.opened
             return read_traces(out)
 
@@ -140,7 +142,7 @@ def test_a_board_with_its_own_clock_and_port(desk, monkeypatch, config, clock_hz
     d.soc.config, d.soc.clock_hz = config, clock_hz
     arty = replace(d.board, name="arty-a7")
     monkeypatch.setattr(hardware, "open_port", lambda _: nullcontext(d.soc))
-    recording.capture(arty, *select("aes/plain"), CaptureSettings(2, window="100:300"), None, d.out)
+    record_traces(traces=2, window="100:300", out=d.out, **options_of(arty))
     per_cycle = 4 * d.scope.clkgen_freq / clock_hz
     assert d.scope.adc.offset == pytest.approx(100 * per_cycle, abs=1)
     assert read_traces(d.out).samples.shape[1] == pytest.approx(200 * per_cycle, abs=1)
@@ -159,14 +161,14 @@ def test_other_operations(desk, name, operation, folders):
     (implementation,) = select(name, folders)
     names = [each.name for each in implementation.cipher.operations]
     operation = next(each for each in names if (operation or "") in each)
-    traces = desk("husky").run(name, 3, folders, operation=operation, samples=8)
+    traces = desk("husky").run(name, 3, folders, op=operation, samples=8)
     assert len(np.unique(traces.textout, axis=0)) == 3
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("operation", ["encrypt", "encrypt-bytes"])
 def test_a_sliced_variant(desk, operation):
-    traces = desk("husky").run("aes/sliced-d2r1t1", 2, operation=operation, window="0:50")
+    traces = desk("husky").run("aes/sliced-d2r1t1", 2, op=operation, window="0:50")
     assert traces.textout.shape == (2, 16 * 16)
 
 
@@ -219,12 +221,12 @@ def test_a_failure_in_the_second_batch_keeps_the_first(desk, monkeypatch, mishap
     assert len(read_traces(d.out)) == 2
 
 
-def test_clipping_is_reported(desk, capsys):
+def test_clipping_is_reported(desk, remarks):
     d = desk()
     d.run("aes/plain", 2)
-    assert "clip" not in capsys.readouterr().err
+    assert "clip" not in remarks.text
     assert len(d.run("aes/plain", 2, gain=50)) == 2
-    assert "2 of 2 traces are clipped" in capsys.readouterr().err
+    assert "2 of 2 traces are clipped" in remarks.text
 
 
 @pytest.mark.parametrize(
@@ -290,7 +292,7 @@ def test_through_the_boot_rom_of_an_emulated_board(board, monkeypatch, tmp_path,
         scope.emulated = emulated
         monkeypatch.setattr(chipwhisperer, "scope", scope.open)
         monkeypatch.setattr("tessera.serial.scope.Uart.patience", 50)
-        recording.capture(cw305, aes, CaptureSettings(6, batch=4, protocol=protocol), None, out)
+        record_traces(aes.name, traces=6, batch=4, protocol=protocol, out=out, **options_of(cw305))
     traces = read_traces(out)
     assert len(traces) == 6
     assert_aes(traces)

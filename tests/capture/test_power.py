@@ -7,29 +7,37 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tessera.campaign.runner import Runner
-from tessera.capture import recording
+from tessera import record_traces
 from tessera.formats import trace_files
 from tessera.formats.traces import DATA
 from tessera.leakage import correlation
-from tessera.leakage.cpa import cpa
+from tessera.leakage.cpa import attack
 from tessera.support import files
 from tessera.support.errors import TesseraError
-from tests.support.helpers import assert_refused, tessera
-from tests.support.implementations import select
+from tests.conftest import BUILD
+from tests.support.helpers import assert_bad_verdict, assert_refused, tessera
 from tests.support.whole_traces import read_traces, write_traces
 
 # The first round of both implementations
 WINDOW, TRACES = "0:110", 200
 
 
+def record(only, out, **options):
+    build = BUILD / "tests"
+    return record_traces(
+        only, out=out, traces=TRACES, window=WINDOW, workers=1, build=build, **options
+    )
+
+
+def cpa(file, picture):
+    return attack(file, picture, picture.parent)
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("power")
     for name in ("plain", "ise-masked"):
-        options = [f"--traces={TRACES}", f"--window={WINDOW}", "--workers=1"]
-        done = tessera("capture", f"--only=aes/{name}", f"--out={folder}/{name}.cwp", *options)
-        assert done.returncode == 0, done.stderr
+        record(f"aes/{name}", folder / f"{name}.cwp")
     return folder
 
 
@@ -59,18 +67,18 @@ def contents(folder):
 def test_chipwhisperer_breaks_only_plain_aes(cw, folder, name, right):
     project = cw.open_project(str(folder / f"{name}.cwp"))
     assert len(project.traces) == TRACES
-    attack = cw.analyzer.cpa(project, cw.analyzer.leakage_models.sbox_output)
-    guess = attack.run(update_interval=TRACES).key_guess()
+    theirs = cw.analyzer.cpa(project, cw.analyzer.leakage_models.sbox_output)
+    guess = theirs.run(update_interval=TRACES).key_guess()
     assert np.sum(np.array(guess) == project.keys[0]) in right
 
 
-def test_our_attack_breaks_only_plain_aes(folder, plain, capsys):
-    done = tessera("cpa", f"--file={folder}/plain.cwp", build=None)
+def test_our_attack_breaks_only_plain_aes(folder, plain):
+    done = tessera("cpa", f"--file={folder}/plain.cwp", build=folder)
     assert f"best guess  {plain.key[0].tobytes().hex()}" in done.stdout
     assert "Recovered" in done.stdout
     assert (folder / "plain.cwp.rank.png").read_bytes().startswith(b"\x89PNG")
-    cpa(folder / "ise-masked.cwp", folder / "masked.png")
-    assert "Not recovered" in capsys.readouterr().out
+    masked = tessera("cpa", f"--file={folder}/ise-masked.cwp", build=folder)
+    assert (masked.returncode, "Not recovered" in masked.stdout) == (0, True)
 
 
 def test_a_campaign_on_plain_aes_leaks_and_random_inputs_get_no_verdict(folder):
@@ -78,20 +86,19 @@ def test_a_campaign_on_plain_aes_leaks_and_random_inputs_get_no_verdict(folder):
     options = [f"--traces={TRACES}", f"--window={WINDOW}", "--campaign=fixed-vs-random"]
     done = tessera("capture", "--only=aes/plain", f"--out={out}", "--workers=1", *options)
     assert done.returncode == 0, done.stderr
-    assert_refused(tessera("leakage", f"--file={out}", build=folder), "leaks at order 1")
+    assert_bad_verdict(tessera("leakage", f"--file={out}", build=folder), "leaks at order 1")
     refused = tessera("leakage", f"--file={folder}/plain.cwp", build=folder)
     assert_refused(refused, "no fixed class")
 
 
-def test_without_a_key_the_ciphertexts_judge(plain, tmp_path, capsys):
+def test_without_a_key_the_ciphertexts_judge(plain, tmp_path):
     for verdict, arrays in {
         "Recovered": {"traces": plain.samples, "textout": plain.textout},
         "Not recovered": {"traces": plain.samples[:, :1], "textout": plain.textout},
         "Not checked": {"traces": plain.samples[:, :1]},
     }.items():
         np.savez(tmp_path / "x.npz", textin=plain.textin, **arrays)
-        cpa(tmp_path / "x.npz", tmp_path / "x.png")
-        assert verdict in capsys.readouterr().out
+        assert verdict in tessera("cpa", f"--file={tmp_path}/x.npz", build=tmp_path).stdout
 
 
 def test_scores_are_pearson_correlations():
@@ -103,12 +110,11 @@ def test_scores_are_pearson_correlations():
     assert correlation.scores(samples, text, [50, 200])[:, 7] == pytest.approx(expected)
 
 
-def test_noise_is_seeded_and_added_to_the_same_traces(board, plain, tmp_path):
-    (aes,) = select("aes/plain", [])
-    settings = recording.Settings(TRACES, noise=20, window=WINDOW)
-    noisy, again = (recording.record(board, aes, settings, Runner(tmp_path, None, 1)) for _ in "12")
-    assert_same(noisy, again)
-    assert np.std(noisy.samples - plain.samples) == pytest.approx(20, rel=0.02)
+def test_noise_is_seeded_and_added_to_the_same_traces(plain, tmp_path):
+    noisy, again = (record("aes/plain", tmp_path / name, noise=20) for name in ("a.npz", "b.h5"))
+    assert np.array_equal(noisy.traces, again.traces)
+    assert all(np.array_equal(getattr(noisy, name), getattr(plain, name)) for name in DATA)
+    assert np.std(noisy.traces - plain.samples) == pytest.approx(20, rel=0.02)
 
 
 @pytest.mark.parametrize("name", ["x.npz", "x.cwp", "'a b, #%.1.cwp"])
@@ -185,7 +191,7 @@ def test_bad_commands_are_refused(tmp_path):
     out = tmp_path / "x.npz"
     np.savez(out, other=[1])
     before = out.read_bytes()
-    assert_refused(tessera("cpa", f"--file={out}", build=None), "no array traces", "other")
+    assert_refused(tessera("cpa", f"--file={out}"), "no array traces", "other")
     assert_refused(tessera("capture", "--only=aes/*", f"--out={out}"), "one implementation")
     assert_refused(tessera("capture", "--only=aes/plain", "--out=x.txt"), ".npz or .cwp")
     assert_refused(tessera("capture", "--only=aes/plain", f"--out={out}", "--op=x"), "encrypt")

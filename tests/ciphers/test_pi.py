@@ -4,11 +4,16 @@ from dataclasses import replace
 
 import pytest
 
-from tessera.bench.known_answers import kat
+from tessera import check_answers
 from tessera.formats.answers import read_records
-from tessera.support.errors import TesseraError
 from tessera.target.session import Session, draw_inputs
-from tests.support.helpers import assert_refused, tessera, write_files
+from tests.support.helpers import (
+    assert_answers_pass,
+    assert_refused,
+    options_of,
+    tessera,
+    write_files,
+)
 from tests.support.implementations import select
 from tests.support.vectors import vector_file
 
@@ -33,17 +38,16 @@ def test_the_model_gives_the_known_answers():
 
 
 @by_name(BOTH)
-def test_known_answers(board, implementation, capsys):
-    kat(board, [implementation], VECTORS)
-    assert "36 of 36 records passed" in capsys.readouterr().out
+def test_known_answers(board, implementation):
+    assert_answers_pass(board, implementation.name, VECTORS, 36)
 
 
-def test_a_wrong_answer_names_its_row(board, tmp_path, capsys):
+def test_a_wrong_answer_names_its_row(board, tmp_path):
     path = tmp_path / "wrong.csv"
     path.write_text(f"{HEADING}\n{ROW}\n{ROW[:-1]}7\n")
-    with pytest.raises(TesseraError, match="wrong answers"):
-        kat(board, [ARX], path)
-    assert "wrong.csv:3: pi/arx star16" in capsys.readouterr().out
+    (result,) = check_answers(ARX.name, file=path, **options_of(board))
+    assert not result.ok
+    assert "wrong.csv:3: pi/arx star16" in result.failures[0]
 
 
 @by_name([PLAIN, *select("*/arx")])

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from tessera.bench import baseline, cycles, known_answers
+from tessera.bench import baseline, cycles
 from tessera.compiler import check, frontend
 from tessera.compiler.driver import Function
 from tessera.compiler.protection import Protection
@@ -12,7 +12,13 @@ from tessera.firmware import catalog
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.target.session import Session, WrongAnswerError, draw_inputs, in_lane
-from tests.support.helpers import private_build, run_own_makefile, tessera, write_files
+from tests.support.helpers import (
+    assert_answers_pass,
+    private_build,
+    run_own_makefile,
+    tessera,
+    write_files,
+)
 from tests.support.implementations import select
 from tests.support.vectors import vector_file
 
@@ -113,13 +119,12 @@ def test_aes_has_its_own_block_and_key_in_each_of_128_lanes(board):
 @pytest.mark.slow
 def test_aes_cycles_match_the_baseline(board):
     measured = list(cycles.measure(board, *select("aes/simd4"), runs=1))
-    baseline.check(ROOT / "bench" / "baseline.csv", measured)
+    assert baseline.changes(ROOT / "bench" / "baseline.csv", measured) == []
 
 
 @pytest.mark.slow
-def test_aes_known_answers_fill_every_lane(board, capsys):
-    known_answers.kat(board, select("aes/simd4"), vector_file("ECBVarKey128.rsp"))
-    assert capsys.readouterr().out == "aes/simd4: 256 of 256 records passed\n"
+def test_aes_known_answers_fill_every_lane(board):
+    assert_answers_pass(board, "aes/simd4", vector_file("ECBVarKey128.rsp"), 256)
 
 
 def test_aes_is_listed_but_runs_only_when_named():

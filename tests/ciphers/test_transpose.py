@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from tessera.report import transposition
+from tessera.results.cycles import CycleResult
 from tessera.slices import Slicing, from_slices, to_slices
 from tessera.support.sources import ROOT
 from tessera.target.session import Session, draw_inputs
@@ -150,7 +151,9 @@ def plot(tmp_path, results, *arguments):
 def test_the_charts_show_the_results(results, tmp_path):
     cycles = {(row["name"], row["op"]): row["cycles"] for row in results}
     other = [row | {"config": "other", "cycles": 1} for row in results]
-    one_word, square = transposition.draw(other + results, "default").axes
+    one_word, square = transposition.draw(
+        [CycleResult(**row) for row in other + results], "default"
+    ).axes
     for panel, op in ((one_word, "1x{k}"), (square, "{k}x{k}")):
         for line, name in zip(panel.lines, TARGETS, strict=True):
             points = [[k, cycles[name, op.format(k=k)]] for k in (2, 4, 8, 16, 32)]

@@ -9,7 +9,7 @@ import re
 
 import pytest
 
-from tessera.bench.known_answers import kat
+from tests.support.helpers import assert_answers_pass
 from tests.support.implementations import written
 from tests.support.vectors import OFFICIAL, vector_file
 
@@ -24,7 +24,7 @@ LONG, EVERY, ON_QUAD = 300, 17, 4
 
 
 @pytest.mark.parametrize("implementation", BUILT_IN, ids=lambda each: each.name)
-def test_known_answers(board, implementation, capsys, tmp_path):
+def test_known_answers(board, implementation, tmp_path):
     cipher = implementation.folder.parent.name
     for path in map(vector_file, FILES.get(cipher, [f"{cipher}.rsp"])):
         heading, *records = re.split(r"(?im)^(?=count = )", path.read_text())
@@ -34,8 +34,7 @@ def test_known_answers(board, implementation, capsys, tmp_path):
         if every > 1 and not os.environ.get("ALL_VECTORS"):
             records, path = records[::every], tmp_path / path.name
             path.write_text("".join([heading, *records]))
-        kat(board, [implementation], path)
-        assert f"{len(records)} of {len(records)} records passed" in capsys.readouterr().out
+        assert_answers_pass(board, implementation.name, path, len(records))
 
 
 @pytest.mark.parametrize("name", OFFICIAL)

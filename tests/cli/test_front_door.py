@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tessera.support.sources import ROOT
-from tests.support.helpers import assert_refused, private_build, tessera
+from tests.support.helpers import assert_refused, private_build, tessera, tessera_process
 
 
 def make(*arguments):
@@ -49,7 +49,7 @@ def test_a_missing_tool_names_its_package(tmp_path, program, package):
     for other in Path(shutil.which(program)).parent.iterdir():
         if other.name != program:
             (tmp_path / other.name).symlink_to(other)
-    done = tessera("bench", "--only=aes/plain", env={**os.environ, "PATH": str(tmp_path)})
+    done = tessera_process("bench", "--only=aes/plain", env={**os.environ, "PATH": str(tmp_path)})
     assert_refused(done, f"not installed: {program}", "make setup", f"apt-get install {package}")
 
 

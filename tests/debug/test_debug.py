@@ -23,7 +23,7 @@ from tessera.firmware import images
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tests.conftest import BUILD
-from tests.support.helpers import assert_refused, tessera
+from tests.support.helpers import assert_refused, tessera_process
 from tests.support.implementations import select
 
 PROGRAM = Path(__file__).with_name("debugged.S")
@@ -231,7 +231,7 @@ def test_the_command_shows_the_uart_and_takes_any_file_name(tmp_path):
     source, script = tmp_path / "a [b] $c.c", tmp_path / "my $script;.gdb"
     source.write_text('#include "uart.h"\nint main(void) { uart_put(64); uart_put(10); }\n')
     script.write_text("continue\nprint 6 * 7\nno-such-command\n")
-    done = tessera("debug", source, f"--gdb={script}", timeout=PATIENCE)
+    done = tessera_process("debug", source, f"--gdb={script}", timeout=PATIENCE)
     assert "@\n" in done.stdout
     assert "$1 = 42" in done.stdout
     assert_refused(done, "GDB ended with status 1", script.name)
@@ -247,8 +247,10 @@ def test_an_implementation_is_debugged_on_the_soc_that_it_needs(board, monkeypat
 
 
 def test_bad_arguments_are_refused(tmp_path):
-    assert_refused(tessera("debug", f"--gdb={tmp_path / 'none'}"), "there is no GDB script")
-    assert_refused(tessera("debug", "--only=aes/plain,sm4/plain"), "must name one implementation")
+    assert_refused(tessera_process("debug", f"--gdb={tmp_path / 'none'}"), "there is no GDB script")
+    assert_refused(
+        tessera_process("debug", "--only=aes/plain,sm4/plain"), "must name one implementation"
+    )
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])

@@ -1,10 +1,12 @@
 """The plan of `make evaluate`, its ledger, its controls and the manual's tables."""
 
+import asyncio
 import csv
 import json
 import subprocess
 import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from typer.main import get_command
@@ -13,9 +15,11 @@ from tessera.cli import app
 from tessera.evaluation import campaigns, execution, manual, plan, schedule, sources
 from tessera.evaluation.evidence import Evidence, NoEvidenceError
 from tessera.evaluation.ledger import Ledger
-from tessera.evaluation.step import Control, Size, Step
+from tessera.evaluation.step import Control, Failure, Size, Step
 from tessera.evaluation.tables import RENDERERS
-from tessera.results.store import ResultFile
+from tessera.results.faults import FaultResult
+from tessera.results.leakage import AttackResult, LeakageResult
+from tessera.results.store import Store
 from tessera.support import sources as tree
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
@@ -32,12 +36,14 @@ with (home / "calls").open("a") as calls:
     print(*sys.argv[1:], file=calls)
 while "after" in given and given["after"] not in (home / "calls").read_text().split():
     time.sleep(0.01)
-runs, wrong = int(given.get("injections", 1)), int(given.get("wrong", 0))
+runs, wrong = int(given.get("injections", 3)), int(given.get("wrong", 0))
 result = {"name": "aes/x", "model": "skip", "injections": runs, "undetected_wrong": wrong}
+result |= {"no_effect": 0, "detected": runs - wrong, "crashed": 0}
+result["tested"] = (home / "tested").read_text()
 results = {"format": 1, "results": [result | {"plot": "map.png"}]}
 pathlib.Path("verilator/faults.json").write_text(json.dumps(results))
 pathlib.Path("verilator/map.png").write_text(name)
-sys.exit("error: it broke" if name == "broken" else bool(wrong))
+sys.exit(2 if name == "broken" else bool(wrong))
 """
 LONG = Step("long/all", 9, "long", Size("injections", 1000))
 SHORT = Step("short/all", 1, "short", Size("injections", 100))
@@ -46,7 +52,7 @@ BROKEN = Step("broken/all", 1, "broken")
 
 @pytest.fixture
 def ledger(tmp_path, monkeypatch):
-    write_files(tmp_path, {"stand_in.py": STAND_IN})
+    write_files(tmp_path, {"stand_in.py": STAND_IN, "tested": "one program"})
     monkeypatch.setattr(schedule, "TESSERA", (sys.executable, "-S", str(tmp_path / "stand_in.py")))
     monkeypatch.setattr(sources, "digest", lambda: "first")
     return Ledger(tmp_path / "my build")
@@ -56,13 +62,15 @@ def run(ledger, *steps, workers=1, scheduler=None):
     """Return the failures, and the commands that were called."""
     calls = ledger.build.parent / "calls"
     calls.write_text("")
-    failures = execution.run(ledger, steps, workers, scheduler)
-    return failures, calls.read_text().splitlines()
+    failures = execution.run(ledger, steps, workers, scheduler, print)
+    return [
+        f"{step.name}: {failure.why}" for step, failure in failures
+    ], calls.read_text().splitlines()
 
 
 def published(ledger):
-    (result,) = ResultFile(ledger.build / "verilator" / "faults.json", ()).read()
-    return result["injections"], (ledger.build / "verilator" / "map.png").read_text()
+    (result,) = Store(FaultResult, ledger.build / "verilator").read()
+    return result.injections, (result.folder / result.plot).read_text()
 
 
 def test_every_step_is_a_command_with_its_options():
@@ -70,9 +78,9 @@ def test_every_step_is_a_command_with_its_options():
     assert len({step.name for step in plan.STEPS}) == len(plan.STEPS)
     for step in plan.STEPS:
         first, *others = step.commands(0.5, 1)
-        first += ["--build=.", *["--workers=1", "--scheduler=x"] * step.parallel]
+        first += ["--workers=1", "--scheduler=x"] if step.parallel else []
         for name, *options in (first, *others):
-            given = commands[name].make_context(name, options).params
+            given = commands[name].make_context(name, [*options, "--build=."]).params
             if name in ("bench", "leakage", "faults", "curve", "capture"):
                 assert select(given["only"])
 
@@ -101,28 +109,39 @@ def test_the_factor_scales_sizes():
 
 
 def test_a_control_needs_its_verdict():
-    def objection(*verdicts, status=1, output=""):
-        found = [{"name": "x", "order": n, "verdict": v} for n, v in enumerate(verdicts, 1)]
-        return Step("a/b", 1, "", control=Control(2)).objection(status, found, output)
+    def failure(*verdicts, status=1):
+        found = [
+            LeakageResult.model_construct(name="x", order=order, verdict=verdict)
+            for order, verdict in enumerate(verdicts, 1)
+        ]
+        return Step("a/b", 1, "", control=Control(2)).failure(status, found)
 
-    assert objection("clean", "leaks") is None
-    assert "'inconclusive' at order 2" in objection("clean", "inconclusive")
-    assert "'leaks' at order 1" in objection("leaks", "leaks")
-    assert "1 results, not 2" in objection("leaks")
-    assert objection(output="error: no compiler") == "no compiler"
-    assert "status -9" in objection("clean", "leaks", status=-9)
-    assert "did not print" in Step("a/b", 1, "", prints="Recovered").objection(0, [], "Not yet")
+    assert failure("clean", "leaks") is None
+    assert "'inconclusive' at order 2" in failure("clean", "inconclusive").why
+    assert "'leaks' at order 1" in failure("leaks", "leaks").why
+    assert failure("leaks") == Failure("the control gave 1 results, not 2", error=False)
+    assert failure().error
+    for status in (2, -9):
+        assert failure("clean", "leaks", status=status).error
+
+
+@pytest.mark.parametrize("recovers", [False, True])
+def test_an_attack_needs_its_outcome(recovers):
+    step = Step("a/b", 1, "", recovers=recovers)
+    for traces in (None, 30):
+        failure = step.failure(0, [AttackResult.model_construct(recovered_from=traces)])
+        assert (failure is None) == (bool(traces) == recovers)
 
 
 def test_a_fault_control_needs_wrong_outputs(ledger):
     good = Step("a/good", 1, "x --wrong=3", control=Control(1))
-    (failure,), _ = run(ledger, good, replace(BROKEN, control=Control(1)))
-    assert "broken/all: no skip fault went unnoticed" in failure
+    (failure,), _ = run(ledger, good, replace(SHORT, control=Control(1)))
+    assert "short/all: no skip fault went unnoticed" in failure
 
 
 def test_only_what_has_not_passed_runs_again(ledger, monkeypatch):
     (failure,), calls = run(ledger, BROKEN, SHORT)
-    assert "broken/all: it broke" in failure
+    assert "broken/all: it stopped with an error" in failure
     assert len(calls) == 2
     assert run(ledger, BROKEN, SHORT)[1] == calls[:1]
     assert len(run(replace(ledger, factor=2), SHORT)[1]) == 1
@@ -136,8 +155,9 @@ def test_only_what_has_not_passed_runs_again(ledger, monkeypatch):
 
 
 def test_a_step_is_void_if_the_sources_change_under_it(ledger):
-    ending = schedule.run(ledger, [SHORT], 1, None, iter(["first", "second"]).__next__)
-    assert list(ending) == [(SHORT, "the sources changed while it ran")]
+    ended, digests = {}, iter(["first", "second"])
+    asyncio.run(schedule.run(ledger, [SHORT], 1, None, digests.__next__, ended.__setitem__))
+    assert ended[SHORT].why == "the sources changed while it ran"
     assert {ledger.state(SHORT, each) for each in ("first", "second")} == {"outdated"}
 
 
@@ -145,33 +165,39 @@ def test_steps_share_the_cores(ledger):
     waits = Step("a/waits", 1, "waits --after=short")
     failures, calls = run(ledger, waits, SHORT, workers=4)
     assert not failures
-    assert "short --injections=100 --seed=0 --build=. --workers=3" in calls
-    assert run(ledger, LONG, scheduler="far")[1][0].endswith("--scheduler=far")
+    assert "short --injections=100 --seed=0 --workers=3 --build=." in calls
+    assert "--scheduler=far" in run(ledger, LONG, scheduler="far")[1][0]
 
 
 def test_an_interrupted_step_is_not_done(ledger):
     endless = Step("a/endless", 1, "endless --after=never")
-    ending = schedule.run(ledger, [endless, SHORT], 2, None, sources.digest)
-    assert next(ending) == (SHORT, None)
-    ending.close()
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        asyncio.run(schedule.run(ledger, [endless, SHORT], 2, None, sources.digest, interrupt))
     assert [ledger.state(step, "first") for step in (endless, SHORT)] == ["to do", "done"]
 
 
 def test_the_strongest_campaign_stays_in_the_result_files(ledger, monkeypatch):
     run(ledger, LONG, SHORT)
     assert published(ledger) == (1000, "long")
-    assert ledger.results(SHORT)[0]["injections"] == 100
+    assert ledger.results(SHORT)[0].injections == 100
     monkeypatch.setattr(sources, "digest", lambda: "second")
+    write_files(ledger.build.parent, {"tested": "another"})
     run(ledger, SHORT)
     assert published(ledger) == (100, "short")
     run(ledger, Step("a/finds", 1, "finds --wrong=1"), LONG)
-    assert published(ledger) == (1, "finds")
+    assert published(ledger) == (3, "finds")
 
 
 def test_tables_need_whole_campaigns(ledger, tmp_path):
     page = "a\n<!-- table: t -->\n| A | B |\n| --- | ---: |\n| x \\| y | 1 |\n<!-- /table -->\nb\n"
     write_files(tmp_path, {"README.md": page})
-    renderers = {"t": lambda evidence: [[manual.KEEP, evidence.one("long/*")["injections"]]]}
+    renderers = {
+        "t": lambda evidence: [[manual.KEEP, evidence.one(FaultResult, "long/*").injections]]
+    }
 
     def rewrite(ledger):
         ((_, outcome),) = manual.rewrite(tmp_path, renderers, Evidence(ledger, [LONG], "first"))
@@ -212,10 +238,10 @@ def test_a_rewritten_manual_leaves_the_commit_clean(tmp_path, monkeypatch):
         subprocess.run([*git, *arguments], cwd=tmp_path, check=True, capture_output=True)
     monkeypatch.setattr(tree, "ROOT", tmp_path)
     write_files(tmp_path, dict.fromkeys(["README.md", "docs/a.md"], "new"))
-    clean = tree.commit.__wrapped__()
+    clean = tree.commit()
     assert len(clean) == 40
     write_files(tmp_path, {"rtl/a.sv": "new"})
-    assert tree.commit.__wrapped__() == f"{clean}-dirty"
+    assert tree.commit() == f"{clean}-dirty"
 
 
 def test_markers_and_renderers_agree(tmp_path):
@@ -228,10 +254,10 @@ def test_markers_and_renderers_agree(tmp_path):
 
 
 class Baseline(Evidence):
-    def results(self, steps, **fields):
+    def results(self, kind, steps, **fields):
         rows = csv.DictReader((ROOT / "bench" / "baseline.csv").read_text().splitlines())
         found = [row for row in rows if fields.items() <= row.items()]
-        return [row | {"cycles": int(row["cycles"])} for row in found]
+        return [SimpleNamespace(**row | {"cycles": int(row["cycles"])}) for row in found]
 
 
 @pytest.mark.parametrize(
@@ -250,7 +276,7 @@ def test_the_manual_has_the_cycles_of_the_baseline(name):
 
 def test_a_real_step_gives_the_table_of_the_manual(tmp_path):
     ledger, steps = Ledger(tmp_path), plan.select("savings", plan.STEPS, 1)
-    assert execution.run(ledger, steps, 1, None) == []
+    assert execution.run(ledger, steps, 1, None, print) == []
     assert len(json.loads((tmp_path / "verilator/savings.json").read_text())["results"]) == 176
     text = (ROOT / "docs/results/cycles.md").read_text()
     rows = list(RENDERERS["savings"](Evidence(ledger, steps, sources.digest())))

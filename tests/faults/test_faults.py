@@ -7,18 +7,25 @@ from dataclasses import replace
 import phoenixAES
 import pytest
 
+from tessera import inject_faults
 from tessera.campaign.runner import Runner
-from tessera.faults import assessment as job
 from tessera.faults import campaign as campaigns
 from tessera.faults import models
-from tessera.faults.campaign import FaultCampaign, wilson
+from tessera.faults.campaign import FaultCampaign
 from tessera.faults.injector import FINISHED, HUNG, REJOINED, TRAPPED, Injection
 from tessera.faults.reference import FaultOutcome, Reference
 from tessera.firmware import catalog
+from tessera.results.faults import wilson
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
-from tests.campaign.test_runner import batches_started, cluster  # noqa: F401
-from tests.support.helpers import assert_refused, private_build, tessera
+from tests.support.cluster import batches_started, cluster  # noqa: F401
+from tests.support.helpers import (
+    assert_bad_verdict,
+    assert_refused,
+    options_of,
+    private_build,
+    tessera,
+)
 from tests.support.implementations import select
 from tests.support.tiny_programs import RETURN, every_fault, inject, lines, text_at, write_program
 
@@ -91,6 +98,11 @@ def command(tmp_path):
     return run
 
 
+def replay(reference, run, **options):
+    folder = reference.implementation.folder.parent
+    return inject_faults(folder=folder, replay=run, **options, **options_of(reference.board))
+
+
 def input_word(reference):
     return int.from_bytes(reference.inputs["x"], "little")
 
@@ -118,7 +130,7 @@ def test_a_skip_takes_out_one_execution_of_one_instruction(pipeline):
 def test_the_command_counts_blames_and_replays(command, tmp_path):
     folder = f"--with={write_program(tmp_path, OUTCOMES)}"
     done = command(folder)
-    assert_refused(done, "wrong outputs went undetected in tiny/plain")
+    assert_bad_verdict(done, "wrong outputs went undetected in tiny/plain")
     (result,) = done.results
     counts = "injections no_effect detected detected_unchanged crashed undetected_wrong"
     assert [result[field] for field in counts.split()] == [12, 5, 4, 3, 2, 1]
@@ -130,7 +142,7 @@ def test_the_command_counts_blames_and_replays(command, tmp_path):
 
     waves = tmp_path / "run.vcd"
     replayed = command(folder, "--replay=9", f"--waves={waves}")
-    assert "FaultOutcome: undetected wrong" in replayed.stdout
+    assert "Outcome: undetected wrong" in replayed.stdout
     assert place["source"] in replayed.stdout
     header, changes = waves.read_text().split("$enddefinitions $end")
     code = re.search(r"\$var \w+ +32 (\S+) instruction_q ", header)[1]
@@ -138,15 +150,15 @@ def test_the_command_counts_blames_and_replays(command, tmp_path):
     assert changes.endswith("\n")
 
 
-def test_a_replay_with_waveforms_is_the_same_run(checked, capsys):
+def test_a_replay_with_waveforms_is_the_same_run(checked):
     twin = Reference(checked.board, checked.implementation, checked.operation, waves=True)
     for model in ("flip", "data"):
         both = every_fault(checked, model, 200), every_fault(twin, model, 200)
         for ours, theirs in zip(*both, strict=True):
             assert ours.what == theirs.what
             assert inject(checked, ours)[1] == inject(twin, theirs)[1]
-    job.replay(checked.board, [checked.implementation], job.Settings(), 4, None)
-    assert "FaultOutcome: crashed (hang)" in capsys.readouterr().out
+    (result,) = replay(checked, 4)
+    assert (result.replay.outcome, result.crashed, result.stored_in) == ("crashed (hang)", 1, None)
 
 
 def one_field(width):
@@ -254,7 +266,7 @@ def test_flip_has_every_flip_flop_of_the_core(checked):
 def test_a_flip_inverts_the_bit_that_it_names(program):
     reference = program("lw t1, 0(a1); .rept 8; nop; .endr; sw t1, 0(a0)" + RETURN)
     cycle = reference.history.retired[5]
-    campaign = FaultCampaign(reference, "flip", 10**9, range(cycle, cycle + 1))
+    campaign = FaultCampaign(reference, "flip", 10**9, f"{cycle}:{cycle + 1}")
     faults = [campaign.fault(number) for number in range(len(campaign))]
     t1 = [fault for fault in faults if "g_bank[0].u_bank.registers_q[3] " in fault.what]
     assert [inject(reference, f)[2] for f in t1] == [
@@ -337,7 +349,7 @@ def test_a_cluster_without_tessera_gives_the_same_runs(cluster, checked, tmp_pat
     assert batches_started(cluster) == 3
 
 
-def test_an_interrupted_campaign_resumes(checked, tmp_path, monkeypatch, capsys):
+def test_an_interrupted_campaign_resumes(checked, tmp_path, monkeypatch, remarks):
     campaign = FaultCampaign(checked, "word", 120, None)
     expected = campaign.run(Runner(tmp_path / "whole", workers=1))
     call, batches = Injection.__call__, []
@@ -354,7 +366,7 @@ def test_an_interrupted_campaign_resumes(checked, tmp_path, monkeypatch, capsys)
         campaign.run(Runner(tmp_path / "cut", workers=1))
     assert campaign.run(Runner(tmp_path / "cut", workers=1)) == expected
     assert len(batches) == 5
-    assert "resuming after 60 of 120" in capsys.readouterr().err
+    assert "resuming after 60 of 120" in remarks.text
 
 
 def test_only_complementary_copies_catch_a_zeroed_word(command):
@@ -398,18 +410,18 @@ def test_the_rtl_has_no_injection_logic():
 @pytest.mark.parametrize(
     ("settings", "complaint"),
     [
-        (job.Settings("laser"), "matches no fault model; choose from: skip"),
-        (job.Settings(operations="fly"), "matches no operation"),
-        (job.Settings(window="soon"), "a window is FIRST:END"),
-        (job.Settings(window="9000:"), "has none of"),
-        (job.Settings("data", window=":6"), "nothing to strike"),
-        (job.Settings("skip,pc"), "one implementation, operation and model"),
-        (job.Settings(), "there is no run 12: this campaign has 0 to 11"),
+        ({"model": "laser"}, "matches no fault model; choose from: skip"),
+        ({"op": "fly"}, "matches no operation"),
+        ({"window": "soon"}, "a window is FIRST:END"),
+        ({"window": "9000:"}, "has none of"),
+        ({"model": "data", "window": ":6"}, "nothing to strike"),
+        ({"model": "skip,pc"}, "one implementation, operation and model"),
+        ({}, "there is no run 12: this campaign has 0 to 11"),
     ],
 )
 def test_bad_settings_are_refused(checked, settings, complaint):
     with pytest.raises(TesseraError, match=complaint):
-        job.replay(checked.board, [checked.implementation], settings, 12, None)
+        replay(checked, 12, **settings)
 
 
 @pytest.mark.parametrize(
@@ -419,7 +431,7 @@ def test_bad_settings_are_refused(checked, settings, complaint):
         ("--only=aes/plain --waves=w.vcd", "REPLAY="),
         ("--only=aes/plain --replay=1 --out=o.txt", "does not go with REPLAY="),
         ("--only=aes/plain --model=stuck* --out=o.txt", "OUT= takes the outputs of one"),
-        ("--only=aes/plain --injections=0", "--injections"),
+        ("--only=aes/plain --injections=0", "INJECTIONS= takes"),
     ],
 )
 def test_bad_options_are_refused(command, options, complaint):

@@ -17,7 +17,7 @@ from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.target.session import Session, draw_inputs
 from tests.compiler.test_compiler import MULTIPLIER
-from tests.support.helpers import assert_refused, private_build, tessera
+from tests.support.helpers import assert_answers_pass, assert_refused, private_build, tessera
 from tests.support.implementations import select
 from tests.support.tiny_programs import inject
 from tests.support.toy_circuit import CIRCUIT, names, ready, toy
@@ -81,18 +81,17 @@ def test_a_soc_without_the_instruction_gives_no_figure(tmp_path):
 )
 def test_cycles_match_the_baseline_and_meet_their_target(board, name):
     measured = list(cycles.measure(board, *select(name), runs=1))
-    baseline.check(ROOT / "bench" / "baseline.csv", measured)
+    assert baseline.changes(ROOT / "bench" / "baseline.csv", measured) == []
     operation, most = TARGETS[name]
-    (headline,) = (result for result in measured if result["op"] == operation)
-    assert headline["cycles"] <= most * headline["bytes"]
-    assert max(result["code_bytes"] for result in measured) <= 32 * 1024
+    (headline,) = (result for result in measured if result.op == operation)
+    assert headline.cycles <= most * headline.bytes
+    assert max(result.code_bytes for result in measured) <= 32 * 1024
 
 
 @pytest.mark.parametrize(("name", "file"), ANSWERS)
-def test_the_first_known_answers(board, name, file, monkeypatch, capsys):
+def test_the_first_known_answers(board, name, file, monkeypatch):
     monkeypatch.setattr(known_answers, "read_records", lambda path: read_records(path)[:4])
-    known_answers.kat(board, select(name), vector_file(file))
-    assert capsys.readouterr().out == f"{name}: 4 of 4 records passed\n"
+    assert_answers_pass(board, name, vector_file(file), 4)
 
 
 @pytest.mark.slow
@@ -107,8 +106,8 @@ def test_ascon_permutes_with_every_protection_at_once(board):
 def verdicts(build, *options):
     done = tessera("leakage", *options, "--workers=1", build=build)
     results = json.loads((build / "verilator" / "leakage.json").read_text())["results"]
-    assert all(result["control_leaks"] for result in results), done.stdout
-    return [result["verdict"] for result in results]
+    assert all(result.control_leaks for result in results), done.stdout
+    return [result.verdict for result in results]
 
 
 def test_dependent_operands_leak_only_at_the_second_order_or_with_masks_off(tmp_path):

@@ -15,6 +15,7 @@ from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.target.session import Session, WrongAnswerError, draw_inputs, in_lane
 from tests.support.helpers import (
+    assert_answers_pass,
     assert_refused,
     private_build,
     run_own_makefile,
@@ -42,12 +43,12 @@ SPREAD = {
 @pytest.mark.parametrize("implementation", HEADLINE, ids=lambda each: each.name)
 def test_cycles_match_the_baseline_and_the_code_fits(board, implementation):
     measured = list(cycles.measure(board, implementation, runs=1))
-    baseline.check(ROOT / "bench" / "baseline.csv", measured)
+    assert baseline.changes(ROOT / "bench" / "baseline.csv", measured) == []
     block = 40 if "ascon" in implementation.name else 16
     for result in measured:
-        assert result["bytes"] == block * implementation.protection.lanes
-        assert 0 < result["code_bytes"] <= 32 * 1024
-        assert result["stack_bytes"] > 0
+        assert result.bytes == block * implementation.protection.lanes
+        assert 0 < result.code_bytes <= 32 * 1024
+        assert result.stack_bytes > 0
 
 
 @pytest.mark.parametrize("name", SPREAD)
@@ -61,10 +62,9 @@ def test_plain_items_differ_in_every_lane_and_come_back_right(board, name):
 
 
 @pytest.mark.parametrize("name", [name for name, file in SPREAD.items() if file])
-def test_the_first_known_answers(board, name, monkeypatch, capsys):
+def test_the_first_known_answers(board, name, monkeypatch):
     monkeypatch.setattr(known_answers, "read_records", lambda path: read_records(path)[:4])
-    known_answers.kat(board, select(name), vector_file(SPREAD[name]))
-    assert capsys.readouterr().out == f"{name}: 4 of 4 records passed\n"
+    assert_answers_pass(board, name, vector_file(SPREAD[name]), 4)
 
 
 def test_only_a_pattern_that_says_so_selects_sliced_variants(tmp_path):
@@ -108,9 +108,9 @@ def test_a_circuit_and_a_description_are_a_cipher(board, tmp_path, protection):
     own = replace(board, build_root=private_build(tmp_path))
     implementation = ready(own.build, f"toy/sliced-{protection}", toy(tmp_path))
     on_slices, on_items = cycles.measure(own, implementation)
-    assert (on_slices["op"], on_items["op"]) == ("mix", "mix-bytes")
-    assert on_slices["bytes"] == 2 * implementation.protection.lanes
-    assert on_slices["cycles"] < on_items["cycles"]
+    assert (on_slices.op, on_items.op) == ("mix", "mix-bytes")
+    assert on_slices.bytes == 2 * implementation.protection.lanes
+    assert on_slices.cycles < on_items.cycles
 
 
 def test_a_circuit_that_differs_from_its_model_gets_no_figure(board, tmp_path):
@@ -169,7 +169,7 @@ def test_a_record_that_cannot_be_checked_is_refused(board, tmp_path):
     block = "00" * 16
     (path := tmp_path / "a.txt").write_text(f"Key={block}\nNonce={block}\nPT=\nAD=\nCT={block}\n")
     with pytest.raises(TesseraError, match=r"a.txt:1: this record needs seal or open, but ascon"):
-        known_answers.kat(board, select("ascon/sliced-d1r1t1"), path)
+        assert_answers_pass(board, "ascon/sliced-d1r1t1", path, 1)
 
 
 def test_the_lab_fixes_every_lane_alike_and_looks_at_one_round(board, tmp_path):

@@ -13,13 +13,13 @@ from cryptography.hazmat.primitives import ciphers
 from trsfile import Header, SampleCoding
 from trsfile.parametermap import TraceParameterMap, TraceSetParameterMap
 
-from tessera.boards import Board
+from tessera import assess_leakage
 from tessera.campaign import statistics
 from tessera.formats import trace_files
 from tessera.formats.stored import Samples
 from tessera.formats.traces import DATA, Traces
-from tessera.leakage import correlation, plot, recorded, ttest
-from tessera.leakage.cpa import cpa
+from tessera.leakage import correlation, plot, ttest
+from tessera.leakage.cpa import attack
 from tessera.support.errors import TesseraError
 from tests.support.helpers import assert_refused, tessera
 from tests.support.whole_traces import read_traces, write_traces
@@ -68,27 +68,22 @@ def quiet(monkeypatch, tmp_path_factory):
 def assess(tmp_path):
     """Return the stored results of a file, after checking that only clean ones pass."""
 
-    def run(file, *arguments, **options):
-        board, failed = Board("verilator", tmp_path / "build"), False
-        (board.build / "leakage.json").unlink(missing_ok=True)
-        try:
-            recorded.leakage(board, file, *arguments, **options)
-        except TesseraError:
-            failed = True
-            if not (board.build / "leakage.json").exists():
-                raise
-        results = json.loads((board.build / "leakage.json").read_text())["results"]
-        assert failed == any(each["verdict"] != "clean" for each in results)
-        return results
+    def run(file, order=1, window=None, count=None):
+        stored = tmp_path / "build" / "verilator" / "leakage.json"
+        stored.unlink(missing_ok=True)
+        results = assess_leakage(
+            file=file, order=order, window=window, traces=count, build=tmp_path / "build"
+        )
+        assert all(each.ok == (each.verdict == "clean") for each in results)
+        return json.loads(stored.read_text())["results"]
 
     return run
 
 
 @pytest.fixture
-def analysed(assess, capsys):
+def analysed(assess, tmp_path):
     def check(file):
-        cpa(file, file.with_name("rank.png"))
-        assert f"best guess  {KEY.tobytes().hex()}" in capsys.readouterr().out
+        assert attack(file, tmp_path / "rank.png", tmp_path / "build").guess == KEY.tobytes().hex()
         (result,) = assess(file)
         assert (result["verdict"], result["fixed"]) == ("leaks", TRACES.fixed.sum())
         assert max(leak["sample"] for leak in result["leaks"]) < 16
@@ -285,7 +280,7 @@ def test_a_version_1_trs_is_read(tmp_path, analysed):
     analysed(tmp_path / "X.TRS")
 
 
-def test_the_classes_of_a_tvla_project_are_inferred(tmp_path, assess, capsys):
+def test_the_classes_of_a_tvla_project_are_inferred(tmp_path, assess, remarks):
     import chipwhisperer as cw
 
     project, pattern = cw.create_project(str(tmp_path / "x.cwp")), cw.ktp.TVLATTest()
@@ -298,7 +293,7 @@ def test_the_classes_of_a_tvla_project_are_inferred(tmp_path, assess, capsys):
     project.save()
     (result,) = assess(tmp_path / "x.cwp")
     assert [leak["sample"] for leak in result["leaks"]] == [3]
-    assert "100 traces with the input da39a3ee" in capsys.readouterr().out
+    assert "100 traces with the input da39a3ee" in remarks.text
 
 
 def test_a_segment_is_never_left_out_for_the_spelling_of_its_switch(tmp_path):

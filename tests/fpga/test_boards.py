@@ -12,8 +12,8 @@ from unittest import mock
 import pytest
 
 from tessera.boards import Board
+from tessera.fpga import bitstream as building
 from tessera.fpga import ecp5, flash, parts, project, xilinx
-from tessera.fpga.bitstream import bitstream
 from tessera.serial import scope
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
@@ -98,9 +98,14 @@ def test_bad_options_are_refused(tmp_path, options, complaint):
     assert_refused(tessera("bitstream", f"--build={tmp_path}", *options), complaint)
 
 
+def bitstream(board, **options):
+    assert building.bitstream(board, **options).ok
+    return board.build / "tessera.bit"
+
+
 def test_vivado_gets_the_design_and_protects_its_gadgets(arty):
     bits = bitstream(replace(arty, config="no-field"), part="100t", evaluation=True, debug=False)
-    assert bits == arty.build / "tessera.bit"
+    assert bits.exists()
     (result,) = results(arty)
     assert (result["luts"], result["ram_blocks"], result["fmax_mhz"]) == (10, 32.5, 50)
     (calls,) = (path.read_text() for path in arty.build.glob("synthesis/*/calls.txt"))
@@ -134,6 +139,9 @@ def test_a_failed_build_leaves_nothing_to_flash(arty, monkeypatch, name, value, 
     monkeypatch.setenv(name, value)
     with mock.patch.object(flash, "load") as load, pytest.raises(TesseraError, match=complaint):
         flash.flash(arty)
+    with mock.patch.object(flash, "load", load):
+        done = tessera("flash", "--board=arty-a7", build=arty.build_root)
+    assert_refused(done, complaint, status=2 if name == "DOMAINS" else 1)
     assert not bits.exists()
     load.assert_not_called()
 
@@ -164,9 +172,8 @@ def test_memories_and_shift_registers_count_as_luts():
     cells = {"LUT6": 1, "RAM32M": 2, "SRL16E": 1, "FDRE": 3, "FDRE_1": 1, "RAMB18E1": 3}
     used = xilinx.usage(netlist.Netlist(cells | {"RAMB36E1": 49}, {}))
     assert used == {"luts": 10, "flip_flops": 4, "ram_blocks": 51, "dsps": 0}
-    parts.check(used, "xc7a100tftg256-2")
-    with pytest.raises(TesseraError, match="51 RAM blocks of 50"):
-        parts.check(used, "xc7a35tftg256-2")
+    assert parts.excess(used, "xc7a100tftg256-2") is None
+    assert "51 RAM blocks of 50" in parts.excess(used, "xc7a35tftg256-2")
 
 
 @pytest.mark.parametrize("name", ["ulx3s", "arty-a7"])
@@ -262,5 +269,5 @@ def test_the_pll_models_check_their_dividers(tmp_path, family, old, new, complai
 def test_each_design_fits_the_smallest_of_its_parts(board, name):
     board = replace(board, name=name)
     part = min(board.settings["PARTS"].split(), key=lambda each: parts.capacity(each)["luts"])
-    fit.fit_board(board, part=part)
+    assert fit.fit_board(board, part=part).ok
     assert results(board)[-1]["ram_blocks"] >= 32

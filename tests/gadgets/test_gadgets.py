@@ -69,7 +69,7 @@ def test_overhead_is_subtracted(board, tmp_path):
     implementation = with_overhead(tmp_path, "li t1, 1\nmul t0, t0, t1", "nop")
     (result,) = bench.measure(board, implementation)
     # One more instruction, and the store waits a cycle for it.
-    assert (result["cycles"], result["instructions"], result["code_bytes"]) == (2, 1, 4)
+    assert (result.cycles, result.instructions, result.code_bytes) == (2, 1, 4)
 
 
 def test_overhead_that_exceeds_the_call_is_refused(board, tmp_path):

@@ -1,6 +1,7 @@
 """The glitch check: on textbook circuits, against brute force, and on the synthesised gadgets."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import cache, partial, reduce
@@ -19,6 +20,7 @@ from tessera.glitch.checks import CHECKS, FUSED_AND, MASK_ALU
 from tessera.glitch.gates import LOW, Circuit, gate
 from tessera.glitch.polynomial import Polynomial
 from tessera.glitch.symbolic import Symbolic
+from tessera.results.leakage import GlitchResult
 from tessera.support.errors import TesseraError
 from tests.support.helpers import tessera
 
@@ -188,8 +190,8 @@ def test_the_campaign_finds_one_net_that_joins_two_shares(gates):
     [("leaks", False), ("inconclusive", False), ("secure", True), ("inconclusive", True)],
 )
 def test_a_bad_verdict_fails_the_command(verdict, control):
-    with pytest.raises(TesseraError, match=f"some-check.* {verdict}"):
-        job.judge([{"name": "some-check", "verdict": verdict, "control": control, "where": []}])
+    result = GlitchResult(name="some-check", check="probing", verdict=verdict, control=control)
+    assert re.search(f"some-check.* {verdict}", result.complaint)
 
 
 def test_the_campaign_brings_its_control():

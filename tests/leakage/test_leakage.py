@@ -13,7 +13,7 @@ from tessera.lab.acquisition import Acquisition
 from tessera.lab.experiment import CLASSES, RANDOM, Experiment
 from tessera.leakage.simulated import verdicts
 from tessera.simulator.soc import Simulator, build_simulator
-from tests.support.helpers import assert_refused, private_build, tessera
+from tests.support.helpers import assert_bad_verdict, assert_refused, private_build, tessera
 from tests.support.implementations import select
 
 WINDOW = range(40, 100)
@@ -184,7 +184,7 @@ def test_masked_aes_is_clean_and_leaks_with_masks_off(leakage, tmp_path):
     assert not list(tmp_path.glob("build/verilator/checkpoints/*"))
 
     done, (kept, control) = leakage(*ENCRYPT, "--traces=150", "--masks=off")
-    assert_refused(done, "aes/ise-masked encrypt leaks at order 1")
+    assert_bad_verdict(done, "aes/ise-masked encrypt leaks at order 1")
     assert kept == clean
     assert (control["masks"], control["verdict"]) == ("off", "leaks")
     worst = control["leaks"][0]
@@ -195,26 +195,26 @@ def test_masked_aes_is_clean_and_leaks_with_masks_off(leakage, tmp_path):
 
 def test_masked_aes_leaks_at_order_2(leakage):
     done, results = leakage(*ENCRYPT, "--order=2", "--traces=2400", "--window=40:100")
-    assert_refused(done, "leaks at order 2")
+    assert_bad_verdict(done, "leaks at order 2")
     assert [result["verdict"] for result in results] == ["clean", "leaks"]
     assert results[1]["leaks"][0]["signal"].startswith("sum(")
 
 
 def test_too_few_traces_for_order_2_are_inconclusive(leakage):
     done, results = leakage(*ENCRYPT, "--order=2", "--traces=60", "--window=40:100")
-    assert_refused(done, "inconclusive at order 2", "add traces")
+    assert_bad_verdict(done, "inconclusive at order 2", "add traces")
     assert [result["verdict"] for result in results] == ["clean", "inconclusive"]
 
 
 def test_a_window_with_no_secret_is_inconclusive(leakage):
     done, (result,) = leakage("--only=aes/plain", "--op=expand", "--traces=60", "--window=:1")
-    assert_refused(done, "no leak with masks off either")
+    assert_bad_verdict(done, "no leak with masks off either")
     assert result["verdict"] == "inconclusive"
 
 
 def test_plain_aes_leaks(leakage):
     done, (result,) = leakage("--only=aes/plain", "--op=encrypt", "--traces=150", "--window=:200")
-    assert_refused(done, "aes/plain encrypt leaks at order 1")
+    assert_bad_verdict(done, "aes/plain encrypt leaks at order 1")
     assert (result["verdict"], result["window"]) == ("leaks", "0:200")
 
 
@@ -225,7 +225,9 @@ def test_plain_aes_leaks(leakage):
         ("--window=-5:x", "a window is FIRST:END"),
         ("--window=9000:", "has none of the"),
         ("--op=sign", "choose from: expand, encrypt, decrypt"),
-        ("--order=5", "--order"),
+        ("--order=5", "ORDER= takes a whole number from 1 to 4"),
+        ("--masks=no", "MASKS= takes on or off"),
+        ("--traces=59", "TRACES= takes a whole number of at least 60"),
     ],
 )
 def test_bad_options_are_refused(leakage, option, phrase):

@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from tessera.boards import Board
 from tessera.proofs import prover, sby
 from tessera.proofs.claims import PROOFS, Bug
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
-from tests.support.helpers import assert_refused, tessera
+from tests.support.helpers import assert_bad_verdict, assert_refused, tessera
 
 NAMED = {proof.name: proof for proof in PROOFS}
 QUICK = ("xmask/field", "xmask/lemmas", "xskiva/32")
@@ -48,8 +47,8 @@ def test_a_bug_that_does_not_apply_is_an_error(tmp_path):
 
 def test_a_bug_that_goes_unnoticed_fails_the_command(tmp_path):
     harmless = Bug("comment", "mask/byte_multiplier.sv", "Four products", "Products")
-    with pytest.raises(TesseraError, match=r"not as expected: xmask/lemmas\+comment\."):
-        prover.prove(Board(build_root=tmp_path), [replace(NAMED["xmask/lemmas"], bugs=[harmless])])
+    results = prover.prove(tmp_path, [replace(NAMED["xmask/lemmas"], bugs=[harmless])])
+    assert [each.complaint for each in results] == [None, "not as expected: xmask/lemmas+comment"]
 
 
 def test_a_design_without_assertions_proves_nothing(tmp_path):
@@ -60,8 +59,8 @@ def test_a_design_without_assertions_proves_nothing(tmp_path):
 @pytest.mark.parametrize("status", ["FAIL", "UNKNOWN", "TIMEOUT"])
 def test_only_a_pass_is_a_proof(status, tmp_path, monkeypatch):
     monkeypatch.setattr(sby, "run", lambda *_: sby.Outcome(status, [], tmp_path))
-    with pytest.raises(TesseraError, match="not as expected: xmask/linear"):
-        prover.prove(Board(build_root=tmp_path), [replace(PROOFS[0], bugs=[])])
+    monkeypatch.setattr(prover, "select", lambda _: [replace(PROOFS[0], bugs=[])])
+    assert_bad_verdict(tessera("prove", build=tmp_path), "not as expected: xmask/linear")
     assert stored(tmp_path)["xmask/linear"]["verdict"] == "failed"
 
 

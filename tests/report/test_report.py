@@ -12,10 +12,13 @@ import subprocess
 import pytest
 
 from tessera.boards import Board
-from tessera.report import plots, records, verdicts
+from tessera.report import plots, verdicts
 from tessera.report.cells import Tone
-from tessera.report.output import report
+from tessera.report.page import write as report
 from tessera.results import published
+from tessera.results.faults import FaultResult
+from tessera.results.hardware import ProofResult
+from tessera.results.leakage import GlitchResult, LeakageResult
 from tessera.support import sources
 from tessera.support.errors import TesseraError
 from tests.support.helpers import tessera
@@ -72,7 +75,7 @@ def row(markup, variant="ise-masked"):
 
 
 def record(kind, result):
-    return kind.model_validate(result | {"folder": sources.ROOT})
+    return kind.model_validate(result)
 
 
 def test_a_row_joins_all_files(page):
@@ -137,7 +140,7 @@ def test_each_figure_has_the_mark_of_its_own_commit(page):
     ],
 )
 def test_no_doubtful_leakage_result_passes(change, tone, said):
-    [item] = verdicts.leakage([record(records.Leakage, LEAKAGE | change)])
+    [item] = verdicts.leakage([record(LeakageResult, LEAKAGE | change)])
     assert item.tone == tone
     assert said in item.text + item.note
 
@@ -153,14 +156,14 @@ def test_no_doubtful_leakage_result_passes(change, tone, said):
     ],
 )
 def test_fault_verdicts(change, tone):
-    assert verdicts.faults(record(records.Faults, FAULTS | change)).tone == tone
+    assert verdicts.faults(record(FaultResult, FAULTS | change)).tone == tone
 
 
 @pytest.mark.parametrize(
     ("judge", "kind", "result", "flag", "failure"),
     [
-        (verdicts.proof, records.Proof, PROOF, "planted", "failed"),
-        (verdicts.glitch, records.Glitch, GLITCH, "control", "leaks"),
+        (verdicts.proof, ProofResult, PROOF, "planted", "failed"),
+        (verdicts.glitch, GlitchResult, GLITCH, "control", "leaks"),
     ],
 )
 def test_a_check_passes_only_beside_a_control_that_fails(judge, kind, result, flag, failure):

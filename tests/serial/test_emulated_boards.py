@@ -62,7 +62,7 @@ def counts(board, names):
     fields = "name", "op", "cycles", "instructions", "random_bits", "stack_bytes"
     measured = [r for each in select(names) for r in cycles.measure(board, each, runs=1)]
     assert measured
-    return [[result[field] for field in fields] for result in measured]
+    return [[getattr(result, field) for field in fields] for result in measured]
 
 
 @pytest.mark.parametrize("name", BOARDS)

@@ -51,7 +51,7 @@ SCRIPT = r"""
 def test_an_emulated_board_counts_the_cycles_of_the_simulator(board):
     def cycles(target):
         chosen = select("aes/ise-masked-lockstep2,chacha20/simd2")
-        return [r["cycles"] for each in chosen for r in bench.measure(target, each, runs=1)]
+        return [r.cycles for each in chosen for r in bench.measure(target, each, runs=1)]
 
     dual = replace(board, config="dual")
     fpga = replace(dual, name="ulx3s")

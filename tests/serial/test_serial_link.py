@@ -2,41 +2,52 @@
 
 # ruff: noqa: F811
 import os
+import re
 from dataclasses import replace
 
 import pytest
 
-from tessera.bench import cycles, known_answers
-from tessera.results.store import ResultFile
+from tessera import measure_cycles
+from tessera.bench import cycles
+from tessera.results.cycles import CycleResult
+from tessera.results.store import Store
 from tessera.serial import loader
 from tessera.serial.port import SerialPort
 from tessera.support.errors import LinkError, TesseraError
 from tessera.target import run
 from tessera.target.session import Session
 from tests.support.emulated import on, power_on, ulx3s, ulx3s_build  # noqa: F401
-from tests.support.helpers import assert_refused, tessera, write_files
+from tests.support.helpers import (
+    assert_bad_verdict,
+    options_of,
+    tessera,
+    write_files,
+)
 from tests.support.implementations import select
 
 
 @pytest.fixture
 def store(tmp_path, monkeypatch):
     """A result file of the test's own."""
-    usual = cycles.result_file
-    monkeypatch.setattr(
-        cycles, "result_file", lambda b: replace(usual(b), path=tmp_path / "b.json")
-    )
-    return ResultFile(tmp_path / "b.json", ("name",))
+    own = Store(CycleResult, tmp_path)
+    monkeypatch.setattr(cycles, "Store", lambda *_: own)
+    return own
+
+
+def bench(board, only):
+    return measure_cycles(only, **options_of(board))
 
 
 def after_first_result(monkeypatch, action):
-    update, actions = ResultFile.update, [action]
+    add, actions = Store.add, [action]
 
-    def update_then_act(self, new):
-        update(self, new)
+    def add_then_act(self, new):
+        stored = add(self, new)
         if actions:
             actions.pop()()
+        return stored
 
-    monkeypatch.setattr(ResultFile, "update", update_then_act)
+    monkeypatch.setattr(Store, "add", add_then_act)
 
 
 def program(folder, body):
@@ -46,23 +57,24 @@ def program(folder, body):
 
 def test_a_reset_costs_one_implementation_and_no_finished_result(ulx3s, store, monkeypatch):
     after_first_result(monkeypatch, ulx3s.press_reset)
-    first, second = chosen = select("speck/plain,chacha20/plain")
+    first, second = select("speck/plain,chacha20/plain")
     with pytest.raises(
         TesseraError, match=f"^{first.name} .*reset in mid-run by its reset button$"
     ):
-        cycles.bench(ulx3s.board, chosen)
-    names = [result["name"] for result in store.read()]
+        bench(ulx3s.board, "speck/plain,chacha20/plain")
+    names = [result.name for result in store.read()]
     assert names == [first.name] + [second.name] * len(second.cipher.operations)
 
 
 def test_a_lost_board_stops_the_run_and_spares_the_hardwares_results(ulx3s, store, monkeypatch):
     chosen = select("speck/plain,speck/*-masked")
     operation = chosen[0].cipher.operations[0].name
-    store.update([{"name": "speck/plain", "op": operation, "config": "default", "emulated": False}])
+    (earlier, *_) = cycles.measure(replace(ulx3s.board, name="verilator", port=None), chosen[0])
+    store.add([earlier.model_copy(update={"emulated": False})])
     after_first_result(monkeypatch, ulx3s.process.kill)
     with pytest.raises(TesseraError, match=r"unplugged.*\nstopped with 2 of 3 not tried$"):
-        cycles.bench(ulx3s.board, chosen)
-    assert [(r["op"], r["emulated"]) for r in store.read()] == [
+        bench(ulx3s.board, "speck/plain,speck/*-masked")
+    assert [(r.op, r.emulated) for r in store.read()] == [
         (operation, False),
         (operation, True),
     ]
@@ -73,7 +85,7 @@ def test_silence_is_waited_for_once(ulx3s_build, store, monkeypatch):
     master, slave = os.openpty()
     silent = replace(ulx3s_build, port=os.ttyname(slave))
     with pytest.raises(TesseraError, match=r"^the board is silent.*\nstopped with 2 of 3"):
-        cycles.bench(silent, select("speck/plain,speck/*-masked"))
+        bench(silent, "speck/plain,speck/*-masked")
     os.close(master)
     os.close(slave)
     assert store.read() == []
@@ -116,12 +128,12 @@ def test_another_boards_bitstream_or_configuration_is_refused(ulx3s):
         Session(replace(ulx3s.board, config="base"), speck)
 
 
-def test_a_failed_entropy_source_stops_masked_code_alone(ulx3s_build, store, monkeypatch, capfd):
+def test_a_failed_entropy_source_stops_masked_code_alone(ulx3s_build, store, monkeypatch, remarks):
     monkeypatch.setenv("TESSERA_ENTROPY", "stuck")
     with power_on(ulx3s_build) as emulator, pytest.raises(TesseraError, match="entropy source has"):
-        cycles.bench(emulator.board, select("speck/ise-masked,speck/plain"))
-    assert {result["name"] for result in store.read()} == {"speck/plain"}
-    assert "warning: the board's entropy source failed" in capfd.readouterr().err
+        bench(emulator.board, "speck/ise-masked,speck/plain")
+    assert {result.name for result in store.read()} == {"speck/plain"}
+    assert "the board's entropy source failed" in remarks.text
 
 
 @pytest.mark.slow
@@ -130,27 +142,27 @@ def test_a_bitstream_without_an_extension_says_so(ulx3s_build, store):
         power_on(replace(ulx3s_build, config="base")) as emulator,
         pytest.raises(TesseraError, match=r"speck/ise-masked .*The bitstream lacks Xmask"),
     ):
-        cycles.bench(replace(emulator.board, config=None), select("speck/ise-masked,speck/plain"))
-    assert {(r["name"], r["config"]) for r in store.read()} == {("speck/plain", "base")}
+        bench(replace(emulator.board, config=None), "speck/ise-masked,speck/plain")
+    assert {(r.name, r.config) for r in store.read()} == {("speck/plain", "base")}
 
 
 @pytest.mark.slow
 def test_a_bitstream_without_the_arx_element_runs_the_other_variants(ulx3s, store):
     with pytest.raises(TesseraError, match=r"^speck/arx .*The bitstream lacks the ARX element"):
-        cycles.bench(ulx3s.board, select("speck/arx,speck/plain"))
-    assert {result["name"] for result in store.read()} == {"speck/plain"}
+        bench(ulx3s.board, "speck/arx,speck/plain")
+    assert {result.name for result in store.read()} == {"speck/plain"}
 
 
-def test_known_answers_are_checked_on_the_board(ulx3s, tmp_path, capfd):
+def test_known_answers_are_checked_on_the_board(ulx3s, tmp_path):
     zeros, answer = "00" * 16, "66e94bd4ef8a2c3b884cfa59ca342b2e"
     records = "".join(
         f"COUNT = {n}\nKEY = {zeros}\nPLAINTEXT = {zeros}\nCIPHERTEXT = {text}\n\n"
         for n, text in enumerate((answer, zeros))
     )
     (tmp_path / "aes.rsp").write_text(f"[ENCRYPT]\n\n{records}")
-    with pytest.raises(TesseraError, match="wrong answers"):
-        known_answers.kat(ulx3s.board, select("aes/ise-masked"), tmp_path / "aes.rsp")
-    assert "1 of 2 records passed on an emulated ulx3s" in capfd.readouterr().out
+    done = tessera("kat", "--only=aes/ise-masked", f"--file={tmp_path}/aes.rsp", *on(ulx3s))
+    assert_bad_verdict(done, "wrong answers")
+    assert "1 of 2 records passed on an emulated ulx3s" in done.stdout
 
 
 def test_run_sends_input_and_reports_the_exit_status(ulx3s, tmp_path):
@@ -158,7 +170,7 @@ def test_run_sends_input_and_reports_the_exit_status(ulx3s, tmp_path):
     (tmp_path / "input").write_text("HAL.")
     done = tessera("run", source, f"--input={tmp_path / 'input'}", *on(ulx3s))
     assert done.stdout == "IBM"
-    assert_refused(done, "exited with status 7")
+    assert_bad_verdict(done, "exited with status 7")
 
 
 @pytest.mark.parametrize(
@@ -170,5 +182,7 @@ def test_run_sends_input_and_reports_the_exit_status(ulx3s, tmp_path):
     ],
 )
 def test_run_explains_a_bad_end(ulx3s, tmp_path, body, message):
-    with pytest.raises(TesseraError, match=message):
-        run.run(replace(ulx3s.board, cycle_limit=100_000), program(tmp_path, body))
+    board = replace(ulx3s.board, cycle_limit=100_000)
+    ending = run.run(board, program(tmp_path, body), [], lambda _: None)
+    assert not ending.ok
+    assert re.search(message, ending.message)

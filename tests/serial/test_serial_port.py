@@ -2,6 +2,7 @@
 
 import errno
 import os
+from contextlib import chdir
 from types import SimpleNamespace
 
 import pytest
@@ -122,7 +123,8 @@ def test_an_unplugged_port_is_reported(line):
     ],
 )
 def test_options_that_do_not_suit_the_board_are_refused(tmp_path, arguments, message):
-    assert_refused(tessera(*arguments.split(), cwd=tmp_path), message)
+    with chdir(tmp_path):
+        assert_refused(tessera(*arguments.split()), message)
 
 
 def test_a_bitstream_s_configuration_sets_the_clock_whether_named_or_not():

@@ -5,9 +5,9 @@ from cobs import cobs
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tessera.firmware.layout import ARENA_BYTES
 from tessera.serial.simpleserial import crc8, decode_reply, encode_request
 from tessera.support.errors import TesseraError
-from tessera.target.harness import ARENA_BYTES
 from tessera.target.session import Session
 from tests.support.implementations import select
 

@@ -2,17 +2,20 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
 from tessera.boards import Board
 from tessera.formats.answers import read_records
+from tessera.results import published
+from tessera.results.hardware import DatapathResult
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.synthesis import area, arx_comparison, routing
 from tessera.synthesis.datapaths import element, fixed, simulation, timing
 from tessera.synthesis.datapaths.simulation import Inputs
-from tests.support.helpers import assert_refused, private_build, tessera
+from tests.support.helpers import assert_bad_verdict, assert_refused, private_build, tessera
 
 
 def each_of(datapaths):
@@ -53,10 +56,11 @@ def test_a_result_holds_and_a_reset_drops_a_star(running, datapath):
 
 
 def test_every_datapath_meets_its_target(board):
-    measured = arx_comparison.rates(board, arx_comparison.DATAPATHS)
-    arx_comparison.check(measured)
-    cycles = {each["name"]: (each["cycles"], each["back_to_back_cycles"]) for each in measured}
-    assert set(arx_comparison.TARGETS) < set(cycles) == set(arx_comparison.PUBLISHED)
+    datapaths = arx_comparison.DATAPATHS
+    counted = zip(datapaths, arx_comparison.count_cycles(board, datapaths), strict=True)
+    cycles = {each.name: (count.dependent, count.back_to_back) for each, count in counted}
+    assert all(256 / cycles[name][0] >= rate for name, rate in arx_comparison.TARGETS.items())
+    assert set(arx_comparison.TARGETS) < set(cycles) == set(published.ARX)
     for each in fixed.DATAPATHS:
         assert cycles[each.name] == (2 + 4 / each.adders, 4 / each.adders)
     run = cycles["element-64"][0]
@@ -68,9 +72,9 @@ def test_every_datapath_meets_its_target(board):
     ("name", "most"), [("element-64", 40), ("single-64", 14), ("double-64", 9), ("quad-64", 6)]
 )
 def test_a_cycle_too_many_misses_the_target(name, most):
-    arx_comparison.check([{"name": name, "bits_per_clock": 256 / most}])
-    with pytest.raises(TesseraError, match=f"{name} gives .* its target is"):
-        arx_comparison.check([{"name": name, "bits_per_clock": 256 / (most + 1)}])
+    result = partial(DatapathResult.model_construct, name=name, target=arx_comparison.TARGETS[name])
+    assert result(bits_per_clock=256 / most).ok
+    assert "its target is" in result(bits_per_clock=256 / (most + 1)).complaint
 
 
 @pytest.mark.parametrize(
@@ -103,7 +107,7 @@ def test_a_faulty_program_gets_no_figure(running, monkeypatch, change, complaint
         timing.count(element.Element(64), running, 0)
 
 
-def test_results_are_stored_even_if_a_target_is_missed(tmp_path, monkeypatch, capsys):
+def test_results_are_stored_even_if_a_target_is_missed(tmp_path, monkeypatch):
     routed = []
 
     def route(design, *_):
@@ -113,19 +117,19 @@ def test_results_are_stored_even_if_a_target_is_missed(tmp_path, monkeypatch, ca
     monkeypatch.setattr(routing, "route", route)
     monkeypatch.setitem(arx_comparison.TARGETS, "single-64", 43)
     board = Board(build_root=private_build(tmp_path), seed=5)
-    with pytest.raises(TesseraError, match=r"single-64 gives 42\.67"):
-        arx_comparison.compare(board, arx_comparison.select("element-*,single-64"))
+    done = tessera("compare-arx", "--only=element-*,single-64", "--seed=5", build=board.build_root)
+    assert_bad_verdict(done, "single-64 gives 42.67")
     assert routed == ["element", "single-64"]
     *_, single = json.loads((board.build / "arx.json").read_text())["results"]
     assert (single["mbit_per_s"], single["mbit_per_s_per_lut"], single["seed"]) == (2560, 2.56, 5)
-    assert "Virtex-7" in capsys.readouterr().out
+    assert "Virtex-7" in done.stdout
 
 
 def test_area_counts_a_memory_in_blocks_and_not_in_cells(tmp_path):
     (design,) = area.select("arx")
     result = area.measure(replace(design, top="arx_sequencer"), tmp_path)
-    assert result["ram_blocks"] == 2
-    assert 30 < result["flip_flops"] < result["cells"] < 1024
+    assert result.ram_blocks == 2
+    assert 30 < result.flip_flops < result.cells < 1024
 
 
 def test_unknown_datapath():

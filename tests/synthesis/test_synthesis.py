@@ -4,12 +4,13 @@ import shutil
 
 import pytest
 
+from tessera.results.hardware import AreaResult
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
-from tessera.synthesis import area, fit
+from tessera.synthesis import area, routing
 from tessera.toolchain import liberty, netlist
 from tessera.toolchain.yosys import Design
-from tests.support.helpers import assert_refused, tessera
+from tests.support.helpers import assert_bad_verdict, assert_refused, tessera
 
 ADDER = Design("adder", "mask_adder", {}, ["mask_carry"])
 FLATTEN = ["synth -flatten -top mask_adder -run :fine"]
@@ -22,9 +23,9 @@ def test_a_gate_equivalent_is_a_nand():
 
 def test_area_counts_every_flip_flop(tmp_path):
     result = area.measure(Design("divider", "divider"), tmp_path)
-    assert result["flip_flops"] == 6 + 32 + 32
-    assert result["area_um2"] > 20 * result["flip_flops"]
-    assert result["cells"] > result["luts"] > 64
+    assert result.flip_flops == 6 + 32 + 32
+    assert result.area_um2 > 20 * result.flip_flops
+    assert result.cells > result.luts > 64
 
 
 def test_gadgets_keep_their_hierarchy(tmp_path):
@@ -44,17 +45,25 @@ def test_a_failed_synthesis_names_its_log(tmp_path):
         netlist.build(Design("nothing", "no_such_module"), [], tmp_path)
 
 
-def test_limits():
-    area.check([{"name": "core+xmask", "area_um2": 225_216}])
-    with pytest.raises(TesseraError, match="its limit is 225,216"):
-        area.check([{"name": "core+xmask", "area_um2": 225_217}])
-    core = {"name": "core", "area_um2": 100_000}
-    area.check([core, {"name": "core+xskiva", "area_um2": 109_000}])
-    with pytest.raises(TesseraError, match="its limit is 109,000"):
-        area.check([core, {"name": "core+xskiva", "area_um2": 109_001}])
-    fit.check({"name": "soc", "fmax_mhz": 35.0})
-    with pytest.raises(TesseraError, match=r"34\.9 MHz"):
-        fit.check({"name": "soc", "fmax_mhz": 34.9})
+def complaints(areas):
+    measured = [AreaResult.model_construct(name=n, area_um2=um2) for n, um2 in areas.items()]
+    area.set_limits(measured)
+    return " ".join(each.complaint for each in measured if not each.ok)
+
+
+def test_area_limits():
+    assert complaints({"core+xmask": 225_216}) == ""
+    assert "its limit is 225,216" in complaints({"core+xmask": 225_217})
+    assert complaints({"core": 100_000, "core+xskiva": 109_000}) == ""
+    assert "its limit is 109,000" in complaints({"core": 100_000, "core+xskiva": 109_001})
+
+
+def test_the_soc_must_reach_its_clock(tmp_path, monkeypatch):
+    routed = {"luts": 1, "flip_flops": 2, "ram_blocks": 3, "fmax_mhz": 35.0}
+    monkeypatch.setattr(routing, "route", lambda *_: routed)
+    assert tessera("fit", build=tmp_path).returncode == 0
+    routed["fmax_mhz"] = 34.9
+    assert_bad_verdict(tessera("fit", build=tmp_path), "34.9 MHz, not 35")
 
 
 def test_unknown_design():

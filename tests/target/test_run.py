@@ -7,7 +7,7 @@ import pytest
 from tessera.firmware import images
 from tessera.support.sources import ROOT
 from tessera.toolchain import executables
-from tests.support.helpers import assert_refused, private_build, tessera
+from tests.support.helpers import assert_bad_verdict, assert_refused, private_build, tessera
 
 HELLO = ROOT / "examples" / "hello.c"
 
@@ -96,14 +96,14 @@ def test_a_program_can_link_a_cipher(run):
 )
 def test_bad_ends_are_explained(run, body, phrases):
     done = run(f"#include <assert.h>\nint main(void) {{\n{body}\n}}\n", "--cycles=100000")
-    assert_refused(done, *phrases)
+    assert_bad_verdict(done, *phrases)
 
 
 def test_a_stack_overflow_is_named_and_ends_the_run(run):
     done = run("""
         int f(int n) { volatile int a[50]; a[0] = n; return n ? f(n + 1) + a[0] : 0; }
         int main(void) { return f(1); }""")
-    assert_refused(done, "overwritten its own code", "stack overflow")
+    assert_bad_verdict(done, "overwritten its own code", "stack overflow")
     assert "overwritten" not in run("int main(void) { return 3; }").stderr
 
 
@@ -111,7 +111,7 @@ def test_a_trap_in_the_trap_handler_ends_the_run(run):
     done = run("""
         extern volatile int trap_handler;
         int main(void) { trap_handler = 0; __asm__ volatile("fence.i; ebreak"); }""")
-    assert_refused(done, "exited with status 254", "overwritten its own code")
+    assert_bad_verdict(done, "exited with status 254", "overwritten its own code")
 
 
 def test_the_trap_handler_prints_cause_and_pc(run):
@@ -120,7 +120,7 @@ def test_the_trap_handler_prints_cause_and_pc(run):
 
 
 def test_xmask_is_illegal_on_the_base_configuration():
-    assert_refused(tessera("run", HELLO, "--config=base"), "illegal instruction")
+    assert_bad_verdict(tessera("run", HELLO, "--config=base"), "illegal instruction")
 
 
 def test_trace_names_custom_instructions_and_their_results(tmp_path):
@@ -133,7 +133,7 @@ def test_trace_names_custom_instructions_and_their_results(tmp_path):
 
 def test_waveforms_are_kept_when_the_program_hangs(run, tmp_path):
     done = run("int main(void) { for (;;) {} }", "--cycles=300", "--waves", tmp_path / "w.vcd")
-    assert_refused(done, "did not finish")
+    assert_bad_verdict(done, "did not finish")
     waves = (tmp_path / "w.vcd").read_text()
     assert "uart_tx_o" in waves
     assert "#600\n" in waves

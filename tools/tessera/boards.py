@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import Self, TypedDict
 
 from tessera.results.result import Origin, origin
-from tessera.support.errors import TesseraError, require_within
+from tessera.support.errors import TesseraError
+from tessera.support.options import File, require_within
 from tessera.support.sources import ROOT
 from tessera.toolchain import executables, make, rtl
 
@@ -19,7 +19,7 @@ class BoardOptions(TypedDict, total=False):
     """The options of every command that runs firmware, as keywords."""
 
     board: str
-    build: str | PathLike[str]
+    build: File
     seed: int
     config: str | None
     cycles: int
@@ -49,7 +49,7 @@ class Board:
         cls,
         *,
         board: str = SIMULATOR,
-        build: str | PathLike[str] = "build",
+        build: File = "build",
         seed: int = 0,
         config: str | None = None,
         cycles: int = DEFAULT_CYCLE_LIMIT,

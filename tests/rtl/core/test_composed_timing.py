@@ -59,7 +59,7 @@ def test_composing_and_releasing_take_five_cycles(bench):
 def test_hart_0_alone_has_the_cycles_of_a_single_core(board):
     (aes,) = select("aes/ise-masked")
     single, quad = (
-        {r["op"]: r["cycles"] for r in measure(replace(board, config=config), aes, runs=1)}
+        {r.op: r.cycles for r in measure(replace(board, config=config), aes, runs=1)}
         for config in ("default", "quad")
     )
     assert single

@@ -1,47 +1,62 @@
 """Runs a known-answer file on the target."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Unpack
 
 from tessera.bench import sliced_answers as sliced
-from tessera.boards import Board
-from tessera.cli import console
+from tessera.boards import Board, BoardOptions
+from tessera.firmware import catalog
 from tessera.firmware.description import describe_failure
 from tessera.firmware.implementation import Implementation
 from tessera.formats.answers import Record, read_records
+from tessera.results.cycles import AnswerResult
 from tessera.spec import Tests
 from tessera.support import progress
-from tessera.support.errors import TesseraError
+from tessera.support.attempts import attempt_all
+from tessera.support.errors import LinkError, TesseraError
+from tessera.support.options import File
 from tessera.target.session import Session, WrongAnswerError
 
-_FAILURES_SHOWN = 5
 
+def check_answers(
+    only: str | None = None,
+    *,
+    file: File | None = None,
+    folder: catalog.Folders = None,
+    **options: Unpack[BoardOptions],
+) -> list[AnswerResult]:
+    """Run a known-answer file on each chosen implementation, as `make kat` does.
 
-def kat(board: Board, implementations: Sequence[Implementation], path: Path) -> None:
-    """Check every record on every implementation. The whole file is validated first."""
-    records = read_records(path)
-    tests = {each: _tests(each, records) for each in implementations}
-    failed = []
-    for implementation in implementations:
-        run = sliced.run if implementation.protection else _run
-        with Session(board, implementation) as session:
-            failures = run(session, tests[implementation])
-        for failure in failures[:_FAILURES_SHOWN]:
-            console.out.print(failure)
-        passed = len(records) - len(failures)
-        where = (
-            "" if board.simulated else f" on {'an emulated ' * bool(session.emulated)}{board.name}"
+    The whole file is validated before anything runs.
+    """
+    board = Board.chosen(**options)
+    if file is None:
+        raise TesseraError("name the known-answer file with FILE= or --file")
+    if not only and not folder:
+        raise TesseraError("name the file's cipher with ONLY= or --only, such as aes or aes/plain")
+    chosen, records = catalog.select(board.build, only, folder), read_records(Path(file))
+
+    def check(each: Implementation, tests: Tests, unchecked: list[str]) -> Iterator[AnswerResult]:
+        with Session(board, each) as session:
+            failures = (sliced.run if each.protection else _run)(session, tests)
+        yield AnswerResult(
+            name=each.name,
+            file=os.fspath(file),
+            records=len(records),
+            passed=len(records) - len(failures),
+            failures=failures,
+            unchecked=unchecked,
+            emulated=None if board.simulated else session.emulated,
+            **session.origin,
         )
-        console.out.print(
-            f"{implementation.name}: {passed} of {len(records)} records passed{where}"
-        )
-        if failures:
-            failed.append(implementation.name)
-    if failed:
-        raise TesseraError(f"wrong answers for {path} from {', '.join(failed)}")
+
+    return attempt_all([(i.name, partial(check, i, *_tests(i, records))) for i in chosen])
 
 
-def _tests(implementation: Implementation, records: Sequence[Record]) -> Tests:
+def _tests(implementation: Implementation, records: Sequence[Record]) -> tuple[Tests, list[str]]:
     answers = implementation.cipher.known_answers
     if answers is None:
         raise TesseraError(f"{implementation.name} does not read known-answer files")
@@ -54,7 +69,7 @@ def _tests(implementation: Implementation, records: Sequence[Record]) -> Tests:
     for record, found in tests:
         if not found:
             raise record.error(f"{implementation.name} finds nothing to check in this record")
-    return sliced.possible(implementation, tests) if implementation.protection else tests
+    return sliced.possible(implementation, tests) if implementation.protection else (tests, [])
 
 
 def _run(session: Session, tests: Tests) -> list[str]:
@@ -66,6 +81,8 @@ def _run(session: Session, tests: Tests) -> list[str]:
                     session.check(cipher.operation(answer.operation), answer.inputs, answer.outputs)
             except WrongAnswerError as error:
                 failures.append(str(record.error(str(error))))
+            except LinkError:
+                raise
             except TesseraError as error:
                 raise record.error(str(error)) from error
     return failures

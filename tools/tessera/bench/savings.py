@@ -5,12 +5,11 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 
-from tessera.cli import console
 from tessera.firmware.disassembly import REGISTERS
-from tessera.results import store as results
-from tessera.results.store import Result, ResultFile
+from tessera.results.cycles import SavingsResult
+from tessera.results.result import origin
+from tessera.results.store import Store
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.toolchain import executables
@@ -97,7 +96,7 @@ def _cost(name: str, listing: str) -> Cost:
     return Cost(len(body), len(named.intersection(REGISTERS[1:])))
 
 
-def measure(width: int, variant: str) -> list[Result]:
+def measure(width: int, variant: str) -> list[SavingsResult]:
     """Compile the portable form of every instruction for one ISA."""
     source = '#include "xskiva_portable.h"\n' + "".join(
         f"portable_word_t {form.symbol}(portable_word_t a, portable_word_t b) "
@@ -107,44 +106,23 @@ def measure(width: int, variant: str) -> list[Result]:
     flags = compiler_flags(width, EXTENSIONS[variant])
     costs = count(source, flags)
     isa = f"RV{width}{variant}"
-    tools = {"gcc": executables.version(executables.GCC)}
-    origin = results.provenance("none", isa, tools, " ".join(flags), 0)
+    how = origin({"gcc": executables.version(executables.GCC)}, " ".join(flags), isa)
     return [
-        {
-            "name": str(form),
-            "isa": isa,
-            "instructions": costs[form.symbol].instructions,
-            "registers": costs[form.symbol].registers,
-            "instructions_saved": costs[form.symbol].instructions - 1,
-            "registers_saved": costs[form.symbol].registers - form.registers,
-            "register_ratio": costs[form.symbol].registers / form.registers,
-        }
-        | origin
+        SavingsResult(
+            name=str(form),
+            isa=isa,
+            instructions=costs[form.symbol].instructions,
+            registers=costs[form.symbol].registers,
+            instructions_saved=costs[form.symbol].instructions - 1,
+            registers_saved=costs[form.symbol].registers - form.registers,
+            register_ratio=costs[form.symbol].registers / form.registers,
+            **how,
+        )
         for form in forms(width)
     ]
 
 
-def savings(build: Path) -> None:
-    """Measure, store and print a table for each width."""
-    store = ResultFile(build / "savings.json", ("name", "isa"), with_csv=True)
-    store.read()
-    for width in (32, 64):
-        columns = [measure(width, variant) for variant in EXTENSIONS]
-        store.update([result for column in columns for result in column])
-        _print(width, columns)
-    console.out.print("Each row is one Xskiva instruction, which names two registers or three.")
-    console.out.print(f"See {store.path}")
-
-
-def _print(width: int, columns: Sequence[Sequence[Result]]) -> None:
-    headings = [f"Xskiva, {width} bits"]
-    rows: list[list[object]] = [[str(label)] for label in (*forms(width), "mean")]
-    fields = ("instructions", "registers")
-    for column in columns:
-        headings += [f"{column[0]['isa']}\ninstructions", "\nregisters", "\nratio"]
-        cells = [[*(each[field] for field in fields), each["register_ratio"]] for each in column]
-        cells.append([fmean(values) for values in zip(*cells, strict=True)])
-        for row, (instructions, registers, ratio) in zip(rows, cells, strict=True):
-            row += [instructions, registers, f"{ratio:.2f}"]
-    console.print_table(headings, rows)
-    console.out.print()
+def savings(build: Path) -> dict[int, list[list[SavingsResult]]]:
+    """Measure and store every form, and return the results by width and base ISA."""
+    store = Store(SavingsResult, build)
+    return {width: [store.add(measure(width, each)) for each in EXTENSIONS] for width in (32, 64)}

@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from tessera.cli import console
 from tessera.firmware.implementation import Implementation
 from tessera.firmware.sliced.operations import as_item
 from tessera.formats.answers import Record
 from tessera.spec import Answer, Operation, Tests, Values
 from tessera.support import progress
-from tessera.support.errors import TesseraError
+from tessera.support.errors import LinkError, TesseraError
 from tessera.target.session import (
     Session,
     WrongAnswerError,
@@ -22,7 +21,7 @@ from tessera.target.session import (
 _Lane = tuple[Record, Answer]
 
 
-def possible(implementation: Implementation, tests: Tests) -> Tests:
+def possible(implementation: Implementation, tests: Tests) -> tuple[Tests, list[str]]:
     """Keep what the variant's operations can check, and say what they cannot.
 
     A record of which nothing is left is an error.
@@ -42,12 +41,11 @@ def possible(implementation: Implementation, tests: Tests) -> Tests:
         for name in lacking:
             unchecked[name].append(record)
         kept.append((record, usable))
-    for name, records in unchecked.items():
-        console.out.print(
-            f"{implementation.name} has no {name}, so {len(records)} records are checked without "
-            f"it, the first at {records[0].path}:{records[0].line}"
-        )
-    return kept
+    return kept, [
+        f"{implementation.name} has no {name}, so {len(records)} records are checked without "
+        f"it, the first at {records[0].path}:{records[0].line}"
+        for name, records in unchecked.items()
+    ]
 
 
 def run(session: Session, tests: Tests) -> list[str]:
@@ -81,6 +79,8 @@ def _check(session: Session, operation: Operation, lanes: Sequence[_Lane]) -> di
         actual, _ = session.run(operation, inputs)
     except WrongAnswerError as error:
         return dict.fromkeys(range(len(lanes)), str(error))
+    except LinkError:
+        raise
     except TesseraError as error:
         raise lanes[0][0].error(str(error)) from error
     wrong = wrong_lanes(expected, actual, operation.lanes)

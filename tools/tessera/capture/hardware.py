@@ -13,7 +13,6 @@ from tessera.capture.queue import Queue
 from tessera.capture.rows import labelled
 from tessera.capture.settings import CaptureSettings, Protocol
 from tessera.capture.target import Target
-from tessera.cli import console
 from tessera.firmware.implementation import Implementation
 from tessera.formats.trace_files import Writer
 from tessera.fpga import flash
@@ -39,7 +38,7 @@ class Setup:
         settings: CaptureSettings,
     ) -> None:
         self.board, self.implementation, self.settings = board, implementation, settings
-        self.protocol = settings.protocol or Protocol.V2_1
+        self.protocol = Protocol(settings.protocol or Protocol.V2_1)
         self.image = firmware.build(board.build, implementation, self.protocol)
         self.connection: scope.Connection | None = None
         self._stack = stack
@@ -178,13 +177,11 @@ def measurement(
         yield ready
 
 
-def load(board: Board, implementation: Implementation, settings: CaptureSettings) -> None:
-    """Start the firmware for a user's own script."""
+def load(board: Board, implementation: Implementation, settings: CaptureSettings) -> str:
+    """Start the firmware for a user's own script, and say how to talk to it."""
     with ExitStack() as stack:
         setup = Setup(stack, board, implementation, settings)
-        console.out.print(
-            f"{implementation.name} is running on {board.name}, "
-            f"with SimpleSerial {setup.protocol} at {setup.port.baud} baud"
-        )
+        line = f"SimpleSerial {setup.protocol} at {setup.port.baud} baud"
     if not firmware.block_api(implementation):
         log.warning("it does not encrypt single blocks, so it lacks `k` and `p`")
+    return f"{implementation.name} is running on {board.name}, with {line}"

@@ -37,7 +37,9 @@ def block_api(implementation: Implementation) -> dict[str, object]:
 def build(build: Path, implementation: Implementation, protocol: Protocol) -> Image:
     """Link the firmware for a version of SimpleSerial."""
     block = block_api(implementation)
-    sources = [*_SOURCES, _FRAMING[protocol], *["capture/block.c"] * bool(block)]
+    sources = [*_SOURCES, _FRAMING[protocol]]
+    if block:
+        sources.append("capture/block.c")
     # The prefix keeps them out of the way of the cipher's own macros.
     macros = {**block, "PROTOCOL": protocol.replace(".", "")}
     flags = [f"-DCAPTURE_{name}={value}" for name, value in macros.items()]

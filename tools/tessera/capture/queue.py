@@ -8,12 +8,12 @@ import numpy as np
 
 from tessera.capture.settings import CaptureSettings
 from tessera.firmware.implementation import Implementation
-from tessera.firmware.layout import Layout
+from tessera.firmware.layout import ARENA_BYTES, Layout
 from tessera.spec import Input, Operation, Output, Slices, Values
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
 from tessera.target import session
-from tessera.target.harness import ARENA_BYTES, Harness, pack_calls
+from tessera.target.harness import Harness, pack_calls
 
 _VARIED, _ARITHMETIC, _OUTPUT = 1, 2, 4
 _WORD = 2**32 - 1

@@ -1,58 +1,123 @@
 """Records power traces on any board, and streams them to a file."""
 
-from itertools import count
+from functools import cached_property
+from itertools import chain, count
 from pathlib import Path
+from typing import Unpack
 
-import numpy as np
-
-from tessera.boards import Board
+from tessera.boards import Board, BoardOptions
 from tessera.campaign.runner import Runner
 from tessera.capture import hardware
 from tessera.capture.settings import CaptureSettings
 from tessera.capture.simulated import Simulation
-from tessera.cli import console
-from tessera.firmware.implementation import Implementation
+from tessera.firmware import catalog
 from tessera.formats import trace_files
 from tessera.formats.traces import Traces
-
-__all__ = ["CaptureSettings", "capture", "default_file", "record"]
-
-
-def default_file(board: Board) -> Path:
-    """Return the first of traces.npz, traces-2.npz and so on that the board does not have yet."""
-    paths = (board.build / f"traces{f'-{n}' * (n > 1)}.npz" for n in count(1))
-    return next(path for path in paths if not path.exists())
+from tessera.support.arrays import Array
+from tessera.support.errors import TesseraError
+from tessera.support.options import File, masks_are_on, refuse
 
 
-def capture(
-    board: Board,
-    implementation: Implementation,
-    settings: CaptureSettings,
-    workers: Runner,
-    out: Path,
-) -> None:
-    """Record traces and save them. If that fails or is interrupted, those so far are kept."""
+class Recording:
+    """The `count` traces in the file `path`. The arrays have a row for each, and load when used."""
+
+    def __init__(self, path: Path | None, count: int, notes: str) -> None:
+        self.path, self.count, self.notes = path, count, notes
+        self._file = (path.absolute(), path.stat().st_mtime_ns) if path else None
+
+    def __len__(self) -> int:
+        return self.count
+
+    @property
+    def traces(self) -> Array:
+        """The samples."""
+        return self._loaded.samples
+
+    @property
+    def textin(self) -> Array:
+        """The bytes of the inputs other than the key."""
+        return self._loaded.textin
+
+    @property
+    def textout(self) -> Array:
+        """The bytes of the outputs."""
+        return self._loaded.textout
+
+    @property
+    def key(self) -> Array:
+        """The bytes of the key."""
+        return self._loaded.key
+
+    @property
+    def fixed(self) -> Array | None:
+        """Which traces are of the fixed class, in a fixed-vs-random campaign."""
+        return self._loaded.fixed
+
+    @cached_property
+    def _loaded(self) -> Traces:
+        if self._file is None:
+            raise TesseraError("TRACES=0 only loads the firmware, so there are no traces")
+        path, written = self._file
+        if path.stat().st_mtime_ns != written:
+            raise TesseraError(f"{self.path} has changed since these traces were recorded")
+        with trace_files.opened(path) as t:
+            return Traces(t.samples[:, :], t.textin, t.textout, t.key, fixed=t.fixed)
+
+
+def record_traces(
+    only: str | None = None,
+    *,
+    out: File | None = None,
+    op: str = "encrypt",
+    traces: int = 1_000,
+    noise: float = 0,
+    masks: str | bool = "on",
+    window: str | None = None,
+    campaign: str = "random",
+    samples: int | None = None,
+    gain: float | None = None,
+    batch: int | None = None,
+    protocol: str | None = None,
+    part: str | None = None,
+    folder: catalog.Folders = None,
+    scheduler: str | None = None,
+    workers: int | None = None,
+    **options: Unpack[BoardOptions],
+) -> Recording:
+    """Record power traces of one implementation with a fixed key, as `make capture` does.
+
+    If that fails or is interrupted, the traces so far are kept in a file.
+    """
+    board, masked = Board.chosen(**options), masks_are_on(masks)
+    chosen = catalog.select(board.build, only or (None if folder else "aes/plain"), folder)
+    if len(chosen) != 1:
+        names = ", ".join(each.name for each in chosen)
+        raise TesseraError(f"a capture is of one implementation; choose from: {names}")
+    settings = CaptureSettings(
+        traces, op, noise, masked, window, campaign, samples, gain, batch, protocol, part
+    )
     settings.check(board)
-    trace_files.check_writable(out)
+    if not board.simulated:
+        refuse("a board is not simulated", WORKERS=workers, SCHEDULER=scheduler)
+    if not traces:
+        refuse("TRACES=0 only loads the firmware", OUT=out)
+        return Recording(None, 0, hardware.load(board, chosen[0], settings))
+    path = Path(out) if out else _unused_file(board)
+    trace_files.check_writable(path)
     if board.simulated:
-        simulation = Simulation(board, implementation, settings, workers)
-        with trace_files.writer(out, notes := simulation.notes) as writer:
-            simulation.stream(writer)
+        with Runner(board.build / "checkpoints", scheduler, workers) as runner:
+            simulation = Simulation(board, chosen[0], settings, runner)
+            with trace_files.writer(path, notes := simulation.notes) as writer:
+                simulation.stream(writer)
     else:
         with (
-            hardware.measurement(board, implementation, settings) as measurement,
-            trace_files.writer(out, notes := measurement.notes) as writer,
+            hardware.measurement(board, chosen[0], settings) as measurement,
+            trace_files.writer(path, notes := measurement.notes) as writer,
         ):
             measurement.stream(writer)
-    console.out.print(f"Saved {writer.count:,} traces in {out}: {notes}")
+    return Recording(path, writer.count, notes)
 
 
-def record(
-    board: Board, implementation: Implementation, settings: CaptureSettings, workers: Runner
-) -> Traces:
-    """Return simulated traces with one key. Every output was checked against the model."""
-    settings.check(board)
-    batches = Simulation(board, implementation, settings, workers).gather()
-    columns = [each.arrays() for each in batches]
-    joined = {name: np.concatenate([each[name] for each in columns]) for name in columns[0]}
-    return Traces(joined.pop("traces"), **joined, notes=batches[0].notes)
+def _unused_file(board: Board) -> Path:
+    names = chain(["traces.npz"], (f"traces-{number}.npz" for number in count(2)))
+    return next(board.build / name for name in names if not (board.build / name).exists())

@@ -8,6 +8,7 @@ from tessera.boards import Board
 from tessera.spec import Input, Operation
 from tessera.support import patterns
 from tessera.support.errors import TesseraError
+from tessera.support.options import refuse, require_among, require_within
 
 KEY = "key"
 
@@ -36,11 +37,11 @@ class CaptureSettings:
     noise: float = 0
     masks: bool = True
     window: str | None = None
-    campaign: InputPlan = InputPlan.RANDOM
+    campaign: str = InputPlan.RANDOM
     samples: int | None = None
     gain: float | None = None
     batch: int | None = None
-    protocol: Protocol | None = None
+    protocol: str | None = None
     part: str | None = None
 
     @property
@@ -50,7 +51,11 @@ class CaptureSettings:
 
     def check(self, board: Board) -> None:
         """Refuse what makes no sense, or none on this board."""
-        if not math.isfinite(self.noise):
+        require_within(0, TRACES=self.traces)
+        require_within(1, SAMPLES=self.samples, BATCH=self.batch)
+        require_among(list(InputPlan), CAMPAIGN=self.campaign)
+        require_among(list(Protocol), PROTOCOL=self.protocol)
+        if not 0 <= self.noise < math.inf:
             raise TesseraError(f"the noise must be a number of toggles, not {self.noise}")
         if self.gain is not None and not math.isfinite(self.gain):
             raise TesseraError(f"the gain must be a number of decibels, not {self.gain}")
@@ -92,9 +97,3 @@ class CaptureSettings:
     def cycles(self, length: int) -> range:
         """Return the window within an operation that keeps the trigger high for `length` cycles."""
         return patterns.window(self.window or ":", length)
-
-
-def refuse(reason: str, **options: object) -> None:
-    """Fail if any of the options was given."""
-    if given := [f"{name}=" for name, value in options.items() if value is not None]:
-        raise TesseraError(f"leave out {' and '.join(given)}: {reason}")

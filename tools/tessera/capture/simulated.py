@@ -1,11 +1,11 @@
 """Simulated power: in each cycle, the toggles of all probes together."""
 
+import functools
 import pickle
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -22,8 +22,6 @@ from tessera.lab.plan import MisjudgedError, Plan, pilot
 from tessera.support import files
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
-
-Kept = TypeVar("Kept")
 
 
 class _Interleaved(Experiment):
@@ -57,7 +55,7 @@ class Simulation:
             f"{self._name}, cycles {window.start}:{window.stop}, "
             f"masks {'on' if settings.masks else 'off'}, noise {settings.noise:g}, "
             f"seed {board.seed}, configuration {board.config or implementation.config}"
-        ) + f", {settings.campaign}" * settings.interleaved
+        ) + (f", {settings.campaign}" if settings.interleaved else "")
 
     def _choose_window(self) -> range:
         experiment, samples = self._experiment, self._settings.samples
@@ -71,14 +69,6 @@ class Simulation:
             )
         return rest[:samples]
 
-    def gather(self) -> list[Traces]:
-        """Return all the batches."""
-
-        def attempt(plan: Plan) -> list[Traces]:
-            return self._reduce(self._acquisition(plan), "memory", lambda _, batch: batch)
-
-        return list(self._noisy(self._pilot().follow(attempt)))
-
     def stream(self, writer: Writer) -> None:
         """Write the traces, or as many as there are when it is interrupted.
 
@@ -88,22 +78,23 @@ class Simulation:
 
         def attempt(plan: Plan) -> None:
             whole = self._acquisition(plan)
-            spool = self._experiment.board.build / "checkpoints" / whole.key(*self._kind("disk"))
-            spools.append(spool)
+            key = whole.key(str(self._settings.campaign))
+            spools.append(spool := self._experiment.board.build / "checkpoints" / key)
 
-            def keep(index: int, batch: Traces) -> int:
-                with files.replacing(spool / f"{index}.pickle") as partial:
+            def keep(count: int | None, batch: Traces) -> int:
+                with files.replacing(spool / f"{count or 0}.pickle") as partial:
                     partial.write_bytes(pickle.dumps(batch))
-                return index
+                return (count or 0) + 1
 
             try:
-                self._reduce(whole, "disk", keep)
+                batches = functools.partial(self._batches, whole)
+                self._workers.reduce(self._name, key, whole.sizes, batches, keep)
             except MisjudgedError:
                 shutil.rmtree(spools.pop(), ignore_errors=True)
                 raise
 
         try:
-            self._pilot().follow(attempt)
+            pilot(self._experiment, self._window, "all").follow(attempt)
         finally:
             for batch in self._noisy(_spooled(spools)):
                 writer.append(batch)
@@ -112,34 +103,19 @@ class Simulation:
         if writer.count != self._settings.traces:
             raise TesseraError("some batches of an interrupted capture were deleted: run it again")
 
-    def _pilot(self) -> Plan:
-        return pilot(self._experiment, self._window, "all")
-
-    def _kind(self, place: str) -> tuple[str, str]:
-        return place, str(self._settings.campaign)
-
     def _acquisition(self, plan: Plan) -> Acquisition:
         roles, count = [RANDOM] * len(CLASSES), self._settings.traces
         return Acquisition(self._experiment, plan, self._window, count, "power", 0, roles, [KEY])
 
-    def _reduce(
-        self, whole: Acquisition, place: str, keep: Callable[[int, Traces], Kept]
-    ) -> list[Kept]:
-        def merge(earlier: list[Kept] | None, batch: Traces) -> list[Kept]:
-            return [*(earlier or []), keep(len(earlier or []), batch)]
-
-        def batches(indices: range) -> Iterator[Traces]:
-            for batch, result in whole.record(self._workers, indices):
-                yield labelled(
-                    self._experiment.operation,
-                    result["samples"].astype(np.float32),
-                    batch.inputs,
-                    [result["outputs"][trace] for trace in range(len(batch.classes))],
-                    batch.classes == FIXED if self._settings.interleaved else None,
-                )
-
-        key = whole.key(*self._kind(place))
-        return list(self._workers.reduce(self._name, key, whole.sizes, batches, merge))
+    def _batches(self, whole: Acquisition, indices: range) -> Iterator[Traces]:
+        for batch, result in whole.record(self._workers, indices):
+            yield labelled(
+                self._experiment.operation,
+                result["samples"].astype(np.float32),
+                batch.inputs,
+                [result["outputs"][trace] for trace in range(len(batch.classes))],
+                batch.classes == FIXED if self._settings.interleaved else None,
+            )
 
     def _noisy(self, batches: Iterable[Traces]) -> Iterator[Traces]:
         rng, noise = self._experiment.generator("noise"), self._settings.noise

@@ -1,6 +1,7 @@
 """The `tessera` command. The Makefile's targets call it."""
 
 import sys
+import traceback
 
 import typer
 
@@ -11,18 +12,17 @@ from tessera.cli import (
     compiler,
     console,
     debug,
-    emulate,
     evaluate,
     faults,
     firmware,
-    glitch,
-    prove,
+    leakage,
     report,
     savings,
-    side_channels,
     sources,
     synthesis,
+    verification,
 )
+from tessera.cli.verdicts import ERROR
 from tessera.support.errors import TesseraError
 
 app = typer.Typer(
@@ -35,20 +35,20 @@ app = typer.Typer(
 app.command()(firmware.bench)
 app.command()(firmware.kat)
 app.command()(firmware.run)
-app.command()(firmware.plot_transpose)
-app.command()(side_channels.leakage)
-app.command()(side_channels.curve)
+app.command()(report.plot_transpose)
+app.command()(leakage.leakage)
+app.command()(leakage.curve)
 app.command()(capture.capture)
-app.command()(side_channels.cpa)
+app.command()(capture.cpa)
 app.command()(faults.faults)
 app.command("compile")(compiler.compile_verilog)
 app.command()(arx.arx_asm)
 app.command()(boards.bitstream)
 app.command()(boards.flash)
 app.command()(debug.debug)
-app.command()(emulate.emulate)
-app.command()(prove.prove)
-app.command()(glitch.glitch)
+app.command()(boards.emulate)
+app.command()(verification.prove)
+app.command()(verification.glitch)
 app.command()(synthesis.area)
 app.command()(synthesis.fit)
 app.command()(synthesis.compare_arx)
@@ -70,4 +70,7 @@ def main() -> None:
         named = isinstance(error, OSError) and error.filename
         message = f"{error.filename}: {error.strerror}" if named else error  # type: ignore[union-attr]
         console.err.print(f"error: {message}")
-        sys.exit(1)
+        sys.exit(ERROR)
+    except Exception:
+        traceback.print_exc()
+        sys.exit(ERROR)

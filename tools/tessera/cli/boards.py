@@ -1,26 +1,82 @@
-"""Commands that build and load a board's bitstream."""
+"""Commands that build and load a board's bitstream, or stand in for the board."""
 
+import sys
+from collections.abc import Sequence
 from typing import Annotated
 
 from typer import Option
 
-from tessera.boards import Board
+from tessera import emulator
+from tessera.boards import Board, BoardOptions
+from tessera.cli import console
 from tessera.cli import options as o
-from tessera.fpga import bitstream as bitstream_job
-from tessera.fpga import flash as flash_job
+from tessera.cli.verdicts import present
+from tessera.fpga import bitstream as building
+from tessera.fpga import flash as flashing
+from tessera.fpga import parts
+from tessera.fpga.project import BITSTREAM
+from tessera.results.hardware import FitResult
+from tessera.support.errors import TesseraError
 
 Eval = Annotated[int, Option("--eval", min=0, max=1, help="1 builds in the masks-off switch.")]
 Debug = Annotated[int, Option("--debug", min=0, max=1, help="0 leaves out the debug module.")]
 Part = Annotated[str | None, Option("--part", help="Which of the board's FPGAs, such as 35t.")]
 
 
+def show_usage(board: Board, results: Sequence[FitResult]) -> None:
+    """Print what a board's design takes, over what its part has."""
+    (used,) = results
+    capacity = parts.capacity(used.part)
+    console.print_table(
+        ["", *parts.RESOURCES.values(), "MHz"],
+        [
+            [used.name, *(getattr(used, each) for each in capacity), used.fmax_mhz or "not timed"],
+            [used.part, *capacity.values(), board.clock_hz / 1e6],
+        ],
+    )
+    if used.ok and used.stage == "routed":
+        console.out.print(f"The bitstream is {board.build / BITSTREAM}")
+
+
 @o.on_board
-def bitstream(board: Board, evaluation: Eval = 0, debug: Debug = 1, part: Part = None) -> None:
+def bitstream(
+    options: BoardOptions, evaluation: Eval = 0, debug: Debug = 1, part: Part = None
+) -> None:
     """Build a board's bitstream."""
-    bitstream_job.bitstream(board, evaluation=bool(evaluation), part=part, debug=bool(debug))
+    board = Board.chosen(**options)
+    result = building.bitstream(board, evaluation=bool(evaluation), part=part, debug=bool(debug))
+    present(lambda: [result], lambda results: show_usage(board, results))
 
 
 @o.on_board
-def flash(board: Board, evaluation: Eval = 0, debug: Debug = 1, part: Part = None) -> None:
+def flash(options: BoardOptions, evaluation: Eval = 0, debug: Debug = 1, part: Part = None) -> None:
     """Build a board's bitstream if need be, and load it into the FPGA."""
-    flash_job.flash(board, evaluation=bool(evaluation), part=part, debug=bool(debug))
+    bitstream(**options, evaluation=evaluation, debug=debug, part=part)
+    board = Board.chosen(**options)
+    flashing.load(board, board.build / BITSTREAM)
+    console.out.print(f"Loaded {board.build / BITSTREAM}")
+
+
+def emulate(
+    board: o.BoardName = "verilator",
+    build: o.Build = o.BUILD,
+    config: o.Config = None,
+    baud: o.Baud = None,
+    seed: o.Seed = 0,
+    evaluation: Eval = 0,
+    debug: Debug = 1,
+    part: Part = None,  # all of a board's parts behave alike
+) -> None:
+    """Simulate a board's top level behind a serial port, whose path is printed."""
+    target = Board(board, build, seed, config, baud=baud)
+    with emulator.emulate(target, evaluation=bool(evaluation), debug=bool(debug)) as running:
+        print(running.port, flush=True)
+        console.err.print(
+            f"Emulating {board} at {target.baud_rate:,} baud. Use it with BOARD={board} "
+            f"PORT={running.port}{f' BAUD={baud}' if baud else ''}\n"
+            "Enter presses its reset button, and Ctrl-C turns it off."
+        )
+        for _ in sys.stdin:
+            running.press_reset()
+        running.process.wait()
+    raise TesseraError("the emulator has stopped")

@@ -6,8 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from tessera.cli import console
 from tessera.cli import options as o
-from tessera.compiler import output as job
+from tessera.compiler import output
 from tessera.compiler.protection import Protection
 from tessera.support.errors import TesseraError
 
@@ -40,5 +41,14 @@ def compile_verilog(
     if source is None:
         raise TesseraError("name the Verilog file with SRC= or as an argument")
     protection = Protection.named(variant, base_isa=isa is Isa.BASE)
-    folder = out or build / "compiled" / (protection.name + "-base" * protection.base_isa)
-    job.compile_file(source, protection, job.fixed_ports(settings or []), folder, build)
+    name = f"{protection.name}-base" if protection.base_isa else protection.name
+    folder, fixed = out or build / "compiled" / name, output.fixed_ports(settings or [])
+    program, assembly, header = output.compile_file(source, protection, fixed, folder, build)
+    rows = [
+        (name, protection.lanes, len(f.cycles), len(f.routines), f.refreshes, f.stack_bytes)
+        for name, f in program.functions.items()
+    ]
+    console.print_table(
+        ["function", "lanes", "clock cycles", "routines", "refreshes", "stack"], rows
+    )
+    console.out.print(f"\nEach function matched its circuit. See {assembly} and {header}")

@@ -1,9 +1,11 @@
 """Terminal output: results go to standard output, progress and errors to standard error."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from operator import attrgetter
+from typing import TypeVar
 
 from rich import box
 from rich.console import Console
@@ -12,6 +14,8 @@ from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn, TextColum
 from rich.table import Table
 
 from tessera.support import progress
+
+R = TypeVar("R")
 
 # Markup is off because messages quote file names and other text of the user's.
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -29,6 +33,18 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
         table.add_row(*(_cell(value) for value in row))
     width = Measurement.get(out, out.options.update_width(10_000), table).maximum
     Console(markup=False, highlight=False, emoji=False, width=width).print(table)
+
+
+def print_results(
+    results: Sequence[R],
+    fields: Mapping[str, str],
+    derived: Mapping[str, Callable[[R], object]] | None = None,
+) -> None:
+    """Print a row for each result: fields under their headings, then the derived columns."""
+    columns = {heading: attrgetter(field) for field, heading in fields.items()} | {
+        **(derived or {})
+    }
+    print_table(list(columns), ([cell(each) for cell in columns.values()] for each in results))
 
 
 def _cell(value: object) -> str:

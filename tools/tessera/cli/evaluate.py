@@ -1,12 +1,14 @@
-"""The commands that repeat the manual's measurements. They import their job late."""
+"""The commands that repeat the manual's measurements."""
 
 from collections.abc import Callable
 from typing import Annotated
 
-from typer import Option
+from typer import Exit, Option
 
+from tessera.cli import console
 from tessera.cli import options as o
-from tessera.support.errors import TesseraError
+from tessera.cli.report import report
+from tessera.cli.verdicts import BAD_VERDICT, ERROR
 
 Groups = Annotated[str | None, Option("--only", help="Groups, or group/step: names or globs.")]
 Factor = Annotated[str, Option("--factor", help="Multiplies traces and injections.")]
@@ -23,20 +25,32 @@ def _command(name: str, text: str, *, everything: bool) -> Callable[..., None]:
         scheduler: o.Scheduler = None,
         workers: o.Workers = None,
     ) -> None:
-        from tessera.evaluation import campaigns, plan
-        from tessera.evaluation import execution as job
-        from tessera.evaluation.ledger import Ledger
+        from tessera.evaluation import campaigns, execution, plan, sources
+        from tessera.evaluation.ledger import DONE, Ledger
 
-        ledger = Ledger(build, job.read_factor(factor), seed)
+        ledger = Ledger(build, execution.read_factor(factor), seed)
         steps = plan.select(only, plan.STEPS if everything else campaigns.STEPS, ledger.factor)
         if listing:
-            job.show(ledger, steps)
+            digest = sources.digest()
+            rows = [(s.name, float(s.cost(ledger.factor)), ledger.state(s, digest)) for s in steps]
+            console.print_table(["step", "minutes", "state"], rows)
+            left = [minutes for _, minutes, state in rows if state != DONE]
+            cost = f"roughly {sum(left):,.0f} processor minutes"
+            console.out.print(f"\n{len(left)} of {len(rows)} steps are left: {cost}")
             return
-        failures = job.run(ledger, steps, workers, scheduler)
-        if everything:
-            failures += job.present(ledger)
+        failures = execution.run(ledger, steps, workers, scheduler, console.out.print)
+        try:
+            if everything:
+                if tables := execution.rewrite_manual(ledger):
+                    console.print_table(["table", "outcome"], tables)
+                else:
+                    console.out.print("This is not a checkout, so there is no manual to rewrite")
+                report(build=build)
+        finally:
+            for step, failure in failures:
+                console.err.print(f"{step.name}: {failure.why}. See {ledger.log(step)}")
         if failures:
-            raise TesseraError("\n".join(failures))
+            raise Exit(ERROR if any(failure.error for _, failure in failures) else BAD_VERDICT)
 
     command.__name__, command.__doc__ = name, text
     return command

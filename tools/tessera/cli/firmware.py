@@ -1,58 +1,90 @@
 """Commands that run firmware and check what it answers."""
 
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
-from tessera.bench import baseline as baseline_job
-from tessera.bench import cycles as bench_job
-from tessera.bench import known_answers as kat_job
-from tessera.boards import Board
+import tessera
+from tessera.bench import baseline as baselines
+from tessera.boards import Board, BoardOptions
+from tessera.cli import console
 from tessera.cli import options as o
+from tessera.cli.verdicts import BAD_VERDICT, present
 from tessera.firmware import catalog
+from tessera.results.cycles import AnswerResult, CycleResult
 from tessera.support.errors import TesseraError
-from tessera.target import run as run_job
+from tessera.target import run as running
+
+_FAILURES_SHOWN = 5
+_COLUMNS = {
+    "name": "implementation",
+    "op": "operation",
+    "cycles": "cycles",
+    "instructions": "instr.",
+    "code_bytes": "code",
+    "data_bytes": "data",
+    "stack_bytes": "stack",
+    "random_bits": "random bits",
+}
 
 
 @o.on_board
 def bench(
-    target: Board,
+    options: BoardOptions,
     only: o.Only = None,
-    folders: o.With = None,
+    folder: o.With = None,
     baseline: Annotated[Path | None, Option(help="Fail unless cycles match this table.")] = None,
     write_baseline: Annotated[Path | None, Option(help="Record cycles in this table.")] = None,
 ) -> None:
     """Measure cycles and sizes, after checking each output against a host model."""
-    measured = bench_job.bench(target, catalog.select(target.build, only, folders))
+    measured = present(lambda: tessera.measure_cycles(only, folder=folder, **options), _show_cycles)
     if write_baseline:
-        baseline_job.write(write_baseline, measured)
-    if baseline:
-        baseline_job.check(baseline, measured)
+        baselines.write(write_baseline, measured)
+    if baseline and (changes := baselines.changes(baseline, measured)):
+        advice = f"cycles differ from {baseline}; if that is intended, run `make baseline`:"
+        console.err.print("\n  ".join([advice, *changes]))
+        raise Exit(BAD_VERDICT)
+
+
+def _show_cycles(results: Sequence[CycleResult]) -> None:
+    console.print_results(results, _COLUMNS)
+    console.out.print(
+        f"\nSizes are in bytes. Every output matched its model. See {results[0].stored_in}"
+    )
+    if any(result.emulated for result in results):
+        console.out.print(f"These come from an emulated {results[0].board}, not from hardware.")
 
 
 @o.on_board
 def kat(
-    target: Board,
+    options: BoardOptions,
     file: Annotated[Path | None, Option(help="A CAVP .rsp, NIST LWC or .csv file.")] = None,
     only: o.Only = None,
-    folders: o.With = None,
+    folder: o.With = None,
 ) -> None:
     """Run a known-answer file on the target."""
-    if file is None:
-        raise TesseraError("name the known-answer file with FILE= or --file")
-    if not only and not folders:
-        raise TesseraError("name the file's cipher with ONLY= or --only, such as aes or aes/plain")
-    kat_job.kat(target, catalog.select(target.build, only, folders), file)
+    present(lambda: tessera.check_answers(only, file=file, folder=folder, **options), _show_answers)
+
+
+def _show_answers(results: Sequence[AnswerResult]) -> None:
+    for each in results:
+        where = {None: "", False: f" on {each.board}", True: f" on an emulated {each.board}"}
+        passed = f"{each.name}: {each.passed} of {each.records} records passed"
+        for line in (*each.unchecked, *each.failures[:_FAILURES_SHOWN]):
+            console.out.print(line)
+        console.out.print(passed + where[each.emulated])
 
 
 @o.on_board
 def run(
-    target: Board,
+    options: BoardOptions,
     source: Annotated[Path | None, Argument(help="A .c, .S or ELF file.")] = None,
     src: Annotated[Path | None, Option(help="The same, as an option.")] = None,
     only: Annotated[str | None, Option(help="Implementations to link with it.")] = None,
-    folders: o.With = None,
+    folder: o.With = None,
     waves: Annotated[Path | None, Option(help="Write waveforms to this VCD file.")] = None,
     trace: Annotated[Path | None, Option(help="Write an instruction trace to this file.")] = None,
     uart_input: Annotated[
@@ -60,20 +92,24 @@ def run(
     ] = None,
 ) -> None:
     """Build and run your own program, and show its UART."""
-    program = source or src
+    board, program, last = Board.chosen(**options), source or src, b"\n"
     if program is None:
         raise TesseraError("name the program with SRC= or as an argument")
-    libraries = catalog.select(target.build, only, folders) if only or folders else []
-    run_job.run(target, program, libraries, waves=waves, trace=trace, uart_input=uart_input)
+    libraries = catalog.select(board.build, only, folder) if only or folder else []
 
+    def show(output: bytes) -> None:
+        nonlocal last
+        last = output[-1:] or last
+        sys.stdout.buffer.write(output)
+        sys.stdout.buffer.flush()
 
-def plot_transpose(
-    out: Annotated[Path | None, Option(help="The picture; beside bench.json by default.")] = None,
-    board: o.BoardName = "verilator",
-    build: o.Build = o.BUILD,
-    config: o.Config = None,
-) -> None:
-    """Chart the cycles that `bench --only=transpose` measured."""
-    from tessera.report import transposition as job
-
-    job.plot(Board(board, build, config=config), out)
+    try:
+        ending = running.run(
+            board, program, libraries, show, waves=waves, trace=trace, uart_input=uart_input
+        )
+    finally:
+        if last != b"\n":  # the closing message gets a line of its own
+            console.err.print()
+    console.err.print(ending.message)
+    if not ending.ok:
+        raise Exit(BAD_VERDICT)

@@ -3,22 +3,12 @@
 import functools
 import inspect
 from collections.abc import Callable
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, Concatenate
+from typing import Annotated, Any, Concatenate, cast
 
 from typer import Option
 
-from tessera.boards import DEFAULT_CYCLE_LIMIT, Board
-from tessera.support.errors import TesseraError
-
-
-class Switch(StrEnum):
-    """The value of an option that is on or off."""
-
-    ON = "on"
-    OFF = "off"
-
+from tessera.boards import DEFAULT_CYCLE_LIMIT, BoardOptions
 
 Only = Annotated[
     str | None, Option("--only", help="Implementations: names or globs, separated by commas.")
@@ -37,7 +27,10 @@ Port = Annotated[str | None, Option("--port", help="The board's serial port.")]
 Baud = Annotated[
     int | None, Option("--baud", min=1, help="A baud rate other than the board's usual one.")
 ]
-Masks = Annotated[Switch, Option("--masks", help="off is the positive control.")]
+Masks = Annotated[str, Option("--masks", help="on, or off for the positive control.")]
+TraceFile = Annotated[
+    Path | None, Option("--file", help="Recorded traces: .npz, .cwp, .h5, .hdf5 or .trs.")
+]
 Window = Annotated[str | None, Option("--window", help="FIRST:END, in cycles from the trigger.")]
 Scheduler = Annotated[
     str | None, Option("--scheduler", help="The address of a Dask cluster to run on.")
@@ -47,9 +40,6 @@ Workers = Annotated[
 ]
 
 BUILD = Path("build")
-
-# These probe or disturb the RTL, unless they are given a file to analyse instead.
-_NEED_SIMULATOR = ("leakage", "curve", "faults")
 
 
 def _board(
@@ -61,27 +51,18 @@ def _board(
     cycles: Cycles = DEFAULT_CYCLE_LIMIT,
     port: Port = None,
     baud: Baud = None,
-) -> Board:
-    target = Board(board, build, seed, config, cycles, port, baud)
-    if target.simulated and (port or baud):
-        raise TesseraError(
-            f"the simulator has no serial port, so it takes no {'PORT' if port else 'BAUD'}=: "
-            "name your board with BOARD= or --board"
-        )
-    return target
+) -> None:
+    """The `BoardOptions`, as Typer wants them declared."""
 
 
-def on_board(command: Callable[Concatenate[Board, ...], None]) -> Callable[..., None]:
-    """Give a command the options of `_board`, and pass it their board as its first argument."""
+def on_board(command: Callable[Concatenate[BoardOptions, ...], None]) -> Callable[..., None]:
+    """Give a command the options of `_board`, and pass it their values as its first argument."""
     shared = inspect.signature(_board).parameters
     _, *own = inspect.signature(command).parameters.values()
 
     @functools.wraps(command, assigned=("__name__", "__doc__"))
     def wrapper(**values: Any) -> None:
-        board = _board(**{name: values.pop(name) for name in shared})
-        if command.__name__ in _NEED_SIMULATOR and not values.get("file"):
-            board.require_simulator(command.__name__)
-        command(board, **values)
+        command(cast(BoardOptions, {name: values.pop(name) for name in shared}), **values)
 
     parameters = [*own, *shared.values()]
     wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

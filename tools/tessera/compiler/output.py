@@ -4,9 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from tessera.cli import console
 from tessera.compiler import frontend
-from tessera.compiler.program import MARK, compile_circuits
+from tessera.compiler.program import MARK, Program, compile_circuits
 from tessera.compiler.protection import Protection
 from tessera.support import files, progress
 from tessera.support.errors import TesseraError
@@ -25,7 +24,7 @@ def fixed_ports(settings: Sequence[str]) -> dict[str, int]:
 
 def compile_file(
     source: Path, protection: Protection, fixed: Mapping[str, int], folder: Path, build: Path
-) -> None:
+) -> tuple[Program, Path, Path]:
     """Write a .S and a .h file named after the source. Files of the user's own are left alone."""
     name = re.sub(r"[^\w.+-]", "_", source.stem, flags=re.ASCII)
     assembly, header = folder / f"{name}.S", folder / f"{name}.h"
@@ -37,11 +36,4 @@ def compile_file(
         program = compile_circuits(circuits, protection, name)
     files.write_text(assembly, program.assembly)
     files.write_text(header, program.header)
-    rows = [
-        (name, protection.lanes, len(f.cycles), len(f.routines), f.refreshes, f.stack_bytes)
-        for name, f in program.functions.items()
-    ]
-    console.print_table(
-        ["function", "lanes", "clock cycles", "routines", "refreshes", "stack"], rows
-    )
-    console.out.print(f"\nEach function matched its circuit. See {assembly} and {header}")
+    return program, assembly, header

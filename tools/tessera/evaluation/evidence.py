@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from tessera.evaluation.ledger import DONE, Ledger
 from tessera.evaluation.step import Step
-from tessera.results.store import Result
+from tessera.results.result import Result
 from tessera.support import patterns
 from tessera.support.errors import TesseraError
+
+R = TypeVar("R", bound=Result)
 
 
 class NoEvidenceError(TesseraError):
@@ -22,21 +25,21 @@ class Evidence:
     steps: Sequence[Step]
     sources: str
 
-    def results(self, steps: str, **fields: object) -> list[Result]:
+    def results(self, kind: type[R], steps: str, **fields: object) -> list[R]:
         """Return the steps' results that have these values. There is at least one."""
-        every = [result for step in self._passed(steps) for result in self.ledger.results(step)]
-        found = [each for each in every if all(each.get(k) == v for k, v in fields.items())]
+        found = [
+            result
+            for step in self._passed(steps)
+            for result in self.ledger.results(step)
+            if isinstance(result, kind) and all(getattr(result, k) == v for k, v in fields.items())
+        ]
         if not found:
             raise NoEvidenceError(f"{steps} has no result for {fields}")
         return found
 
-    def one(self, steps: str, **fields: object) -> Result:
+    def one(self, kind: type[R], steps: str, **fields: object) -> R:
         """Return the first such result."""
-        return self.results(steps, **fields)[0]
-
-    def output(self, steps: str) -> str:
-        """Return what the steps printed, for the commands that have no result file."""
-        return "".join(self.ledger.log(step).read_text() for step in self._passed(steps))
+        return self.results(kind, steps, **fields)[0]
 
     def _passed(self, globs: str) -> list[Step]:
         known = {step.name: step for step in self.steps}

@@ -1,13 +1,19 @@
 """Remembers which steps have finished, on which sources, and keeps each one's own results."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tessera.evaluation.step import Step
-from tessera.results.store import Result, ResultFile
+from tessera.results.kinds import KINDS
+from tessera.results.result import Result
+from tessera.results.store import Store
+from tessera.support import files
 from tessera.support.fingerprint import fingerprint
 
 DONE, FAILED, OUTDATED, TO_DO = "done", "failed", "outdated", "to do"
+_ENTRY = "step.json"
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,7 @@ class Ledger:
 
     @property
     def directory(self) -> Path:
-        """Where the ledger and the steps' folders are."""
+        """Where the steps' folders are."""
         return self.build / "evaluation"
 
     def commands(self, step: Step) -> list[list[str]]:
@@ -29,7 +35,7 @@ class Ledger:
 
     def folder(self, step: Step) -> Path:
         """Return the build directory that a step has to itself."""
-        return self.directory / "steps" / self._identity(step)
+        return self.directory / "steps" / f"{step.name}-{fingerprint(self.commands(step))[:8]}"
 
     def log(self, step: Step) -> Path:
         """Return the file with what a step printed."""
@@ -37,16 +43,17 @@ class Ledger:
 
     def result_files(self, step: Step) -> list[Path]:
         """List the result files that a step wrote."""
-        return sorted(self.folder(step).glob("*/*.json"))
+        return sorted(path for path in self.folder(step).glob("*/*.json") if path.name in KINDS)
 
     def results(self, step: Step) -> list[Result]:
         """Return a step's results, whatever others have measured since."""
-        return [each for path in self.result_files(step) for each in ResultFile(path, ()).read()]
+        stores = (Store(KINDS[path.name], path.parent) for path in self.result_files(step))
+        return [result for store in stores for result in store.read()]
 
     def state(self, step: Step, sources: str) -> str:
         """Say whether a step has passed on these sources, and still has all its files."""
         entry = self._entry(step)
-        if not entry.get("finished"):
+        if not entry:
             return TO_DO
         if entry.get("sources") != sources:
             return OUTDATED
@@ -61,30 +68,24 @@ class Ledger:
 
     def begin(self, step: Step) -> None:
         """Forget a step's last run. Its checkpoints stay, so a campaign goes on where it was."""
-        self._file.update([{"step": self._identity(step), "finished": False}])
+        (self.folder(step) / _ENTRY).unlink(missing_ok=True)
         for path in [*self.result_files(step), *self.folder(step).glob("*/*.csv")]:
             path.unlink()
 
     def finish(self, step: Step, sources: str, failure: str | None, seconds: float) -> None:
         """Record how a step ended."""
         entry = {
-            "step": self._identity(step),
-            "finished": True,
             "commands": [" ".join(command) for command in self.commands(step)],
             "sources": sources,
             "failure": failure,
             "files": len(self.result_files(step)),
             "seconds": round(seconds, 1),
         }
-        self._file.update([entry])
+        files.write_text(self.folder(step) / _ENTRY, json.dumps(entry, indent=2))
 
-    @property
-    def _file(self) -> ResultFile:
-        return ResultFile(self.directory / "ledger.json", ("step",))
-
-    def _entry(self, step: Step) -> Result:
-        identity = self._identity(step)
-        return next((each for each in self._file.read() if each.get("step") == identity), {})
-
-    def _identity(self, step: Step) -> str:
-        return f"{step.name}-{fingerprint(self.commands(step))[:8]}"
+    def _entry(self, step: Step) -> dict[str, Any]:
+        """A step whose entry is missing or damaged runs again."""
+        try:
+            return dict(json.loads((self.folder(step) / _ENTRY).read_bytes()))
+        except (FileNotFoundError, ValueError, TypeError):
+            return {}

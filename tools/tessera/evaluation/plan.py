@@ -32,10 +32,10 @@ def _variants(kind: str, elsewhere: str) -> list[Step]:
     ]
 
 
-def _cpa(name: str, traces: int, what: str, verdict: str) -> Step:
+def _cpa(name: str, traces: int, what: str, *, recovers: bool) -> Step:
     record = f"capture --only={what} --window=0:110 --out=traces.npz"
     attack = f"cpa --file=traces.npz --out=verilator/cpa/{name}.rank.png"
-    return Step(f"cpa/{name}", 0.2, record, Size("traces", traces), then=attack, prints=verdict)
+    return Step(f"cpa/{name}", 0.2, record, Size("traces", traces), then=attack, recovers=recovers)
 
 
 def _curve(name: str, signals: str) -> Step:
@@ -51,17 +51,17 @@ def _leaking_signals(power: str) -> Step:
 STEPS = (
     _bench("bench/ciphers", 0.5, each(*MASKINGS, ciphers=CIPHERS)),
     _bench("bench/gadgets", 0.3, "gadgets,xmask,slices/d*,slices/fused*"),
-    _bench("bench/transposition", 0.1, "transpose", "plot-transpose --build=."),
+    _bench("bench/transposition", 0.1, "transpose", "plot-transpose"),
     _bench("bench/multicore", 0.2, "*/lockstep*,*/ise-masked-lockstep2"),
     _bench("bench/bignum", 1.5, "bignum"),
     _bench("bench/simd", 0.4, "chacha20/plain,chacha20/simd*,aes/simd4,aes/sliced-d1r1t1"),
     _bench("bench/arx", 0.2, each("plain", "arx", ciphers=("pi", "speck", "chacha20"))),
     _bench("bench/sliced", 1.5, each("sliced-d?r1t1", "fused-d?r1t1")),
     Step("savings/all", 0.1, "savings", seeded=False),
-    _cpa("plain", 1_000, "aes/plain", "Recovered"),
-    _cpa("noisy", 1_000, "aes/plain --noise=50", "Recovered"),
-    _cpa("masked", 10_000, "aes/ise-masked", "Not recovered"),
-    _cpa("masks-off", 2_000, "aes/ise-masked --masks=off", "Not recovered"),
+    _cpa("plain", 1_000, "aes/plain", recovers=True),
+    _cpa("noisy", 1_000, "aes/plain --noise=50", recovers=True),
+    _cpa("masked", 10_000, "aes/ise-masked", recovers=False),
+    _cpa("masks-off", 2_000, "aes/ise-masked --masks=off", recovers=False),
     _curve("registers", "*registers_q*"),
     _curve("all", "*"),
     _leaking_signals("weight"),

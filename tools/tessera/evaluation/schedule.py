@@ -1,81 +1,66 @@
 """Runs steps side by side, each as `tessera` commands in a build directory of its own."""
 
+import asyncio
 import subprocess
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Sequence
 
 from tessera.evaluation.ledger import Ledger
-from tessera.evaluation.step import Step
+from tessera.evaluation.step import Failure, Step
 from tessera.support import processes, progress
 from tessera.support.errors import TesseraError
 
 TESSERA = (sys.executable, "-P", "-m", "tessera")
 _SHARED = ("simulators", "circuits", "sliced")  # dear to build, and locked while they are
-_POLL_SECONDS = 0.05
-
-_Running = Generator[None, None, str | None]
 
 
-def run(
+async def run(
     ledger: Ledger,
     steps: Sequence[Step],
     cores: int,
     scheduler: str | None,
     sources: Callable[[], str],
-) -> Generator[tuple[Step, str | None], None, None]:
-    """Start the steps in order, and yield each as it ends, with the reason if it failed.
-
-    A campaign takes all the cores that are free, and any other step takes one.
-    """
+    ended: Callable[[Step, Failure | None], None],
+) -> None:
+    """Start the steps in order. A campaign takes all the free cores, and any other step one."""
     waiting = deque(steps)
-    running: dict[Step, tuple[int, _Running]] = {}
-    with ExitStack() as stack:
-        while waiting or running:
-            while waiting and (free := cores - sum(taken for taken, _ in running.values())):
-                step = waiting.popleft()
-                taken = free if step.parallel and not scheduler else 1
-                where = f"--scheduler={scheduler}" if scheduler else f"--workers={taken}"
-                work = _perform(ledger, step, ["--build=.", *[where] * step.parallel], sources)
-                running[step] = taken, stack.enter_context(closing(work))
-            for step, (_, work) in list(running.items()):
-                try:
-                    next(work)
-                except StopIteration as end:
-                    del running[step]
-                    yield step, end.value
-            time.sleep(_POLL_SECONDS)
+    running: dict[asyncio.Task[Failure | None], tuple[Step, int]] = {}
+    while waiting or running:
+        while waiting and (free := cores - sum(taken for _, taken in running.values())):
+            step = waiting.popleft()
+            taken = free if step.parallel and not scheduler else 1
+            where = f"--scheduler={scheduler}" if scheduler else f"--workers={taken}"
+            work = _perform(ledger, step, [where] if step.parallel else [], sources)
+            running[asyncio.create_task(work)] = step, taken
+        done, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+        for task in done:
+            ended(running.pop(task)[0], task.result())
 
 
-def _perform(
+async def _perform(
     ledger: Ledger, step: Step, options: Sequence[str], sources: Callable[[], str]
-) -> _Running:
-    """Yield for as long as a step runs. Closing the generator stops it."""
+) -> Failure | None:
     began, before = time.monotonic(), sources()
     first, *others = ledger.commands(step)
     progress.log.info(f"{step.name}: tessera {' '.join(first)}")
     ledger.begin(step)
     _prepare(ledger, step)
-    status = 0
     with ledger.log(step).open("wb") as log:
         streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
         for arguments in [[*first, *options], *others]:
-            command = [*TESSERA, *arguments]
+            command = [*TESSERA, *arguments, "--build=."]
             with processes.child(command, cwd=ledger.folder(step), **streams) as process:
-                while process.poll() is None:
-                    yield
-            if status := process.returncode:
-                break
+                if status := await asyncio.to_thread(process.wait):
+                    break
     try:
-        output = ledger.log(step).read_text(errors="replace")
-        failure = step.objection(status, ledger.results(step), output)
+        failure = step.failure(status, ledger.results(step))
     except TesseraError as error:
-        failure = str(error)
+        failure = Failure(str(error), error=True)
     if sources() != before:
-        before, failure = "changing", "the sources changed while it ran"
-    ledger.finish(step, before, failure, time.monotonic() - began)
+        before, failure = "changing", Failure("the sources changed while it ran", error=True)
+    ledger.finish(step, before, failure.why if failure else None, time.monotonic() - began)
     return failure
 
 

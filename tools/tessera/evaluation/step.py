@@ -3,10 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
-from tessera.results.store import Result
+from tessera.results.faults import FaultResult
+from tessera.results.leakage import AttackResult, LeakageResult
+from tessera.results.result import Result
 
 _FEWEST = {"traces": 300, "injections": 20}
+
+
+class Failure(NamedTuple):
+    """Why a step did not pass: through an `error`, or else through what it found."""
+
+    why: str
+    error: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,16 +49,17 @@ class Control:
         """Say how the results differ from those expected. A leak is due at the top order only."""
         if len(found) != self.results:
             return f"the control gave {len(found)} results, not {self.results}"
-        top = max(result.get("order", 0) for result in found)
-        for result in (each for each in found if fnmatchcase(each["name"], self.names)):
-            if "model" in result and not result["undetected_wrong"]:
-                return f"no {result['model']} fault went unnoticed in the control {result['name']}"
-            due = "leaks" if result.get("order") == top else "clean"
-            if result.get("verdict", due) != due:
-                return (
-                    f"the control {result['name']} has the verdict '{result['verdict']}' "
-                    f"at order {result['order']}, not '{due}'"
-                )
+        top = max((each.order for each in found if isinstance(each, LeakageResult)), default=0)
+        for result in (each for each in found if fnmatchcase(each.name, self.names)):
+            if isinstance(result, FaultResult) and not result.finding:
+                return f"no {result.model} fault went unnoticed in the control {result.name}"
+            if isinstance(result, LeakageResult):
+                due = "leaks" if result.order == top else "clean"
+                if result.verdict != due:
+                    return (
+                        f"the control {result.name} has the verdict '{result.verdict}' "
+                        f"at order {result.order}, not '{due}'"
+                    )
         return None
 
 
@@ -56,8 +67,8 @@ class Control:
 class Step:
     """Arguments of `tessera`, and those of a command that `then` uses what the first has left.
 
-    `name` is group/step, and `minutes` a rough figure of processor time. `prints` is a text that
-    the output must have.
+    `name` is group/step, and `minutes` a rough figure of processor time. `recovers` says whether
+    an attack must find the key.
     """
 
     name: str
@@ -66,7 +77,7 @@ class Step:
     size: Size | None = None
     control: Control | None = None
     then: str | None = None
-    prints: str = ""
+    recovers: bool = False
     seeded: bool = True
 
     @property
@@ -88,18 +99,20 @@ class Step:
     def commands(self, factor: float, seed: int) -> list[list[str]]:
         """Return its command lines, without the options that cannot change a result."""
         first = self.arguments.split() + (self.size.options(factor) if self.size else [])
-        first += [f"--seed={seed}"] * self.seeded
+        if self.seeded:
+            first.append(f"--seed={seed}")
         return [first, self.then.split()] if self.then else [first]
 
-    def objection(self, status: int, found: Sequence[Result], output: str) -> str | None:
-        """Say why it failed, if it did. A control exits with 1, but so does any error."""
-        wrong_status = status != (1 if self.control else 0)
-        if wrong_status or (self.control and not found):
-            errors = [line for line in output.splitlines() if line.startswith("error: ")]
-            if errors:
-                return errors[0].removeprefix("error: ")
-        if self.control and (objection := self.control.objection(found)):
-            return objection
-        if wrong_status:
-            return f"it ended with status {status}"
-        return None if self.prints in output else f"it did not print '{self.prints}'"
+    def failure(self, status: int, found: Sequence[Result]) -> Failure | None:
+        """Judge its results, and an exit status, which is 1 for a bad verdict."""
+        if status not in (0, 1) or not found:
+            return Failure(f"it stopped with an error (status {status})", error=True)
+        if self.control:
+            objection = self.control.objection(found)
+            return Failure(objection) if objection else None
+        for result in found:
+            if result.complaint:
+                return Failure(result.complaint)
+            if isinstance(result, AttackResult) and bool(result.recovered_from) != self.recovers:
+                return Failure(f"the key was {'not ' if self.recovers else ''}recovered")
+        return Failure("it ended with a bad verdict") if status else None

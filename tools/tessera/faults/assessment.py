@@ -2,46 +2,98 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Unpack
 
-from tessera.boards import Board
-from tessera.campaign.runner import ClusterError, Runner
-from tessera.cli import console
-from tessera.faults import models, summary
-from tessera.faults.campaign import FaultCampaign
-from tessera.faults.injector import HUNG, MISMATCHED, TRAPPED
-from tessera.faults.reference import FaultOutcome, Reference
-from tessera.firmware.disassembly import Listing
+from tessera.boards import Board, BoardOptions
+from tessera.campaign.runner import Runner
+from tessera.faults import models, plot, summary
+from tessera.faults.campaign import FaultCampaign, Tally
+from tessera.faults.reference import Reference
+from tessera.firmware import catalog
 from tessera.firmware.implementation import Implementation
-from tessera.results.store import Result, ResultFile
+from tessera.results.faults import FaultResult
+from tessera.results.store import Store
 from tessera.spec import Operation
 from tessera.support import files, patterns
+from tessera.support.attempts import attempt_all
 from tessera.support.errors import TesseraError
+from tessera.support.options import File, require_within
 
 _MAIN_OPERATIONS = ("encrypt", "block", "permute")
-_ENDINGS = {TRAPPED: " (trap)", HUNG: " (hang)", MISMATCHED: " (mismatch)"}
 
 
-@dataclass(frozen=True)
-class Settings:
-    """What to inject. `models` and `operations` are names or globs, and `window` is FIRST:END."""
+def inject_faults(
+    only: str | None = None,
+    *,
+    model: str = "skip",
+    op: str | None = None,
+    injections: int | None = None,
+    window: str | None = None,
+    out: File | None = None,
+    replay: int | None = None,
+    waves: File | None = None,
+    folder: catalog.Folders = None,
+    scheduler: str | None = None,
+    workers: int | None = None,
+    **options: Unpack[BoardOptions],
+) -> list[FaultResult]:
+    """Inject faults into the running RTL, as `make faults` does.
 
-    models: str = "skip"
-    operations: str | None = None
-    injections: int | None = None
-    window: str | None = None
+    There is a result for each implementation, model and operation. With `replay`, there is one
+    result of that single run, which is not stored.
+    """
+    board = Board.chosen(**options)
+    board.require_simulator("faults")
+    require_within(1, INJECTIONS=injections)
+    require_within(0, REPLAY=replay)
+    if not only and not folder:
+        raise TesseraError("name what to attack with ONLY= or --only, such as aes/sliced-d2r2t2")
+    if waves and replay is None:
+        raise TesseraError("waveforms are for one run: name it with REPLAY= or --replay")
+    if out and replay is not None:
+        raise TesseraError("OUT= takes the outputs of a campaign, so it does not go with REPLAY=")
+    chosen = _campaigns(catalog.select(board.build, only, folder), model, op)
+    if (out or replay is not None) and len(chosen) != 1:
+        what = "OUT= takes the outputs of" if out else "a replay takes"
+        raise TesseraError(f"{what} one implementation, operation and model")
+    if replay is not None:
+        implementation, operation, name = chosen[0]
+        reference = Reference(board, implementation, operation, waves=bool(waves))
+        campaign = FaultCampaign(reference, name, injections, window)
+        return [_replay(campaign, int(replay), Path(waves) if waves else None)]
+
+    store = Store(FaultResult, board.build)
+    last: Reference | None = None  # the models of an operation share its run without a fault
+
+    def run(implementation: Implementation, operation: Operation, name: str) -> list[FaultResult]:
+        nonlocal last
+        if not last or (last.implementation, last.operation) != (implementation, operation):
+            last = Reference(board, implementation, operation)
+        campaign = FaultCampaign(last, name, injections, window)
+        tally = campaign.run(runner)
+        title = f"{implementation.name} {operation.name}, {name}"
+        draw = partial(plot.plot_outcomes, title=title, reference=last, tally=tally)
+        stored = store.add([summary.summarise(campaign, tally)], draw)
+        if out:
+            summary.export(Path(out), last, tally)
+        runner.forget()
+        return stored
+
+    with Runner(board.build / "checkpoints", scheduler, workers) as runner:
+        return attempt_all([(f"{i.name} {o.name}", partial(run, i, o, m)) for i, o, m in chosen])
 
 
 def _campaigns(
-    board: Board, implementations: Sequence[Implementation], settings: Settings
+    implementations: Sequence[Implementation], model: str, op: str | None
 ) -> list[tuple[Implementation, Operation, str]]:
-    names = patterns.choose("fault model", settings.models, models.NAMES)
+    names = patterns.choose("fault model", model, models.NAMES)
     return [
-        (implementation, operation, model)
+        (implementation, operation, name)
         for implementation in implementations
-        for model in names
-        for operation in _operations(implementation, settings.operations, model)
+        for name in names
+        for operation in _operations(implementation, op, name)
     ]
 
 
@@ -54,83 +106,17 @@ def _operations(implementation: Implementation, globs: str | None, model: str) -
     return [known[main] if model in models.DAMAGE else known.get(f"{main}-bytes", known[main])]
 
 
-def _campaign(reference: Reference, model: str, settings: Settings) -> FaultCampaign:
-    cycles = reference.injector.cycles
-    window = patterns.window(settings.window, cycles) if settings.window else None
-    return FaultCampaign(reference, model, settings.injections, window)
-
-
-def faults(
-    board: Board,
-    implementations: Sequence[Implementation],
-    settings: Settings,
-    workers: Runner,
-    out: Path | None = None,
-) -> None:
-    """Run, store and print each campaign, and fail if a wrong output went unnoticed."""
-    store = ResultFile(board.build / "faults.json", ("name", "op", "model", "config", "window"))
-    store.read()
-    chosen = _campaigns(board, implementations, settings)
-    if out and len(chosen) != 1:
-        raise TesseraError("OUT= takes the outputs of one implementation, operation and model")
-    found: list[Result] = []
-    failures = []
-    reference = None
-    for implementation, operation, model in chosen:
-        try:
-            if not reference or (reference.implementation.name, reference.operation) != (
-                implementation.name,
-                operation,
-            ):
-                reference = Reference(board, implementation, operation)
-            campaign = _campaign(reference, model, settings)
-            tally = campaign.run(workers)
-        except ClusterError:
-            raise
-        except (TesseraError, ChildProcessError) as error:
-            failures.append(f"{implementation.name} {operation.name}: {error}")
-            continue
-        found.append(summary.summarise(campaign, tally))
-        store.update(found[-1:])
-        if out:
-            summary.export(out, reference, tally)
-        workers.forget()
-    if found:
-        summary.print_results(found)
-        console.out.print(f"\nSee {store.path}, and the maps in {board.build / 'faults'}")
-    if wrong := dict.fromkeys(result["name"] for result in found if result["undetected_wrong"]):
-        failures.append(f"wrong outputs went undetected in {', '.join(wrong)}")
-    if failures:
-        raise TesseraError("\n".join(dict.fromkeys(failures)))
-
-
-def replay(
-    board: Board,
-    implementations: Sequence[Implementation],
-    settings: Settings,
-    number: int,
-    waves: Path | None,
-) -> FaultOutcome:
+def _replay(campaign: FaultCampaign, number: int, waves: Path | None) -> FaultResult:
     """Repeat one run of a campaign, and write its waveforms from the snapshot before the fault."""
-    chosen = _campaigns(board, implementations, settings)
-    if len(chosen) != 1:
-        raise TesseraError("a replay takes one implementation, operation and model")
-    implementation, operation, model = chosen[0]
-    reference = Reference(board, implementation, operation, waves=bool(waves))
-    campaign = _campaign(reference, model, settings)
     if number >= len(campaign):
         raise TesseraError(f"there is no run {number}: this campaign has 0 to {len(campaign) - 1}")
-    fault, injector = campaign.fault(number), reference.injector
+    fault, reference = campaign.fault(number), campaign.reference
+    injector = reference.injector
     with files.replacing(waves) if waves else nullcontext() as unfinished:
-        ending, result, _ = injector.run(fault.pokes, bytes(unfinished) if unfinished else None)
+        ending, returned, _ = injector.run(fault.pokes, bytes(unfinished) if unfinished else None)
         stored = injector.read(reference.job.outputs)
         injector.close()
-    outcome = reference.judge(ending, result, stored)
-    image, pc = reference.image, int(reference.history.pc[fault.instruction])
-    text = Listing(image).text(pc, image.word(pc))
-    console.out.print(f"Run {number}, cycle {fault.pokes[0][0]:,}: {fault.what}")
-    console.out.print(f"  at {pc:#010x}  {text}  in {image.locate([pc])[pc]}")
-    console.out.print(
-        f"FaultOutcome: {outcome.name.lower().replace('_', ' ')}{_ENDINGS.get(ending, '')}"
-    )
-    return outcome
+    outcome = reference.judge(ending, returned, stored)
+    result = summary.summarise(campaign, Tally([fault.instruction], [outcome]), first_run=number)
+    result.replay, result.plot = summary.replayed(campaign, number, outcome, ending), None
+    return result

@@ -1,6 +1,5 @@
 """One fault model against one operation: which faults to inject, and what came of each."""
 
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from tessera.faults import models
 from tessera.faults.injector import Injection
 from tessera.faults.models import Fault
 from tessera.faults.reference import FaultOutcome, Reference
+from tessera.support import patterns
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
@@ -37,23 +37,16 @@ class Tally:
         return sum(map(self.outcomes.count, outcomes))
 
 
-def wilson(hits: int, trials: int) -> tuple[float, float]:
-    """Return the 95% confidence interval of a proportion."""
-    z = 1.959964
-    centre = hits + z * z / 2
-    half = z * math.sqrt(hits * (trials - hits) / trials + z * z / 4)
-    return max(0, (centre - half) / (trials + z * z)), min(1, (centre + half) / (trials + z * z))
-
-
 class FaultCampaign:
-    """`window` is in cycles from the trigger. Run number n is the same whatever the workers."""
+    """`span` is FIRST:END in cycles. Run number n is the same whatever the workers."""
 
     def __init__(
-        self, reference: Reference, name: str, injections: int | None, window: range | None
+        self, reference: Reference, name: str, injections: int | None, span: str | None
     ) -> None:
         self.reference, self.name = reference, name
         retired = reference.history.retired
-        if window is not None:
+        if span:
+            window = patterns.window(span, reference.injector.cycles)
             chosen = (retired >= window.start) & (retired < window.stop)
             self.window = f"{window.start}:{window.stop}"
         else:

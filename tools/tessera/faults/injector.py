@@ -4,7 +4,6 @@ This module travels to Dask's workers with each batch, as `tessera.simulator.pau
 """
 
 import struct
-import sys
 import threading
 import weakref
 from collections.abc import Sequence
@@ -14,7 +13,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from tessera.simulator.paused import Array, PausedSoc, Prototypes, Workload, address
+from tessera.simulator.paused import Array, Kept, PausedSoc, Prototypes, Workload, address
 
 # How a run ends. One that rejoined the run without a fault was cut short there.
 FINISHED, REJOINED, TRAPPED, HUNG, MISMATCHED = range(5)
@@ -41,8 +40,8 @@ _FUNCTIONS: Prototypes = {
 class Injector(PausedSoc):
     """A SoC with snapshots of a run without a fault."""
 
-    def __init__(self, workload: Workload) -> None:
-        super().__init__(workload, _FUNCTIONS)
+    def __init__(self, workload: Workload, kept: Kept) -> None:
+        super().__init__(workload, _FUNCTIONS, kept)
         self._handle = self.library.fault_new(self.soc)
         weakref.finalize(self, self.library.fault_delete, self._handle)
         self.cycles = 0
@@ -103,20 +102,18 @@ class Injection:
     seed: bytes
     outputs: Sequence[slice]
 
-    def _injector(self) -> Injector:
-        # Booting costs as much as hundreds of short runs, so each thread keeps its last SoC. A
-        # worker gets a new copy of this module with each batch, so the cache lives outside it.
-        kept = vars(sys).setdefault("_tessera_injectors", threading.local())
-        key = vars(self.workload), self.arena, self.seed
-        if getattr(kept, "key", None) != key:
-            injector = Injector(self.workload)
+    def _injector(self, kept: Kept) -> Injector:
+        # Booting costs as much as hundreds of short runs, so each thread keeps its last SoC.
+        key, thread = (vars(self.workload), self.arena, self.seed), threading.get_ident()
+        if thread not in kept or kept[thread][0] != key:
+            injector = Injector(self.workload, kept)
             injector.prepare(self.arena, self.seed)
-            kept.key, kept.injector = key, injector
-        return cast(Injector, kept.injector)
+            kept[thread] = key, injector
+        return cast(Injector, kept[thread][1])
 
-    def __call__(self, faults: Sequence[Sequence[Poke]]) -> list[tuple[Any, ...]]:
+    def __call__(self, faults: Sequence[Sequence[Poke]], kept: Kept) -> list[tuple[Any, ...]]:
         """Return the ending, the result, the simulated cycles and the outputs of each run."""
-        injector = self._injector()
+        injector = self._injector(kept)
         # Equal outputs become one object, which is sent once.
         seen: dict[bytes, bytes] = {}
         runs = []

@@ -12,6 +12,7 @@ from tessera.faults.injector import FINISHED, MISMATCHED, REJOINED, Injection, I
 from tessera.firmware.implementation import Implementation
 from tessera.firmware.layout import Layout
 from tessera.firmware.shares import DisagreementError
+from tessera.simulator.paused import KEPT
 from tessera.simulator.soc import SEED_BYTES
 from tessera.spec import Operation, Values
 from tessera.support.arrays import Array
@@ -71,14 +72,14 @@ class Reference:
         operation: Operation,
         waves: bool = False,
     ) -> None:
-        checked = Session(board, implementation)
+        self.session = checked = Session(board, implementation)
         self.board, self.implementation, self.operation = board, checked.implementation, operation
         self.image, self._rng = checked.image, checked.rng
         self.inputs = session.draw_inputs(implementation, operation, self._rng)
         self.expected = session.host_call(implementation, operation.model, self.inputs)
         self.layout = Layout(operation, implementation.shares, self.inputs)
         workload = checked.workload(self.layout, "faults-waves" if waves else "faults")
-        self.injector = Injector(workload)
+        self.injector = Injector(workload, KEPT)
         self.widths = self.injector.cells()
         self.cells = {name: number for number, name in enumerate(self.widths)}
         self.harts, self.ram_banks = harts.harts(self.cells), harts.ram_banks(self.cells)
@@ -136,7 +137,7 @@ class Reference:
     @cached_property
     def data(self) -> Array:
         """Say, by bank and instruction, which results depend on the inputs or on masks."""
-        history, injector = self.history, Injector(self.job.workload)
+        history, injector = self.history, Injector(self.job.workload, KEPT)
         varies = np.zeros(history.written.shape, bool)
         for _ in range(_OTHER_RUNS):
             inputs = session.draw_inputs(self.implementation, self.operation, self._rng)

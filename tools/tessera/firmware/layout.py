@@ -9,7 +9,8 @@ from tessera.firmware import shares
 from tessera.firmware.shares import Bytes
 from tessera.spec import Argument, Buffer, Input, Length, Operation, Output, State, Values, Word
 from tessera.support.errors import TesseraError
-from tessera.target.harness import ARENA_BYTES
+
+ARENA_BYTES = 16 * 1024  # of bench/harness.c
 
 _GUARD_BYTES = 4
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from tessera.fpga import parts
 from tessera.fpga.project import BITSTREAM, OUTCOME, Project
-from tessera.results.store import Result
 from tessera.support import files
 from tessera.support.errors import TesseraError
 from tessera.toolchain import netlist, yosys
@@ -35,7 +34,8 @@ def build(project: Project) -> None:
         "ram_blocks": cells.count("DP16KD"),
         "dsps": cells.count("MULT18X18D"),
     }
-    parts.check(used, project.part)
+    if excess := parts.excess(used, project.part):
+        raise TesseraError(excess)
     yosys.run_tool(yosys.NEXTPNR, _routing(project), directory, "Placing and routing")
     speed = timing(json.loads((directory / "report.json").read_text()), project.clock_mhz)
     if speed["timing_met"]:
@@ -44,7 +44,7 @@ def build(project: Project) -> None:
     files.write_text(directory / OUTCOME, json.dumps(outcome))
 
 
-def timing(report: dict[str, Any], clock_mhz: float) -> Result:
+def timing(report: dict[str, Any], clock_mhz: float) -> dict[str, Any]:
     """Read from nextpnr's report how fast the SoC may run, and whether every clock is met."""
     clocks = report["fmax"].values()
     soc = [each for each in clocks if math.isclose(each["constraint"], clock_mhz, rel_tol=1e-3)]

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from tessera.boards import Board
-from tessera.cli import console
 from tessera.fpga.bitstream import bitstream
+from tessera.fpga.project import BITSTREAM
 from tessera.serial import scope
 from tessera.support import progress
 from tessera.support.errors import TesseraError
@@ -20,7 +20,9 @@ def flash(
     board: Board, *, evaluation: bool = False, part: str | None = None, debug: bool = True
 ) -> None:
     """Build the bitstream if need be, and load it."""
-    load(board, bitstream(board, evaluation=evaluation, part=part, debug=debug))
+    if complaint := bitstream(board, evaluation=evaluation, part=part, debug=debug).complaint:
+        raise TesseraError(complaint)
+    load(board, board.build / BITSTREAM)
 
 
 def load(board: Board, bits: Path) -> None:
@@ -34,7 +36,6 @@ def load(board: Board, bits: Path) -> None:
         )
     with progress.working(f"Loading {board.name}", slow=True):
         {"cw305": _cw305, "cw312": _cw312}.get(loader, _openfpgaloader)(board, bits)
-    console.out.print(f"Loaded {bits}")
 
 
 def _openfpgaloader(board: Board, bits: Path) -> None:

@@ -1,6 +1,7 @@
 """What the boards' FPGAs hold, from the tables in their data sheets."""
 
-from tessera.results.store import Result
+from collections.abc import Mapping
+
 from tessera.support.errors import TesseraError
 
 RESOURCES = {"luts": "LUTs", "flip_flops": "flip-flops", "ram_blocks": "RAM blocks", "dsps": "DSPs"}
@@ -22,12 +23,11 @@ def capacity(part: str) -> dict[str, int]:
     raise TesseraError(f"the size of {part} is not known; add it to {__file__}")
 
 
-def check(used: Result, part: str) -> None:
-    """Fail if a design needs more of anything than the part has."""
-    excess = [
+def excess(used: Mapping[str, int], part: str) -> str | None:
+    """Say what a design needs more of than the part has, if anything."""
+    needs = [
         f"{used[resource]:,} {RESOURCES[resource]} of {limit:,}"
         for resource, limit in capacity(part).items()
         if used[resource] > limit
     ]
-    if excess:
-        raise TesseraError(f"the design does not fit {part}: it needs {' and '.join(excess)}")
+    return f"the design does not fit {part}: it needs {' and '.join(needs)}" if needs else None

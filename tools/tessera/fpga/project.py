@@ -60,7 +60,8 @@ def opened(board: Board, part: str | None, *, evaluation: bool, debug: bool) -> 
     """
     part, config = choose_part(board, part), board.config or "default"
     executables.require_firmware_tools()
-    name = "-".join([config, part, *["eval"] * evaluation, *["nodebug"] * (not debug)])
+    options = {"eval": evaluation, "nodebug": not debug}
+    name = "-".join([config, part, *(word for word, chosen in options.items() if chosen)])
     directory = board.build / "synthesis" / name
     variables = {
         "BOARD": board.name,

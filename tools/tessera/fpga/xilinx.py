@@ -3,9 +3,9 @@
 import re
 import shutil
 import subprocess
+from typing import Any
 
 from tessera.fpga.project import OUTCOME, Project
-from tessera.results.store import Result
 from tessera.support import progress
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
@@ -50,14 +50,14 @@ def build(project: Project) -> None:
         raise TesseraError("\n".join([f"Vivado failed; see {log}", *errors]))
 
 
-def estimate(project: Project) -> Result:
+def estimate(project: Project) -> dict[str, Any]:
     """Synthesise with Yosys, which gives a size and no speed."""
     script = ["synth_xilinx -family xc7 -flatten -top top"]
     cells = netlist.build(project.design, script, project.directory)
     return {"tools": yosys.versions(yosys.YOSYS), **usage(cells), "fmax_mhz": None}
 
 
-def usage(cells: netlist.Netlist) -> Result:
+def usage(cells: netlist.Netlist) -> dict[str, Any]:
     """Count what a netlist takes of a part."""
     return {
         "luts": sum(cells.count(kind) * size for kind, size in _LUTS.items()),

@@ -1,27 +1,26 @@
 """Checks the masked gadgets as synthesised gates, with glitches and transitions."""
 
-import hashlib
 import json
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
-from tessera.boards import Board
-from tessera.cli import console
+from tessera.campaign import decision
 from tessera.glitch import gates
 from tessera.glitch.campaign import Campaign
 from tessera.glitch.checks import CHECKS, FUSED_AND, MASK_ALU
-from tessera.results import store as results
-from tessera.results.store import Result, ResultFile
-from tessera.support import files, patterns, progress
+from tessera.results.leakage import GlitchResult
+from tessera.results.result import origin
+from tessera.results.store import Store
+from tessera.support import files, patterns, progress, sources
 from tessera.support.errors import TesseraError
-from tessera.support.sources import ROOT
+from tessera.support.fingerprint import fingerprint
 from tessera.toolchain import liberty, netlist, yosys
 
 TRACES, LEAST_TRACES = 100_000, 1_000
 NETS, MASKS_OFF = "nets", "nets/masks-off"
 _GADGETS = {MASK_ALU: yosys.XMASK_GADGETS, FUSED_AND: yosys.FUSED_GADGETS}
-_COLUMNS = ("name", "order", "probes", "traces", "verdict")
 
 
 def select(only: str | None) -> list[str]:
@@ -32,36 +31,24 @@ def select(only: str | None) -> list[str]:
     return [name for name in (*CHECKS, MASKS_OFF, NETS) if name in wanted]
 
 
-def glitch(board: Board, names: Sequence[str], traces: int = TRACES) -> None:
-    """Run, store and print the checks. Fail unless the controls leak and all the others pass."""
-    store = ResultFile(board.build / "glitch.json", ("name",))
-    store.read()
-    circuit = cache(partial(synthesised, board.build / "synthesis"))
+def glitch(
+    build: Path, names: Sequence[str], traces: int = TRACES, seed: int = 0
+) -> list[GlitchResult]:
+    """Run and store the checks."""
+    store = Store(GlitchResult, build)
+    circuit = cache(partial(synthesised, build / "synthesis"))
     tools = yosys.versions(yosys.YOSYS, "sky130")
-    found: dict[str, Result] = {}
+    found: dict[str, GlitchResult] = {}
     for name in names:
-        result = _probing(name, circuit) if name in CHECKS else _nets(name, circuit, board, traces)
-        if result["verdict"] == "clean" and found[MASKS_OFF]["verdict"] != "leaks":
-            result["verdict"] = "inconclusive"
-        found[name] = result | results.provenance("none", result["config"], tools, "", board.seed)
-        store.update([found[name]])
-    rows = ([*(r[c] for c in _COLUMNS), "control" * r["control"]] for r in found.values())
-    console.print_table(["check", *_COLUMNS[1:], ""], rows)
-    console.out.print(f"\nA control must leak. See {store.path}")
-    judge(list(found.values()))
-
-
-def judge(found: Sequence[Result]) -> None:
-    """Fail on a leak, on an undecided probe, and on a control that did not leak."""
-    failures = []
-    for result in found:
-        name, verdict, where = result["name"], result["verdict"], "; ".join(result["where"])
-        if result["control"] and verdict != "leaks":
-            failures.append(f"the control {name} is {verdict}, but must leak")
-        elif not result["control"] and verdict not in ("secure", "clean"):
-            failures.append(f"{name}: {verdict}" + f" at {where}" * bool(where))
-    if failures:
-        raise TesseraError("\n".join(failures))
+        if name in CHECKS:
+            fields = _probing(name, circuit)
+        else:
+            sensitive = name == MASKS_OFF or found[MASKS_OFF].verdict == "leaks"
+            fields = _nets(name, circuit(MASK_ALU), seed, traces, sensitive=sensitive)
+        how = origin(tools, "", CHECKS[name].module if name in CHECKS else MASK_ALU, seed)
+        found[name] = GlitchResult(name=name, tested=sources.rtl_digest(), **fields, **how)
+        store.add([found[name]])
+    return list(found.values())
 
 
 def synthesised(folder: Path, module: str) -> gates.Circuit:
@@ -77,10 +64,9 @@ def synthesised(folder: Path, module: str) -> gates.Circuit:
         "write_json flat.json",
         "design -load mapped",
     ]
-    sources = [path.read_bytes() for path in sorted((ROOT / "rtl").rglob("*.sv"))]
-    recipe = repr((sources, script, library, yosys.versions(yosys.YOSYS)))
+    recipe = fingerprint(sources.rtl_digest(), script, library, yosys.versions(yosys.YOSYS))
     directory = folder / module
-    kept = directory / f"netlist-{hashlib.sha256(recipe.encode()).hexdigest()[:16]}.json"
+    kept = directory / f"netlist-{recipe}.json"
     with files.locked(directory):
         if not kept.exists():
             (directory / liberty.FILE).write_text(library)
@@ -94,13 +80,12 @@ def synthesised(folder: Path, module: str) -> gates.Circuit:
             raise TesseraError(f"{kept} is damaged. Remove it, and it is made again") from error
 
 
-def _probing(name: str, circuit: Callable[[str], gates.Circuit]) -> Result:
+def _probing(name: str, circuit: Callable[[str], gates.Circuit]) -> dict[str, Any]:
     check = CHECKS[name]
     module = circuit(check.module)
     with progress.working(f"Probing {name}"):
         outcome = check.run(module)
     return {
-        "name": name,
         "check": "probing",
         "order": check.order,
         "probes": outcome.probes,
@@ -108,25 +93,24 @@ def _probing(name: str, circuit: Callable[[str], gates.Circuit]) -> Result:
         "verdict": outcome.verdict.value,
         "control": check.control,
         "where": list(outcome.where),
-        "config": check.module,
     }
 
 
-def _nets(name: str, circuit: Callable[[str], gates.Circuit], board: Board, traces: int) -> Result:
-    control, module = name == MASKS_OFF, circuit(MASK_ALU)
+def _nets(
+    name: str, module: gates.Circuit, seed: int, traces: int, *, sensitive: bool
+) -> dict[str, Any]:
+    control = name == MASKS_OFF
     traces = LEAST_TRACES if control else traces
     with progress.working(f"Simulating {traces:,} traces of the masked ALU's gates", slow=True):
-        outcome = Campaign(module, traces, board.seed, masks=not control).run()
+        outcome = Campaign(module, traces, seed, masks=not control).run()
     return {
-        "name": name,
         "check": "netlist",
         "order": 1,
         "probes": outcome.probes,
         "traces": traces,
-        "verdict": "leaks" if outcome.where else "clean",
+        "verdict": decision.verdict(leaks=bool(outcome.where), sensitive=sensitive),
         "control": control,
         "where": list(outcome.where),
         "max_t": round(outcome.max_t, 2),
         "threshold": round(outcome.threshold, 2),
-        "config": MASK_ALU,
     }

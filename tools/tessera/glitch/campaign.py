@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from tessera.campaign import statistics
+from tessera.campaign import decision, statistics
 from tessera.glitch import checks, xmask
 from tessera.glitch.concrete import Concrete
 from tessera.glitch.gates import Circuit
@@ -42,14 +42,10 @@ class Campaign:
         """Test every net in every cycle, and again on fresh traces if one seems to leak."""
         rng, smallest, nets = Random(self.seed), self.traces // 4, self.circuit.nets
         t, tests = self._t_values(rng)
-        threshold = statistics.threshold(tests, smallest)
-        leaks = np.abs(t) > threshold
-        if leaks.any():
-            again = self._t_values(rng)[0] * np.sign(t)
-            leaks &= again > statistics.threshold(int(leaks.sum()), smallest)
-        places = np.argwhere(leaks.any(axis=0))[:3]
+        found = decision.decide(t, tests, smallest, lambda exceeds: self._t_values(rng)[0][exceeds])
+        places = np.argwhere(found.leaks.any(axis=0))[:3]
         where = tuple(f"{self.circuit.name(nets[net])} in cycle {cycle}" for cycle, net in places)
-        return Outcome(len(nets), float(np.abs(t).max()), threshold, where)
+        return Outcome(len(nets), float(np.abs(t).max()), found.threshold, where)
 
     def _t_values(self, rng: Random) -> tuple[Array, int]:
         """Return t by fixed class, cycle and net, and the number of tests."""

@@ -21,7 +21,7 @@ class Layout:
     def name(self) -> str:
         """Its part of a variant's name."""
         direct = self.copies > 1 and not self.complementary
-        return f"d{self.shares}r{self.copies}" + "-direct" * direct
+        return f"d{self.shares}r{self.copies}" + ("-direct" if direct else "")
 
     @property
     def options(self) -> int:

@@ -1,13 +1,14 @@
 """Cuts a number of traces into seeded batches, has them recorded, and checks what comes back."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from tessera.campaign.runner import Runner
+from tessera.campaign.workers import Job
 from tessera.lab.experiment import CLASSES, Batch, Experiment
 from tessera.lab.plan import MisjudgedError, Plan
 from tessera.lab.recorder import Sampling
@@ -61,7 +62,7 @@ class Acquisition:
     def record(self, workers: Runner, indices: range) -> Iterator[tuple[Batch, dict[str, Any]]]:
         """Yield each batch with what `Sampling` returned for it."""
         experiment, sizes = self.experiment, self.sizes
-        job: Callable[[Any], dict[str, Any]] = Sampling(
+        job: Job[Any, dict[str, Any]] = Sampling(
             experiment.workload,
             self.plan.columns,
             self.plan.same_as,

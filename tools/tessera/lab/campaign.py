@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tessera.campaign import statistics
+from tessera.campaign import decision, statistics
 from tessera.campaign.runner import Runner
 from tessera.lab import plan as planning
 from tessera.lab.acquisition import Acquisition
@@ -118,20 +118,23 @@ def _analyse(workers: Runner, parts: Sequence[Acquisition], plan: Plan, window: 
     screenings: list[Screening] = [_reduce(workers, part, _screen) for part in parts]
     tests = np.sum([each.tests for each in screenings], axis=0)
     smallest = screenings[0].smallest_class
-    threshold = statistics.threshold(int(tests.sum()), smallest)
+    large = np.concatenate([each.large for each in screenings])
 
-    suspects = [each.large[np.abs(each.large["t"]) > threshold] for each in screenings]
-    everything = np.concatenate(suspects)
-    again = np.concatenate([_repeat(workers, *pair) for pair in zip(parts, suspects, strict=True)])
-    repeated = again * np.sign(everything["t"]) > statistics.threshold(len(everything), smallest)
+    def repeat(exceeds: Array) -> Array:
+        suspects = large[exceeds]
+        return np.concatenate(
+            [_repeat(workers, p, suspects[np.isin(suspects["cycle"], p.window)]) for p in parts]
+        )
+
+    found = decision.decide(large["t"], int(tests.sum()), smallest, repeat)
     return Findings(
         plan,
         window,
-        threshold,
+        found.threshold,
         tests,
         np.concatenate([each.peaks for each in screenings], axis=1),
-        everything[repeated],
-        everything[~repeated],
+        large[found.leaks],
+        large[found.unconfirmed],
         {parts[0].experiment.cycles}.union(*(each.lengths for each in screenings)),
     )
 
@@ -141,7 +144,8 @@ def _reduce(
 ) -> Any:
     experiment = part.experiment
     what = f"{experiment.implementation.name} {experiment.operation.name}, {part.purpose}"
-    what += ", weight" * experiment.weights
+    if experiment.weights:
+        what += ", weight"
     if len(part.window) < experiment.cycles:
         what += f" {part.window.start}:{part.window.stop}"
     return workers.reduce(

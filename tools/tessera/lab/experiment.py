@@ -11,6 +11,7 @@ from tessera.firmware.implementation import Implementation
 from tessera.firmware.layout import Layout
 from tessera.lab.recorder import Columns, Recorder, Stimulus
 from tessera.lab.stages import Stage
+from tessera.simulator.paused import KEPT
 from tessera.simulator.soc import SEED_BYTES
 from tessera.spec import Operation, Values
 from tessera.support import patterns
@@ -52,7 +53,7 @@ class Experiment:
         self._fixed = session.draw_fixed_inputs(implementation, operation, checked.rng)
         checked.check(operation, self._fixed)
         self.layout = Layout(operation, implementation.shares, self._fixed)
-        self._session = checked
+        self.session = checked
         self._start()
 
     def unmasked(self) -> "Experiment":
@@ -63,8 +64,8 @@ class Experiment:
         return other
 
     def _start(self) -> None:
-        self.workload = self._session.workload(self.layout, "lab", masks=self.masks)
-        self.recorder = Recorder(self.workload, weights=self.weights)
+        self.workload = self.session.workload(self.layout, "lab", masks=self.masks)
+        self.recorder = Recorder(self.workload, KEPT, weights=self.weights)
         self.names = self.recorder.names()
         self.reference = self.draw(np.array([FIXED]), self.generator("reference")).stimulus
         self.cycles = self.recorder.run(self.reference, 0, range(0), pulses_to_end=1)

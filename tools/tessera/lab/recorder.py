@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from tessera.simulator.paused import Array, PausedSoc, Prototypes, Workload, address
+from tessera.simulator.paused import Array, Kept, PausedSoc, Prototypes, Workload, address
 
 # Traces are summed in blocks of about this many samples.
 _BLOCK_SAMPLES = 2_000_000
@@ -53,8 +53,8 @@ class Recorder(PausedSoc):
     With `weights`, a sample counts the ones of a probe and not its toggles.
     """
 
-    def __init__(self, workload: Workload, *, weights: bool = False) -> None:
-        super().__init__(workload, _FUNCTIONS)
+    def __init__(self, workload: Workload, kept: Kept, *, weights: bool = False) -> None:
+        super().__init__(workload, _FUNCTIONS, kept)
         library = self.library
         self._handle = library.lab_new(self.soc, weights)
         weakref.finalize(self, library.lab_delete, self._handle)
@@ -129,10 +129,10 @@ class Sampling:
     verified: int  # traces of each batch whose outputs go back
     weights: bool = False
 
-    def __call__(self, batch: tuple[Stimulus, Array]) -> dict[str, Any]:
+    def __call__(self, batch: tuple[Stimulus, Array], kept: Kept) -> dict[str, Any]:
         """Record a batch of traces with their classes."""
         stimulus, classes = batch
-        recorder = Recorder(self.workload, weights=self.weights)
+        recorder = Recorder(self.workload, kept, weights=self.weights)
         recorder.choose(self.columns)
         centre = np.zeros((len(self.window), len(self.columns)), np.int16)
         recorder.run(self.reference, 0, self.window, samples=centre)

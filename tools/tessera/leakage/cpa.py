@@ -5,10 +5,12 @@ from pathlib import Path
 import numpy as np
 from cryptography.hazmat.primitives import ciphers
 
-from tessera.cli import console
 from tessera.formats import trace_files
 from tessera.formats.stored import StoredTraces
 from tessera.leakage import correlation, plot
+from tessera.results.leakage import AttackResult
+from tessera.results.result import origin
+from tessera.results.store import Store
 from tessera.support import progress
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
@@ -17,42 +19,35 @@ _BLOCK = 16
 _FEWEST_TRACES, _STEPS = 10, 30
 
 
-def cpa(file: Path, picture: Path) -> None:
-    """Print the best guess and plot the ranks. A key that holds out is a result, not an error."""
+def attack(file: Path, picture: Path, build: Path) -> AttackResult:
+    """Store the best guess and plot the ranks. A key that holds out is a result, not an error."""
     if picture.suffix.lower() != ".png":
         raise TesseraError(f"{picture}: the name of the plot ends in .png")
+    store = Store(AttackResult, build)
     with trace_files.opened(file) as traces:
-        _attack(file, traces, picture)
-
-
-def _attack(file: Path, traces: StoredTraces, picture: Path) -> None:
-    if problem := _unsuitable(traces):
-        raise TesseraError(f"cannot attack {file}: {problem}")
-    counts = sorted({round(n) for n in np.geomspace(_FEWEST_TRACES, len(traces), _STEPS)})
-    with progress.tracking("key bytes", list(traces.textin.T)) as columns:
-        scores = np.array([correlation.scores(traces.samples, each, counts) for each in columns])
+        if problem := _unsuitable(traces):
+            raise TesseraError(f"cannot attack {file}: {problem}")
+        counts = sorted({round(n) for n in np.geomspace(_FEWEST_TRACES, len(traces), _STEPS)})
+        with progress.tracking("key bytes", list(traces.textin.T)) as columns:
+            scores = np.array([correlation.scores(traces.samples, c, counts) for c in columns])
     guess = scores[:, -1].argmax(axis=1).astype(np.uint8)
-    console.out.print(f"best guess  {guess.tobytes().hex()}")
-
     known = traces.key[0] if traces.key.size else guess if _explains(guess, traces) else None
     ranks = correlation.ranks(scores, guess if known is None else known)
-    if known is not None:
-        console.out.print(f"key         {known.tobytes().hex()}")
-        console.out.print(_verdict(ranks, counts))
-    elif _has_ciphertexts(traces):
-        console.out.print("Not recovered: the guess does not give the file's ciphertexts")
-    else:
-        console.out.print("Not checked: the file has neither a key nor ciphertexts")
     whose = "the last guess" if known is None else "the key"
     plot.plot_ranks(picture, f"{file.name}: rank of {whose}", counts, ranks)
-    console.out.print(f"See {picture}")
-
-
-def _verdict(ranks: Array, counts: list[int]) -> str:
-    if right := (ranks == 1).all(axis=0)[::-1].cumprod().sum():
-        return f"Recovered: every byte ranks first from {counts[-right]:,} of {counts[-1]:,} traces"
-    first = (ranks[:, -1] == 1).sum()
-    return f"Not recovered: {first} of {_BLOCK} bytes rank first after {counts[-1]:,} traces"
+    right = (ranks == 1).all(axis=0)[::-1].cumprod().sum()
+    result = AttackResult(
+        name=file.name,
+        file=str(file.resolve()),
+        traces=len(traces),
+        guess=guess.tobytes().hex(),
+        true_key=None if known is None else known.tobytes().hex(),
+        has_ciphertexts=_has_ciphertexts(traces),
+        bytes_ranked_first=None if known is None else int((ranks[:, -1] == 1).sum()),
+        recovered_from=counts[-right] if right and known is not None else None,
+        **origin({"numpy": np.__version__}, "", ""),
+    )
+    return store.add([result])[0]
 
 
 def _unsuitable(traces: StoredTraces) -> str | None:

@@ -1,18 +1,16 @@
 """Shows how the largest |t| of one order grows with the number of traces."""
 
-from collections.abc import Mapping, Sequence
+from itertools import product
 from pathlib import Path
-
-from matplotlib.figure import Figure
 
 from tessera.boards import Board
 from tessera.campaign.runner import Runner
-from tessera.cli import console
-from tessera.firmware.implementation import Implementation
 from tessera.lab import campaign
 from tessera.lab.experiment import Experiment
-from tessera.leakage.simulated import Settings, chosen_operations
-from tessera.support import files
+from tessera.leakage import plot
+from tessera.leakage.simulated import POWER_MODELS, Chosen, Settings
+from tessera.results.leakage import CurveResult
+from tessera.results.store import Store
 
 _FEWEST = 300
 
@@ -22,57 +20,29 @@ def _counts(traces: int) -> list[int]:
     return [*(count for count in steps if _FEWEST <= count < traces), traces]
 
 
-def curve(
-    board: Board,
-    implementations: Sequence[Implementation],
-    models: Sequence[Settings],
-    signals: str,
-    workers: Runner,
-) -> None:
-    """Print and plot a curve for each operation and model. The models differ in `power` alone."""
-    counts, order = _counts(models[0].traces), models[0].order
-    ready = implementations
-    chosen = chosen_operations(ready, models[0].operations)
-    curves, limits = {}, [0.0] * len(counts)
-    for model in models:
-        for implementation, operation in chosen:
-            experiment = Experiment(board, implementation, operation, power=model.power)
-            window = experiment.window(model.window)
-            points = campaign.growth(experiment, workers, window, counts, order, signals)
-            curves[f"{implementation.name} {operation.name}, {model.power}"] = [
-                peak for peak, _ in points
-            ]
-            limits = [max(old, new) for old, (_, new) in zip(limits, points, strict=True)]
-    console.print_table(
-        [f"largest |t| at order {order}", *(f"{count:,}" for count in counts)],
-        (
-            [name, *(round(t, 1) for t in row)]
-            for name, row in [*curves.items(), ("threshold", limits)]
-        ),
-    )
-    picture = board.build / "leakage" / f"curve-order{order}.png"
-    _plot(picture, f"signals {signals}", order, counts, curves, limits)
-    console.out.print(f"\nSee {picture}")
+def curves(
+    board: Board, chosen: Chosen, settings: Settings, signals: str, workers: Runner, picture: Path
+) -> list[CurveResult]:
+    """Measure, store and plot a curve for each operation in each power model."""
+    store, counts, found = Store(CurveResult, board.build), _counts(settings.traces), []
+    for power, (implementation, operation) in product(POWER_MODELS, chosen):
+        experiment = Experiment(board, implementation, operation, power=power)
+        window = experiment.window(settings.window)
+        points = campaign.growth(experiment, workers, window, counts, settings.order, signals)
+        result = CurveResult(
+            name=implementation.name,
+            op=operation.name,
+            order=settings.order,
+            power=power,
+            window="all" if len(window) == experiment.cycles else f"{window.start}:{window.stop}",
+            signals=signals,
+            traces=counts,
+            max_t=[peak for peak, _ in points],
+            threshold=[threshold for _, threshold in points],
+            **experiment.session.origin,
+        )
+        found.append(result)
+    store.add(found)
+    plot.plot_curves(picture, found)
     workers.forget()
-
-
-def _plot(
-    path: Path,
-    title: str,
-    order: int,
-    counts: Sequence[int],
-    curves: Mapping[str, Sequence[float]],
-    limits: Sequence[float],
-) -> None:
-    figure = Figure(figsize=(8, 4.5), layout="constrained")
-    panel = figure.subplots()
-    for name, peaks in curves.items():
-        panel.plot(counts, peaks, marker="o", label=name)
-    panel.plot(counts, limits, color="0.3", linestyle="--", marker="_", label="threshold")
-    panel.set(xscale="log", xlabel="traces", ylabel=f"order {order}: largest |t|", ylim=(0, None))
-    panel.set_title(title, loc="left", parse_math=False)
-    panel.grid(color="0.9")
-    for text in panel.legend(frameon=False).get_texts():
-        text.set_parse_math(False)
-    with files.replacing(path) as partial:
-        figure.savefig(partial, format="png", dpi=100)
+    return found

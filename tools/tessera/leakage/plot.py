@@ -1,10 +1,11 @@
-"""Plots what the analyses of a trace file found."""
+"""Plots key ranks, the t-values of a trace file, and t against traces."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from tessera.results.leakage import CurveResult
 from tessera.support import files
 from tessera.support.arrays import Array
 
@@ -31,7 +32,7 @@ def plot_t(path: Path, title: str, window: range, t: Array, threshold: float) ->
     figure = Figure(figsize=(11, 1.6 + 2 * len(t)), layout="constrained")
     panels = figure.subplots(len(t), sharex=True, squeeze=False)[:, 0]
     for order, (panel, values) in enumerate(zip(panels, t, strict=True), start=1):
-        panel.plot(window, values, linewidth=0.7, marker="." * (len(window) == 1))
+        panel.plot(window, values, linewidth=0.7, marker="." if len(window) == 1 else "")
         for limit in (threshold, -threshold):
             panel.axhline(limit, color="tab:red", linestyle="--")
         if abs(values).max() > _LINEAR_T:
@@ -41,5 +42,24 @@ def plot_t(path: Path, title: str, window: range, t: Array, threshold: float) ->
         panel.margins(x=0)
     panels[0].set_title(f"{title}, threshold {threshold:.1f}", loc="left", parse_math=False)
     panels[-1].set_xlabel("sample")
+    with files.replacing(path) as partial:
+        figure.savefig(partial, format="png", dpi=100)
+
+
+def plot_curves(path: Path, curves: Sequence[CurveResult]) -> None:
+    """Write a PNG of curves that share their order, signals and numbers of traces."""
+    first = curves[0]
+    figure = Figure(figsize=(8, 4.5), layout="constrained")
+    panel = figure.subplots()
+    for each in curves:
+        panel.plot(each.traces, each.max_t, marker="o", label=each.label)
+    limits = [max(point) for point in zip(*(each.threshold for each in curves), strict=True)]
+    panel.plot(first.traces, limits, color="0.3", linestyle="--", marker="_", label="threshold")
+    panel.set(xscale="log", xlabel="traces", ylabel=f"order {first.order}: largest |t|")
+    panel.set_ylim(bottom=0)
+    panel.set_title(f"signals {first.signals}", loc="left", parse_math=False)
+    panel.grid(color="0.9")
+    for text in panel.legend(frameon=False).get_texts():
+        text.set_parse_math(False)
     with files.replacing(path) as partial:
         figure.savefig(partial, format="png", dpi=100)

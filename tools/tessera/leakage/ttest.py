@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tessera.campaign import statistics
+from tessera.campaign import decision, statistics
 from tessera.formats.stored import Samples, StoredTraces
 from tessera.support import progress
 from tessera.support.arrays import Array
@@ -75,12 +75,15 @@ def run(samples: Samples, fixed: Array, window: range, order: int) -> Findings:
         ]
     tested, t, earlier, later = (np.hstack(each) for each in zip(*parts, strict=True))
 
-    threshold = statistics.threshold(int(tested.sum()), int(counts.sum(axis=0).min()))
-    exceeds = np.abs(t) > threshold
-    weaker = np.minimum(earlier * np.sign(t), later * np.sign(t))
-    leaks = exceeds & (weaker > statistics.threshold(int(exceeds.sum()), int(counts.min())))
-    unconfirmed = exceeds & ~leaks
-    return Findings(threshold, t, tested, leaks, unconfirmed, unconfirmed & (weaker > _HINT))
+    found = decision.decide(
+        t,
+        int(tested.sum()),
+        int(counts.sum(axis=0).min()),
+        lambda exceeds: np.stack([earlier[exceeds], later[exceeds]]),
+        smallest_repeated_class=int(counts.min()),
+    )
+    doubtful = found.unconfirmed & (found.support > _HINT)
+    return Findings(found.threshold, t, tested, found.leaks, found.unconfirmed, doubtful)
 
 
 def _power_sums(samples: Samples, block: slice, groups: Array, powers: int) -> Array:

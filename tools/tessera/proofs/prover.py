@@ -4,12 +4,11 @@ import resource
 from collections.abc import Sequence
 from pathlib import Path
 
-from tessera.boards import Board
-from tessera.cli import console
 from tessera.proofs import sby
 from tessera.proofs.claims import PROOFS, Bug, Proof
-from tessera.results import store as results
-from tessera.results.store import Result, ResultFile
+from tessera.results.hardware import ProofResult
+from tessera.results.result import origin
+from tessera.results.store import Store
 from tessera.support import patterns, progress
 from tessera.support.errors import TesseraError
 from tessera.toolchain import yosys
@@ -29,29 +28,16 @@ def select(only: str | None) -> list[Proof]:
     return [proof for proof in PROOFS if proof.name in chosen or proof.family in chosen]
 
 
-def prove(board: Board, proofs: Sequence[Proof]) -> None:
-    """Run, store and print the proofs. Fail unless all hold and all planted bugs are found."""
-    store = ResultFile(board.build / "prove.json", ("name",))
-    store.read()
-    done = []
-    for proof in proofs:
-        for bug in (None, *proof.bugs):
-            done.append(attempt(proof, bug, board.build / "proofs"))
-            store.update(done[-1:])
-    console.print_table(
-        ["proof", "verdict", "expected", "seconds", ""],
-        ([r["name"], r["verdict"], _expected(r), r["seconds"], r["reason"]] for r in done),
-    )
-    console.out.print(f"\nSee {store.path}")
-    if wrong := [result["name"] for result in done if result["verdict"] != _expected(result)]:
-        raise TesseraError(
-            f"not as expected: {', '.join(wrong)}. Logs and traces are in {board.build / 'proofs'}"
-        )
+def prove(build: Path, proofs: Sequence[Proof]) -> list[ProofResult]:
+    """Run and store the proofs, and the search for each of their planted bugs."""
+    store = Store(ProofResult, build)
+    runs = [(proof, bug) for proof in proofs for bug in (None, *proof.bugs)]
+    return [store.add([attempt(proof, bug, build / "proofs")])[0] for proof, bug in runs]
 
 
 def attempt(
     proof: Proof, bug: Bug | None, root: Path, timeout: int = sby.TIMEOUT_SECONDS
-) -> Result:
+) -> ProofResult:
     """Run one proof. With a bug, only a trace that shows it counts as a failure."""
     tools = yosys.versions(yosys.YOSYS, sby.SOLVER)
     name = f"{proof.name}+{bug.name}" if bug else proof.name
@@ -62,18 +48,15 @@ def attempt(
         raise TesseraError(f"the search for the bug {name} did not finish; see {outcome.log}")
     broken = "".join(outcome.broken[:1]) + (", ..." if outcome.broken[1:] else "")
     flags = " ".join(f"{key}={value}" for key, value in proof.parameters.items())
-    return {
-        "name": name,
-        "family": proof.family,
-        "verdict": "proved" if outcome.status == "PASS" else "failed",
-        "planted": bug is not None,
-        "seconds": round(_processor_seconds() - before, 1),
-        "reason": f"{_REASONS[outcome.status]} {broken}".strip(),
-    } | results.provenance("none", proof.top, tools, flags, 0)
-
-
-def _expected(result: Result) -> str:
-    return "failed" if result["planted"] else "proved"
+    return ProofResult(
+        name=name,
+        family=proof.family,
+        verdict="proved" if outcome.status == "PASS" else "failed",
+        planted=bug is not None,
+        seconds=round(_processor_seconds() - before, 1),
+        reason=f"{_REASONS[outcome.status]} {broken}".strip(),
+        **origin(tools, flags, proof.top),
+    )
 
 
 def _processor_seconds() -> float:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypeVar
 
-from tessera.report.records import Record
 from tessera.results.published import Figure
+from tessera.results.result import Result
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
@@ -32,7 +32,7 @@ class Item:
     text: str
     note: str = ""
     tone: Tone = Tone.PLAIN
-    records: Sequence[Record] = ()
+    records: Sequence[Result] = ()
     command: str = ""
 
 
@@ -59,12 +59,12 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if value == int(value) or value >= 100 else f"{value:,.1f}"
 
 
-def figure(value: float | None, record: Record, note: str = "") -> Cell:
+def figure(value: float | None, record: Result, note: str = "") -> Cell:
     """Return a measured value."""
     return [] if value is None else [Item(number(value), note, records=[record])]
 
 
-def figures(record: Record, *values: float | None) -> list[Cell]:
+def figures(record: Result, *values: float | None) -> list[Cell]:
     """Return a cell for each value of one result."""
     return [figure(value, record) for value in values]
 
@@ -95,6 +95,11 @@ def make(target: str, **options: str) -> str:
     """Write a command that is safe to paste, whatever a name holds."""
     settings = [f"{key}={shlex.quote(value)}" for key, value in options.items() if value]
     return " ".join(["make", target, *settings])
+
+
+def when(condition: object, words: str) -> str:
+    """Return the words, or none if the condition is false."""
+    return words if condition else ""
 
 
 def joined(*parts: str) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tessera.report.cells import Item, number
-from tessera.report.records import Area, Bench
+from tessera.results.cycles import CycleResult
+from tessera.results.hardware import AreaResult
 from tessera.toolchain.liberty import GATE_UM2
 
 _KINDS = {None: "unknown", 1: "unmasked", 2: "two", 4: "four"}
@@ -20,7 +21,7 @@ class Bar:
     kind: str
 
 
-def cost_bars(costs: Sequence[tuple[str, int | None, Bench]]) -> list[Bar]:
+def cost_bars(costs: Sequence[tuple[str, int | None, CycleResult]]) -> list[Bar]:
     """Chart cycles per byte, given each variant's label, shares and result."""
     most = max((each.cycles / each.bytes for *_, each in costs), default=0) or 1
     return [
@@ -30,7 +31,7 @@ def cost_bars(costs: Sequence[tuple[str, int | None, Bench]]) -> list[Bar]:
     ]
 
 
-def area_bars(areas: Sequence[Area]) -> list[Bar]:
+def area_bars(areas: Sequence[AreaResult]) -> list[Bar]:
     """Chart thousands of gate equivalents, from the smallest design."""
     ordered = sorted(areas, key=lambda each: each.area_um2)
     return [

@@ -6,9 +6,13 @@ from dataclasses import dataclass
 from tessera.boards import Board
 from tessera.firmware import catalog
 from tessera.report import cells, charts, variants, verdicts
-from tessera.report.cells import Cell, Item, Row, Table, Tone, grouped, joined, make, number
-from tessera.report.records import Area, Bench, Faults, Leakage, Results
+from tessera.report.cells import Cell, Item, Row, Table, Tone, grouped, joined, make, number, when
+from tessera.report.records import Results
 from tessera.results import published
+from tessera.results.cycles import CycleResult
+from tessera.results.faults import FaultResult
+from tessera.results.hardware import AreaResult
+from tessera.results.leakage import LeakageResult
 from tessera.toolchain.liberty import GATE_UM2
 
 _TITLES = {
@@ -61,7 +65,11 @@ class _Builder:
     ) -> None:
         self._results, self._cipher, self._folder = results, cipher, folder
         self._board = "" if board.simulated else board.name
-        timed: list[Bench | Leakage | Faults] = [*results.bench, *results.leakage, *results.faults]
+        timed: list[CycleResult | LeakageResult | FaultResult] = [
+            *results.bench,
+            *results.leakage,
+            *results.faults,
+        ]
         self._ops = [r.op for r in timed if r.name.partition("/")[0] == cipher]
         usual = [op for op in _MAIN_OPERATIONS if op in self._ops or f"{op}-bytes" in self._ops]
         self._op = next(iter([*usual, *(op for op in self._ops if op != "expand")]), "")
@@ -95,14 +103,18 @@ class _Builder:
         board = self._board if target == "bench" else ""
         return make(target, ONLY=name, BOARD=board, WITH="" if self._folder else "your/folder")
 
-    def _row(self, name: str, runs: Sequence[Bench]) -> tuple[Row, variants.Variant, Bench | None]:
+    def _row(
+        self, name: str, runs: Sequence[CycleResult]
+    ) -> tuple[Row, variants.Variant, CycleResult | None]:
         leakage = [r for r in self._results.leakage if r.name == name and not r.file]
         faults = [r for r in self._results.faults if r.name == name]
         config = (runs or leakage or faults)[0].config
         label = name.partition("/")[2] or name
         variant = variants.describe(label, config, built_in=bool(self._folder))
         configs = {r.config for r in self._results.bench if r.name == name}
-        label += f" on {config}" * (len(configs) > 1) + ", emulated" * any(r.emulated for r in runs)
+        label += when(len(configs) > 1, f" on {config}") + when(
+            any(r.emulated for r in runs), ", emulated"
+        )
         verified = {r.op: r for r in runs if r.verified}
         main = verified.get(self._op)
         row = [
@@ -114,7 +126,7 @@ class _Builder:
         ]
         return row, variant, main
 
-    def _cost(self, name: str, main: Bench | None, expand: Bench | None) -> list[Cell]:
+    def _cost(self, name: str, main: CycleResult | None, expand: CycleResult | None) -> list[Cell]:
         key = name, self._op
         theirs = [
             *cells.quoted(published.CYCLES.get(key), "cycles"),
@@ -137,18 +149,18 @@ class _Builder:
             theirs,
             set_up,
             cells.figure(
-                main.code_bytes, main, f"+ {main.data_bytes:,} data" * bool(main.data_bytes)
+                main.code_bytes, main, when(main.data_bytes, f"+ {main.data_bytes:,} data")
             ),
             cells.figure(main.random_bits / size if size else None, main),
         ]
 
-    def _context(self, result: Leakage | Faults, config: str) -> str:
+    def _context(self, result: LeakageResult | FaultResult, config: str) -> str:
         """Say how a campaign differs from the row that it stands in."""
-        other = f"on the {result.config or 'unnamed'} SoC" * (result.config != config)
-        return joined(result.op * (result.op != self._op), other)
+        other = when(result.config != config, f"on the {result.config or 'unnamed'} SoC")
+        return joined(when(result.op != self._op, result.op), other)
 
     def _leakage(
-        self, name: str, variant: variants.Variant, results: Sequence[Leakage], config: str
+        self, name: str, variant: variants.Variant, results: Sequence[LeakageResult], config: str
     ) -> Cell:
         """Give the main operation's verdicts, and those of others that did not pass."""
         items: list[Item] = []
@@ -156,7 +168,7 @@ class _Builder:
         for campaign in verdicts.campaigns(r for r in results if r.masks == "on"):
             main = campaign[0].op == self._op
             tested |= main
-            if main or any(verdicts.outcome(each) != "clean" for each in campaign):
+            if main or any(each.verdict != "clean" for each in campaign):
                 items += verdicts.leakage(campaign, self._context(campaign[0], config))
         items.sort(key=lambda item: list(Tone).index(item.tone))
         if tested:
@@ -165,7 +177,7 @@ class _Builder:
             return [*items, Item("not masked: expect leaks", tone=Tone.MISSING)]
         return [*items, *cells.missing(self._command("leakage", name))]
 
-    def _faults(self, name: str, results: Sequence[Faults], config: str) -> Cell:
+    def _faults(self, name: str, results: Sequence[FaultResult], config: str) -> Cell:
         """Give one verdict for each tone, with the models that earned it."""
         judged = [(result, verdicts.faults(result)) for result in results]
         items = []
@@ -177,7 +189,7 @@ class _Builder:
         return items or cells.missing(self._command("faults", name))
 
 
-def _hardware(variant: variants.Variant, areas: Sequence[Area]) -> Cell:
+def _hardware(variant: variants.Variant, areas: Sequence[AreaResult]) -> Cell:
     known = {each.name: each for each in areas}
     what = Item(variant.hardware)
     if not variant.designs:

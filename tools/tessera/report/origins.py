@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tessera.report.cells import grouped
-from tessera.report.records import Bench, Record
+from tessera.results.cycles import CycleResult
+from tessera.results.result import Result
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Origin:
     tools: Sequence[str]
 
 
-def origins(records: Sequence[Record], present: str) -> dict[str, Origin]:
+def origins(records: Sequence[Result], present: str) -> dict[str, Origin]:
     """Describe each commit, and number those that need a mark."""
     found: dict[str, Origin] = {}
     marks = 0
@@ -41,6 +42,6 @@ def _doubt(commit: str, present: str) -> str:
     return "" if same else "another commit"
 
 
-def on_hardware(results: Sequence[Bench]) -> list[str]:
+def on_hardware(results: Sequence[CycleResult]) -> list[str]:
     """Name the boards that answered as real ones. A fit names a board, but never touches it."""
     return sorted({r.board for r in results if r.emulated is False and r.board != "verilator"})

@@ -1,12 +1,32 @@
-"""Fills the template."""
+"""Writes the results of all other commands as one page."""
+
+from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tessera.boards import Board
 from tessera.report import charts, ciphers, origins, plots, tables, verdicts
 from tessera.report.cells import Tone, make
-from tessera.report.records import Results
+from tessera.report.records import Results, load
 from tessera.results import published
+from tessera.support import files, sources
+from tessera.support.errors import TesseraError
+from tessera.support.progress import log
+
+
+def write(board: Board, out: Path | None = None) -> Path:
+    """Write the page. It judges nothing anew, so a bad verdict in it is no error."""
+    path = out or board.build / "report.html"
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise TesseraError(f"cannot write {path}: the name must end in .html")
+    results = load(board)
+    # The name of a trace file need not be valid Unicode.
+    files.write_text(
+        path, render(board, results, sources.commit()).encode(errors="replace").decode()
+    )
+    if not results.every:
+        log.warning(f"there are no results in {board.build}: run `make bench` first")
+    return path
 
 
 def render(board: Board, results: Results, commit: str) -> str:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from tessera.report import verdicts
 from tessera.report.cells import Item, Tone, grouped
-from tessera.report.records import Faults, Leakage
+from tessera.results.faults import FaultResult
+from tessera.results.leakage import LeakageResult
 
 BUDGET = 1_500_000  # bytes of pictures in each gallery
 _PNG = b"\x89PNG\r\n\x1a\n"
@@ -31,7 +32,7 @@ class Gallery:
     left_out: int = 0
 
 
-def leakage(results: Sequence[Leakage]) -> Gallery:
+def leakage(results: Sequence[LeakageResult]) -> Gallery:
     """Gather the plots of t. One shows all the orders of its run."""
     return _gallery(
         [
@@ -42,13 +43,13 @@ def leakage(results: Sequence[Leakage]) -> Gallery:
     )
 
 
-def faults(results: Sequence[Faults]) -> Gallery:
+def faults(results: Sequence[FaultResult]) -> Gallery:
     """Gather the maps of outcomes, the largest campaigns first."""
     ordered = sorted(results, key=lambda r: -r.injections)
     return _gallery([(f"{r.name} {r.op}, {r.model}", [verdicts.faults(r)], r) for r in ordered])
 
 
-def _gallery(entries: Sequence[tuple[str, Sequence[Item], Leakage | Faults]]) -> Gallery:
+def _gallery(entries: Sequence[tuple[str, Sequence[Item], LeakageResult | FaultResult]]) -> Gallery:
     """Take the bad verdicts first, so that the budget never favours the good ones."""
     gallery, room = Gallery(), BUDGET
     for title, items, result in sorted(

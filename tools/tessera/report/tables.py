@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 
 from tessera.report import cells, verdicts
-from tessera.report.cells import Cell, Item, Row, Table, Tone, figures, grouped, joined, text
-from tessera.report.records import Area, Arx, Bench, Faults, Fit, Glitch, Leakage, Proof
+from tessera.report.cells import Cell, Item, Row, Table, Tone, figures, grouped, joined, text, when
 from tessera.results import published
+from tessera.results.cycles import CycleResult
+from tessera.results.faults import FaultResult
+from tessera.results.hardware import AreaResult, DatapathResult, FitResult, ProofResult
+from tessera.results.leakage import GlitchResult, LeakageResult
 from tessera.toolchain.liberty import GATE_UM2
 
 _UNVERIFIED = [Item("Output not verified", "so no figure is given", Tone.BAD)]
@@ -17,12 +20,12 @@ def _by_cipher(columns: Sequence[str], rows: Sequence[Row]) -> list[Table]:
     return [Table(columns, group, cipher, folded=True) for cipher, group in groups.items()]
 
 
-def _name(result: Bench | Leakage | Faults, more: str = "") -> Cell:
+def _name(result: CycleResult | LeakageResult | FaultResult, more: str = "") -> Cell:
     usual = result.config in ("", "default")
-    return cells.name(result.name, joined(f"on the {result.config} SoC" * (not usual), more))
+    return cells.name(result.name, joined(when(not usual, f"on the {result.config} SoC"), more))
 
 
-def bench(results: Sequence[Bench]) -> list[Table]:
+def bench(results: Sequence[CycleResult]) -> list[Table]:
     """Tabulate cycles and sizes."""
     columns = ["Implementation", "Operation", "Cycles", "Instructions", "Published", "Bytes"]
     columns += ["Code", "Data", "Stack", "Random bits"]
@@ -35,12 +38,12 @@ def bench(results: Sequence[Bench]) -> list[Table]:
         ]
         sizes = figures(r, r.bytes, r.code_bytes, r.data_bytes, r.stack_bytes, r.random_bits)
         measured = [*figures(r, r.cycles, r.instructions), theirs, *sizes]
-        name = _name(r, "emulated" * bool(r.emulated))
+        name = _name(r, when(r.emulated, "emulated"))
         rows.append([name, text(r.op), *(measured if r.verified else [_UNVERIFIED])])
     return _by_cipher(columns, rows)
 
 
-def leakage(results: Sequence[Leakage]) -> list[Table]:
+def leakage(results: Sequence[LeakageResult]) -> list[Table]:
     """Tabulate the leakage campaigns."""
     columns = "Implementation", "Operation", "Verdict", "Largest |t|", "Probes", "First leak"
     rows = []
@@ -52,13 +55,13 @@ def leakage(results: Sequence[Leakage]) -> list[Table]:
             for peak in ["unknown" if r.max_t is None else f"{r.max_t:,.2f}"]
         ]
         leaks = [Item(leak.signal, leak.source or "") for r in campaign for leak in r.leaks]
-        name = _name(first, "a trace file" * bool(first.file))
+        name = _name(first, when(first.file, "a trace file"))
         probes = cells.figure(first.probes, first)
         rows.append([name, text(first.op), verdicts.leakage(campaign), peaks, probes, leaks[:1]])
     return _by_cipher(columns, rows)
 
 
-def faults(results: Sequence[Faults]) -> list[Table]:
+def faults(results: Sequence[FaultResult]) -> list[Table]:
     """Tabulate the fault campaigns."""
     columns = ["Implementation", "Operation", "Model", "Verdict", "Injections", "No effect"]
     columns += ["Detected", "Crashed", "Undetected wrong"]
@@ -75,10 +78,10 @@ def faults(results: Sequence[Faults]) -> list[Table]:
     ]
     title = "Published: AES under instruction skips"
     quoted = [Table(("Protection", "Undetected wrong"), theirs, title, folded=True)]
-    return _by_cipher(columns, rows) + quoted * bool(rows)
+    return _by_cipher(columns, rows) + quoted if rows else []
 
 
-def area(results: Sequence[Area]) -> list[Table]:
+def area(results: Sequence[AreaResult]) -> list[Table]:
     """Tabulate the area of each design."""
     columns = ["Design", "Cells", "µm²", "Gate equivalents", "LUT4", "Flip-flops", "RAM blocks"]
     columns += ["Published, by another method"]
@@ -97,7 +100,7 @@ def area(results: Sequence[Area]) -> list[Table]:
         if all(r.name != name for r in results)
     ]
     others = Table(("Design", "Here", columns[-1]), absent, "Not measured", folded=True)
-    return [Table(columns, rows), *[others] * bool(absent)] if rows else []
+    return [table for table in (Table(columns, rows), others) if rows and table.rows]
 
 
 def _published_area(design: str) -> Cell:
@@ -105,12 +108,12 @@ def _published_area(design: str) -> Cell:
     return [Item(each.text, f"{each.source.short}: {each.method}") for each in theirs]
 
 
-def fit(results: Sequence[Fit]) -> list[Table]:
+def fit(results: Sequence[FitResult]) -> list[Table]:
     """Tabulate what each design takes of its FPGA."""
     columns = "Design", "Part", "LUTs", "Flip-flops", "RAM blocks", "MHz"
     rows = [
         [
-            cells.name(r.name, joined(r.config, r.flags * (r.board != "none"))),
+            cells.name(r.name, joined(r.config, when(r.board != "none", r.flags))),
             text(r.part, r.stage),
             *figures(r, r.luts, r.flip_flops, r.ram_blocks),
             cells.figure(r.fmax_mhz, r) or cells.missing("", "not timed"),
@@ -120,7 +123,7 @@ def fit(results: Sequence[Fit]) -> list[Table]:
     return [Table(columns, rows)] if rows else []
 
 
-def arx(results: Sequence[Arx]) -> list[Table]:
+def arx(results: Sequence[DatapathResult]) -> list[Table]:
     """Tabulate the ARX element against the fixed datapaths."""
     columns = ["Datapath", "Cycles", "Bits per clock", "Published", "LUT4", "RAM blocks", "MHz"]
     columns += ["Mbit/s"]
@@ -137,7 +140,7 @@ def arx(results: Sequence[Arx]) -> list[Table]:
     return [Table(columns, rows)] if rows else []
 
 
-def proofs(results: Sequence[Proof]) -> list[Table]:
+def proofs(results: Sequence[ProofResult]) -> list[Table]:
     """Tabulate each family of proofs."""
     return [
         Table(
@@ -150,7 +153,7 @@ def proofs(results: Sequence[Proof]) -> list[Table]:
     ]
 
 
-def glitches(results: Sequence[Glitch]) -> list[Table]:
+def glitches(results: Sequence[GlitchResult]) -> list[Table]:
     """Tabulate the checks of synthesised netlists."""
     rows = [
         [

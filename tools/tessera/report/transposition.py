@@ -5,10 +5,9 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from tessera.bench.cycles import result_file
 from tessera.boards import Board
-from tessera.cli import console
-from tessera.results.store import Result
+from tessera.results.cycles import CycleResult
+from tessera.results.store import Store
 from tessera.support import files
 from tessera.support.errors import TesseraError
 
@@ -22,18 +21,18 @@ _VARIANTS = {
 _PANELS = {"1x{k}": "K bits of one word", "{k}x{k}": "K bits of K words"}
 
 
-def plot(board: Board, out: Path | None) -> None:
+def plot(board: Board, out: Path | None) -> Path:
     """Write both charts as one picture, in the format that the file's name gives."""
     path = out or board.build / "transpose.png"
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise TesseraError(f"cannot write {path}: the name must end in .png, .svg or .pdf")
-    figure = draw(result_file(board).read(), board.config or "default")
+    figure = draw(Store(CycleResult, board.build).read(), board.config or "default")
     with files.replacing(path) as partial:
         figure.savefig(partial, dpi=100)
-    console.out.print(f"See {path}")
+    return path
 
 
-def draw(results: Sequence[Result], config: str) -> Figure:
+def draw(results: Sequence[CycleResult], config: str) -> Figure:
     """Chart the results of one SoC configuration. Every point must be there."""
     figure = Figure(figsize=(10, 4.5), layout="constrained")
     for panel, (op, title) in zip(figure.subplots(1, 2), _PANELS.items(), strict=True):
@@ -47,12 +46,10 @@ def draw(results: Sequence[Result], config: str) -> Figure:
     return figure
 
 
-def _cycles(results: Sequence[Result], name: str, op: str, config: str) -> int:
+def _cycles(results: Sequence[CycleResult], name: str, op: str, config: str) -> int:
     for result in results:
-        cycles = result.get("cycles")
-        same = [result.get(field) for field in ("name", "op", "config")] == [name, op, config]
-        if same and result.get("verified") is True and isinstance(cycles, int):
-            return cycles
+        if result.verified and (result.name, result.op, result.config) == (name, op, config):
+            return result.cycles
     raise TesseraError(
         f"bench.json has no verified cycles for {name} {op} on the configuration {config}: "
         "run `make bench ONLY=transpose` first"

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from tessera.compiler.protection import Protection
+from tessera.report.cells import when
 
 
 @dataclass(frozen=True)
@@ -51,14 +52,14 @@ def _compiled(protection: Protection) -> Variant:
     parts = [
         "bitsliced",
         f"{shares} shares" if shares > 1 else "no masks",
-        f"{copies} {'direct ' * protection.direct}copies" * (copies > 1),
-        "computed twice" * (times > 1),
+        when(copies > 1, f"{copies} {when(protection.direct, 'direct ')}copies"),
+        when(times > 1, "computed twice"),
     ]
     hardware, design = "Xskiva", "core+xskiva"
     if protection.fused:
         hardware, design = "Xskiva, generator, fused AND", "core+xmask+xskiva+fused"
     elif shares > 1:
         hardware, design = "Xskiva, generator", "core+xmask+xskiva"
-    note = _WITH_XMASK * (shares > 1)
+    note = when(shares > 1, _WITH_XMASK)
     prominent = counts in _PROMINENT and not protection.direct
     return Variant(", ".join(filter(None, parts)), hardware, (design,), shares, note, prominent)

@@ -1,47 +1,38 @@
 """Words for verdicts. Only a whole, controlled and large enough test is shown as good."""
 
-import math
 from collections.abc import Iterable, Sequence
 
-from tessera.faults.campaign import wilson
-from tessera.report.cells import Item, Tone, grouped, joined
-from tessera.report.records import Faults, Glitch, Leakage, Proof
+from tessera.report.cells import Item, Tone, grouped, joined, when
+from tessera.results.faults import FaultResult, wilson
+from tessera.results.hardware import ProofResult
+from tessera.results.leakage import GlitchResult, LeakageResult
 
 SMALL_SAMPLE = 1_000  # traces or injections
 
 
-def campaigns(results: Iterable[Leakage]) -> list[list[Leakage]]:
+def campaigns(results: Iterable[LeakageResult]) -> list[list[LeakageResult]]:
     """Gather the orders of each leakage experiment, from the lowest."""
-    groups = grouped(
-        results, lambda r: (r.name, r.file, r.op, r.masks, r.power, r.window, r.config)
-    )
+    groups = grouped(results, lambda r: r.campaign)
     return [sorted(group, key=lambda r: r.order) for group in groups.values()]
 
 
-def outcome(result: Leakage) -> str:
-    """Return the verdict, or a worse one if the result's other fields call for it."""
-    if result.leaks:
-        return "leaks"
-    no_t = result.max_t is None or not math.isfinite(result.max_t)
-    blind = no_t or result.control_leaks is False or result.masks == "off"
-    return "inconclusive" if result.verdict == "clean" and blind else result.verdict
-
-
-def leakage(campaign: Sequence[Leakage], context: str = "") -> list[Item]:
+def leakage(campaign: Sequence[LeakageResult], context: str = "") -> list[Item]:
     """Judge one experiment. Orders that fared alike share a verdict."""
     items = []
-    for (found, traces), alike in grouped(campaign, lambda r: (outcome(r), r.traces)).items():
+    for (found, traces), alike in grouped(campaign, lambda r: (r.verdict, r.traces)).items():
         first = alike[0]
         tested = dict.fromkeys(str(r.order) for r in alike)
-        orders = f"order{'s' * (len(tested) > 1)} {', '.join(tested)}"
-        below = {r.order for r in campaign if outcome(r) == "clean"}
+        orders = f"{'orders' if len(tested) > 1 else 'order'} {', '.join(tested)}"
+        below = {r.order for r in campaign if r.verdict == "clean"}
         gap = sum(order <= alike[-1].order for order in below) < alike[-1].order
         limits = joined(
-            f"only {'samples' if first.file else 'cycles'} {first.window}"
-            * (first.window != "all"),
-            "small sample" * (traces < SMALL_SAMPLE),
-            "no control" * (found == "clean" and not all(r.control_leaks for r in alike)),
-            "a lower order did not pass" * (found == "clean" and gap),
+            when(
+                first.window != "all",
+                f"only {'samples' if first.file else 'cycles'} {first.window}",
+            ),
+            when(traces < SMALL_SAMPLE, "small sample"),
+            when(found == "clean" and not all(r.control_leaks for r in alike), "no control"),
+            when(found == "clean" and gap, "a lower order did not pass"),
         )
         if first.masks == "off":
             words, tone = "Masks off: leaks, as a control must", Tone.CONTROL
@@ -52,13 +43,13 @@ def leakage(campaign: Sequence[Leakage], context: str = "") -> list[Item]:
             tone = Tone.LIMITED if limits else Tone.GOOD
         else:
             words, tone = found.capitalize(), Tone.BAD if found == "leaks" else Tone.LIMITED
-        model = f"{first.power} model" * (first.power != "toggles")
+        model = when(first.power != "toggles", f"{first.power} model")
         note = joined(f"{traces:,} traces at {orders}", limits, model, context)
         items.append(Item(words, note, tone, alike))
     return items
 
 
-def faults(result: Faults) -> Item:
+def faults(result: FaultResult) -> Item:
     """Judge one fault campaign."""
     runs = result.injections
     window = {"all": "", "rounds": "three rounds only"}.get(
@@ -69,8 +60,8 @@ def faults(result: Faults) -> Item:
         return Item("Wrong outputs undetected", note, Tone.BAD, [result])
     limits = joined(
         window,
-        "small sample" * (runs < SMALL_SAMPLE and not result.exhaustive),
-        "no fault had any effect" * (result.no_effect == runs),
+        when(runs < SMALL_SAMPLE and not result.exhaustive, "small sample"),
+        when(result.no_effect == runs, "no fault had any effect"),
     )
     bound = "exhaustive" if result.exhaustive else f"rate under {wilson(0, runs)[1] * 100:.2g}%"
     note = joined(f"0 of {runs:,}, {bound}", limits)
@@ -79,7 +70,7 @@ def faults(result: Faults) -> Item:
     return Item("None undetected", note, Tone.GOOD, [result])
 
 
-def proof(result: Proof, every: Sequence[Proof]) -> Item:
+def proof(result: ProofResult, every: Sequence[ProofResult]) -> Item:
     """Judge a proof, which counts only if its family catches the bugs planted for it."""
     if result.planted:
         if result.verdict == "failed":
@@ -93,7 +84,7 @@ def proof(result: Proof, every: Sequence[Proof]) -> Item:
     return Item("Proved", "", Tone.GOOD, [result])
 
 
-def glitch(result: Glitch, every: Sequence[Glitch]) -> Item:
+def glitch(result: GlitchResult, every: Sequence[GlitchResult]) -> Item:
     """Judge a glitch check, which counts only if the controls of its kind leak."""
     if result.control:
         if result.verdict == "leaks":
@@ -105,8 +96,8 @@ def glitch(result: Glitch, every: Sequence[Glitch]) -> Item:
     controls = {r.verdict for r in every if r.control and r.check == result.check}
     exact = result.verdict == "secure"
     limits = joined(
-        "small sample" * (not exact and (result.traces or 0) < SMALL_SAMPLE),
-        "its controls were not run, or did not all leak" * (controls != {"leaks"}),
+        when(not exact and (result.traces or 0) < SMALL_SAMPLE, "small sample"),
+        when(controls != {"leaks"}, "its controls were not run, or did not all leak"),
     )
     words = "Secure in the probing model" if exact else "No leak found"
     if limits:

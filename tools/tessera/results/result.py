@@ -31,6 +31,9 @@ def origin(
     return Origin(commit=commit, board=board, config=config, tools=tools, flags=flags, seed=seed)
 
 
+_LAST = ("plot", "tested", *Origin.__annotations__)
+
+
 class Model(BaseModel):
     """Checked data. Fields that this version does not know are kept."""
 
@@ -46,6 +49,7 @@ class Result(Model):
 
     name: str
     tested: str | None = None
+    plot: str | None = None
     commit: str = "unknown"
     board: str = "unknown"
     config: str = ""
@@ -54,8 +58,13 @@ class Result(Model):
     seed: int = 0
 
     # The store sets these two, and does not write them.
-    stored_in: Path | None = Field(None, exclude=True, repr=False)
-    outranked_by: Self | None = Field(None, exclude=True, repr=False)
+    stored_in: Path | None = Field(default=None, exclude=True, repr=False)
+    outranked_by: Self | None = Field(default=None, exclude=True, repr=False)
+
+    @property
+    def folder(self) -> Path:
+        """The folder of its file, to which `plot` is relative."""
+        return self.stored_in.parent if self.stored_in else Path()
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -84,8 +93,11 @@ class Result(Model):
 
     @property
     def ok(self) -> bool:
-        """Whether the verdict is good, and no stored finding on the same thing contradicts it."""
-        return self.complaint is None and not (self.outranked_by and self.outranked_by.finding)
+        """Whether the verdict is good, and no stronger result in the store contradicts it."""
+        return not (self.complaint or (self.outranked_by and self.outranked_by.complaint))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self.as_stored() == other.as_stored()
 
     def outranks(self, new: Self) -> bool:
         """Say whether this stored result stays when `new` is a later run of its experiment."""
@@ -97,5 +109,5 @@ class Result(Model):
     def as_stored(self) -> dict[str, Any]:
         """Return the fields as a result file has them, with the origin last."""
         fields = self.model_dump(exclude_unset=True)
-        last = {name: fields.pop(name) for name in Origin.__annotations__ if name in fields}
+        last = {name: fields.pop(name) for name in _LAST if name in fields}
         return fields | last

@@ -1,42 +1,87 @@
-"""Result files: `{"format": 1, "results": [...]}`, and the same as CSV."""
+"""Result files: `{"format": 1, "results": [...]}`, and for some kinds the same as CSV."""
 
 import csv
 import io
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, count
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from tessera.support import files, sources
+from pydantic import ValidationError
+
+from tessera.results.result import Result
+from tessera.support import files
 from tessera.support.errors import TesseraError
 
 FORMAT = 1
-Result = dict[str, Any]
+R = TypeVar("R", bound=Result)
+Fields = dict[str, Any]
 
 
-def provenance(board: str, config: str, tools: Mapping[str, str], flags: str, seed: int) -> Result:
-    """Return the fields that say how a result came about."""
-    return {
-        "commit": sources.commit(),
-        "board": board,
-        "config": config,
-        "tools": dict(tools),
-        "flags": flags,
-        "seed": seed,
-    }
+class Store(Generic[R]):
+    """The results of one kind in a folder: for each experiment, the strongest or the latest.
 
+    A file that cannot be understood is refused at once, so that no long run ends in vain, and is
+    never overwritten.
+    """
 
-@dataclass(frozen=True)
-class ResultFile:
-    """A JSON file of results. Two that agree in the `key` fields are the same experiment."""
+    def __init__(self, kind: type[R], folder: Path) -> None:
+        self.kind, self.path = kind, folder / kind.FILE
+        self._entries()
 
-    path: Path
-    key: Sequence[str]
-    with_csv: bool = False
+    def read(self) -> list[R]:
+        """Return the stored results."""
+        results = []
+        for number, entry in enumerate(self._entries(), start=1):
+            try:
+                results.append(self._parse(entry))
+            except ValidationError as error:
+                first = error.errors()[0]
+                why = ": ".join([*map(str, first["loc"]), first["msg"]])
+                raise self._unreadable(f"result {number}: {why}") from error
+        return results
 
-    def read(self) -> list[Result]:
-        """Return the stored results. A file that cannot be understood is never overwritten."""
+    def add(self, results: Sequence[R], draw: Callable[[Path], object] | None = None) -> list[R]:
+        """Store results, except those that an earlier one outranks, and return them all.
+
+        `draw` writes the picture that the results name in `plot`. It gets another name if a result
+        that stays has that one.
+        """
+        with files.locked(self.path.parent):
+            entries = self._entries()
+            earlier = self._by_key(entries)
+            kept: dict[int, R] = {}
+            for result in results:
+                result.stored_in = self.path
+                index, old = earlier.get(result.key, (len(entries) + len(kept), None))
+                if old and old.outranks(result):
+                    result.outranked_by = old
+                else:
+                    kept[index] = result
+            if draw:
+                staying = [e.get("plot") for index, e in enumerate(entries) if index not in kept]
+                draw(self.path.parent / _name_plot(results, staying))
+            merged = dict(enumerate(entries)) | {i: new.as_stored() for i, new in kept.items()}
+            self._write(list(merged.values()))
+        return list(results)
+
+    def _by_key(self, entries: Sequence[Fields]) -> dict[object, tuple[int, R]]:
+        """Entries that are no result of this kind have no key, and so stay as they are."""
+        found: dict[object, tuple[int, R]] = {}
+        for index, entry in enumerate(entries):
+            try:
+                result = self._parse(entry)
+            except ValidationError:
+                continue
+            found[result.key] = index, result
+        return found
+
+    def _parse(self, entry: Fields) -> R:
+        return self.kind.model_validate(entry | {"stored_in": self.path})
+
+    def _entries(self) -> list[Fields]:
         if not self.path.exists():
             return []
         try:
@@ -47,40 +92,43 @@ class ResultFile:
             raise self._unreadable("it is not a result file")
         if content["format"] != FORMAT:
             raise self._unreadable(f"it has format {content['format']!r}, not {FORMAT}")
-        results = content.get("results")
-        if not isinstance(results, list) or not all(isinstance(each, dict) for each in results):
+        entries = content.get("results")
+        if not isinstance(entries, list) or not all(isinstance(each, dict) for each in entries):
             raise self._unreadable('its "results" is not a list of objects')
-        return results
+        return entries
 
-    def update(self, new: Sequence[Result]) -> None:
-        """Replace the results of the same experiments, and keep all the others."""
-        with files.locked(self.path.parent):
-            results = self.read()
-            for result in new:
-                same = [i for i, old in enumerate(results) if self._same(old, result)]
-                if same:
-                    results[same[0]] = result
-                else:
-                    results.append(result)
-            text = json.dumps({"format": FORMAT, "results": results}, indent=2, allow_nan=False)
-            files.write_text(self.path, text + "\n")
-            if self.with_csv:
-                files.write_text(self.path.with_suffix(".csv"), as_csv(results))
-
-    def _same(self, one: Result, other: Result) -> bool:
-        return all(one.get(field) == other.get(field) for field in self.key)
+    def _write(self, entries: Sequence[Fields]) -> None:
+        text = json.dumps({"format": FORMAT, "results": entries}, indent=2)
+        files.write_text(self.path, text + "\n")
+        if self.kind.WITH_CSV:
+            files.write_text(self.path.with_suffix(".csv"), as_csv(entries))
 
     def _unreadable(self, why: str) -> TesseraError:
-        return TesseraError(f"cannot use {self.path}: {why}. Move it away to start a new one")
+        return TesseraError(f"cannot use {self.path}: {why}. Mend the file or move it away")
 
 
-def as_csv(results: Sequence[Result]) -> str:
-    """Return results as CSV in which a spreadsheet finds no formula."""
+def plot_name(folder: str, *parts: object) -> str:
+    """Name a picture after the parts of its experiment that are given."""
+    stem = "-".join(str(part) for part in parts if part)
+    return f"{folder}/{re.sub(r'[^A-Za-z0-9_.+-]', '-', stem)}.png"
+
+
+def _name_plot(results: Sequence[Result], taken: Sequence[object]) -> str:
+    (wanted,) = {result.plot for result in results if result.plot}
+    others = (f"{wanted.removesuffix('.png')}-{number}.png" for number in count(2))
+    name = next(name for name in chain([wanted], others) if name not in taken)
+    for result in results:
+        result.plot = name
+    return name
+
+
+def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
+    """Return rows as CSV in which a spreadsheet finds no formula."""
     text = io.StringIO()
-    columns = list(dict.fromkeys(field for result in results for field in result))
+    columns = list(dict.fromkeys(field for row in rows for field in row))
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(_cell, columns))
-    writer.writerows([_cell(result.get(column, "")) for column in columns] for result in results)
+    writer.writerows([_cell(row.get(column, "")) for column in columns] for row in rows)
     return text.getvalue()
 
 

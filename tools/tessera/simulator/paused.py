@@ -5,7 +5,6 @@ This module travels to Dask's workers with each batch, so it imports nothing of 
 
 import ctypes
 import hashlib
-import sys
 import tempfile
 import weakref
 from collections.abc import Mapping, Sequence
@@ -19,6 +18,11 @@ Array = NDArray[Any]
 
 # For each C function, its result and then its arguments
 Prototypes = Mapping[str, tuple[Any, ...]]
+
+# What is dear to make, and so outlives a batch. A worker of a cluster gets a new copy of this
+# module with each batch, so it passes a dictionary of its own in place of this process's.
+Kept = dict[object, Any]
+KEPT: Kept = {}
 
 _COMMAND_CYCLES = 4_000
 _FUNCTIONS: Prototypes = {
@@ -54,11 +58,9 @@ def address(array: Array | None) -> int:
     return 0 if array is None else int(array.ctypes.data)
 
 
-def _load(code: bytes, functions: Prototypes) -> ctypes.CDLL:
-    # A worker gets a new copy of this module with each batch, so the cache lives outside it.
-    loaded: dict[bytes, ctypes.CDLL] = vars(sys).setdefault("_tessera_libraries", {})
+def _load(code: bytes, functions: Prototypes, kept: Kept) -> Any:
     key = hashlib.sha256(code).digest()
-    if key not in loaded:
+    if key not in kept:
         with tempfile.NamedTemporaryFile(suffix=".so") as file:
             file.write(code)
             file.flush()
@@ -66,16 +68,16 @@ def _load(code: bytes, functions: Prototypes) -> ctypes.CDLL:
         for name, (result, *arguments) in {**_FUNCTIONS, **functions}.items():
             function = getattr(library, name)
             function.restype, function.argtypes = result, arguments
-        loaded[key] = library
-    return loaded[key]
+        kept[key] = library
+    return kept[key]
 
 
 class PausedSoc:
     """A SoC at the workload's entry. `functions` are those of its library's own flavour."""
 
-    def __init__(self, workload: Workload, functions: Prototypes) -> None:
+    def __init__(self, workload: Workload, functions: Prototypes, kept: Kept) -> None:
         self.workload = workload
-        self.library = library = _load(workload.library, functions)
+        self.library = library = _load(workload.library, functions, kept)
         self.soc = soc = library.sim_new()
         self.close = weakref.finalize(self, library.sim_delete, soc)
         size = library.sim_ram_bytes(soc)

@@ -2,6 +2,8 @@
 
 import ctypes
 import hashlib
+import shutil
+import tempfile
 import weakref
 from ctypes import c_bool, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from enum import IntEnum
@@ -79,8 +81,11 @@ def generator_seed(seed: int) -> bytes:
 
 
 @cache
-def _load(path: Path) -> ctypes.CDLL:
-    library = ctypes.CDLL(str(path.resolve()))
+def _load(path: Path, _built: int) -> ctypes.CDLL:
+    # It is a copy, since the loader would answer a path that it knows with the earlier build.
+    with tempfile.NamedTemporaryFile(suffix=".so") as copy:
+        shutil.copyfile(path, copy.name)
+        library = ctypes.CDLL(copy.name)
     library.sim_new.restype = c_void_p
     for name, (result, *arguments) in _FUNCTIONS.items():
         function = getattr(library, name)
@@ -93,7 +98,7 @@ class Simulator:
 
     def __init__(self, library: Path, image: Image, seed: int, waves: Path | None = None) -> None:
         self.image = image
-        self.library = _load(library)
+        self.library = _load(library.resolve(), library.stat().st_mtime_ns)
         self.handle = self.library.sim_new()
         self.close = weakref.finalize(self, self.library.sim_delete, self.handle)
         size = self._ram_bytes = self.library.sim_ram_bytes(self.handle)

@@ -1,7 +1,6 @@
 """The one error type that reaches the user."""
 
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any
 
 
@@ -16,12 +15,3 @@ class TesseraError(Exception):
 
 class LinkError(TesseraError):
     """The line to a board or a cluster has failed, so there is no point in trying more on it."""
-
-
-def require_within(least: int, most: int | None = None, **options: int | None) -> None:
-    """Refuse an option that is given, and is not a whole number within the bounds."""
-    for name, value in options.items():
-        whole = isinstance(value, Integral) and not isinstance(value, bool)
-        if value is not None and not (whole and least <= value <= (most or value)):
-            bounds = f"from {least:,} to {most:,}" if most else f"of at least {least:,}"
-            raise TesseraError(f"{name}= takes a whole number {bounds}, not {value!r}")

@@ -18,12 +18,12 @@ def choose(what: str, patterns: str, names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(chosen)) or known
 
 
-def window(text: str, cycles: int) -> range:
-    """Read FIRST:END, either of which may be left out, within an operation's cycles."""
-    first, colon, end = text.partition(":")
+def window(text: str, length: int, unit: str = "cycles") -> range:
+    """Read FIRST:END, either of which may be left out, within so many cycles or samples."""
+    first, colon, end = str(text).partition(":")
     if not colon or not all(part.isdecimal() for part in (first, end) if part):
-        raise TesseraError(f"a window is FIRST:END in cycles, such as 0:500, not {text!r}")
-    chosen = range(int(first or 0), min(int(end or cycles), cycles))
+        raise TesseraError(f"a window is FIRST:END in {unit}, such as 0:500, not {text!r}")
+    chosen = range(int(first or 0), min(int(end or length), length))
     if not chosen:
-        raise TesseraError(f"the window {text} has none of the {cycles:,} cycles")
+        raise TesseraError(f"the window {text} has none of the {length:,} {unit}")
     return chosen

@@ -1,7 +1,11 @@
 """Child processes that never outlive the command, however it ends."""
 
+import os
 import shutil
+import signal
 import subprocess
+import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -30,3 +34,15 @@ def background(command: Sequence[str], **options: Any) -> Iterator[subprocess.Po
     """Run a child that gets neither the terminal's input nor its Ctrl-C."""
     with child(command, stdin=subprocess.DEVNULL, start_new_session=True, **options) as process:
         yield process
+
+
+def serve(parent: int) -> None:
+    """Make this process a worker, which leaves Ctrl-C to its parent and ends when that does."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,8 +1,9 @@
 """Where the RTL and firmware sources are: in the wheel, or in the checkout around this package."""
 
 import subprocess
-from functools import cache
 from pathlib import Path
+
+from tessera.support.fingerprint import fingerprint
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[1]
@@ -23,7 +24,6 @@ FOLDERS = (
 _NOT_THE_MANUAL = (":!README.md", ":!docs")
 
 
-@cache
 def commit() -> str:
     """Name the commit of the sources, with "-dirty" if they have changed since."""
     recorded = ROOT / "COMMIT"
@@ -36,6 +36,11 @@ def commit() -> str:
         return _git("rev-parse", "--verify", "HEAD") + ("-dirty" if changes else "")
     except (OSError, subprocess.CalledProcessError):
         return "unknown"
+
+
+def rtl_digest() -> str:
+    """Name the content of the RTL."""
+    return fingerprint(*(path.read_bytes() for path in sorted(ROOT.glob("rtl/**/*.sv"))))
 
 
 def _git(*arguments: str) -> str:

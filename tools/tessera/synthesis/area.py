@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from tessera.boards import Board
-from tessera.cli import console
-from tessera.results import published
-from tessera.results import store as results
-from tessera.results.store import Result, ResultFile
+from tessera.results.hardware import AreaResult
+from tessera.results.result import origin
+from tessera.results.store import Store
 from tessera.support import files, patterns
 from tessera.support.errors import TesseraError
 from tessera.toolchain import liberty, netlist, yosys
@@ -29,16 +27,6 @@ DESIGNS = (
 LIMITS_UM2 = {"core+xmask": 60_000 * liberty.GATE_UM2, "tdma": 80_000}
 ADDITION_LIMITS_UM2 = {"core+xskiva": 9_000}
 
-_COLUMNS = {
-    "name": "design",
-    "cells": "cells",
-    "area_um2": "µm²",
-    "gate_equivalents": "gate equivalents",
-    "luts": "LUT4",
-    "flip_flops": "flip-flops",
-    "ram_blocks": "RAM blocks",
-}
-
 
 def select(only: str | None) -> list[Design]:
     """Choose designs by names or globs, separated by commas."""
@@ -46,34 +34,17 @@ def select(only: str | None) -> list[Design]:
     return [designs[name] for name in patterns.choose("design", only or "*", designs)]
 
 
-def area(board: Board, designs: Sequence[Design]) -> None:
-    """Measure, store and print the designs, and fail if one is over its limit."""
-    store = ResultFile(board.build / "area.json", ("name",))
-    store.read()
-    measured = []
+def area(build: Path, designs: Sequence[Design]) -> list[AreaResult]:
+    """Measure and store the designs, each with its limit."""
+    store, measured = Store(AreaResult, build), list[AreaResult]()
     for design in designs:
-        measured.append(measure(design, board.build / "synthesis" / design.name))
-        store.update(measured[-1:])
-    console.print_table(list(_COLUMNS.values()), ([r[c] for c in _COLUMNS] for r in measured))
-    if any(design.memories for design in designs):
-        console.out.print("\nWhat is in RAM blocks is not in the cells or in their area.")
-    _print_published(designs)
-    console.out.print(f"\nSee {store.path}")
-    check(measured)
+        measured.append(measure(design, build / "synthesis" / design.name))
+        set_limits(measured)
+        store.add(measured)
+    return measured
 
 
-def _print_published(designs: Sequence[Design]) -> None:
-    theirs = [(d.name, each) for d in designs for each in published.AREA.get(d.name, ())]
-    if theirs:
-        console.out.print()
-        rows = [(name, each.source.short, each.text) for name, each in theirs]
-        console.print_table(["design", "paper", "published"], rows)
-        console.out.print("\nOurs are from Yosys, mapped for least area. The papers used:")
-        for paper, method in {each.source.short: each.method for _, each in theirs}.items():
-            console.out.print(f"  {paper}: {method}")
-
-
-def measure(design: Design, directory: Path) -> Result:
+def measure(design: Design, directory: Path) -> AreaResult:
     """Synthesise a design for both technologies."""
     cells = liberty.read_cells(liberty.folder())
     with files.locked(directory):
@@ -88,25 +59,22 @@ def measure(design: Design, directory: Path) -> Result:
         raise TesseraError(f"{design.name} has cells of unknown area: {', '.join(unmapped)}")
     total = sum(count * cells[kind].area_um2 for kind, count in gates.cells.items())
     flags = " ".join(f"{name}={value}" for name, value in design.parameters.items())
-    return {
-        "name": design.name,
-        "cells": sum(gates.cells.values()),
-        "area_um2": round(total, 1),
-        "gate_equivalents": round(total / liberty.GATE_UM2),
-        "luts": fpga.luts,
-        "flip_flops": fpga.count("TRELLIS_FF"),
-        "ram_blocks": fpga.count("DP16KD"),
-    } | results.provenance("none", design.name, yosys.versions(yosys.YOSYS, "sky130"), flags, 0)
+    return AreaResult(
+        name=design.name,
+        cells=sum(gates.cells.values()),
+        area_um2=round(total, 1),
+        gate_equivalents=round(total / liberty.GATE_UM2),
+        luts=fpga.luts,
+        flip_flops=fpga.count("TRELLIS_FF"),
+        ram_blocks=fpga.count("DP16KD"),
+        **origin(yosys.versions(yosys.YOSYS, "sky130"), flags, design.name),
+    )
 
 
-def check(measured: Sequence[Result]) -> None:
-    """Fail if a design is larger than its limit, or adds too much to a core measured with it."""
+def set_limits(measured: Sequence[AreaResult]) -> None:
+    """A limit is absolute, or on what a design adds to a core that was measured with it."""
     limits = dict(LIMITS_UM2)
-    for core in (result for result in measured if result["name"] == "core"):
-        limits |= {name: core["area_um2"] + more for name, more in ADDITION_LIMITS_UM2.items()}
-    for result in measured:
-        limit = limits.get(result["name"])
-        if limit and result["area_um2"] > limit:
-            raise TesseraError(
-                f"{result['name']} takes {result['area_um2']:,.0f} µm²; its limit is {limit:,.0f}"
-            )
+    for core in (result for result in measured if result.name == "core"):
+        limits |= {name: core.area_um2 + more for name, more in ADDITION_LIMITS_UM2.items()}
+    for result in (each for each in measured if each.name in limits):
+        result.limit_um2 = limits[result.name]

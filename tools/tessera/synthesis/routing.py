@@ -2,10 +2,19 @@
 
 import json
 from pathlib import Path
+from typing import TypedDict
 
-from tessera.results.store import Result
 from tessera.support import files
 from tessera.toolchain import netlist, yosys
+
+
+class Routed(TypedDict):
+    """A design's size, and the frequency that it reached."""
+
+    luts: int
+    flip_flops: int
+    ram_blocks: int
+    fmax_mhz: float
 
 
 def options(mhz: int) -> str:
@@ -13,8 +22,8 @@ def options(mhz: int) -> str:
     return f"--85k --package CABGA381 --speed 6 --freq {mhz}"
 
 
-def route(design: yosys.Design, directory: Path, mhz: int, seed: int) -> Result:
-    """Return the size and the frequency reached. A `fit_chain` round the design is not counted."""
+def route(design: yosys.Design, directory: Path, mhz: int, seed: int) -> Routed:
+    """Place and route a design. A `fit_chain` round it is not counted."""
     with files.locked(directory):
         script = [f"synth_ecp5 -top {design.top} -json netlist.json"]
         cells = netlist.build(design, script, directory).without("fit_chain")

@@ -9,7 +9,6 @@ from tessera.elf import Image
 from tessera.serial import simpleserial
 from tessera.support.errors import TesseraError
 
-ARENA_BYTES = 16 * 1024
 _CALL = struct.Struct("<9I")
 _MEASUREMENT = struct.Struct("<i5I")
 _CHUNK = simpleserial.MAX_DATA - 2

@@ -1,14 +1,13 @@
-"""Runs a user's program and shows what it writes to the UART."""
+"""Runs a user's program, and hands on what it writes to the UART."""
 
-import sys
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
 from tessera.boards import Board
-from tessera.cli import console
 from tessera.firmware import images
 from tessera.firmware.disassembly import REGISTERS, Listing
 from tessera.firmware.implementation import Implementation
@@ -25,6 +24,17 @@ _BYTE_CYCLES = 200
 # A board's UART holds one byte and has no flow control, so a program gets this long for each.
 _INPUT_CYCLES = 50_000
 _INPUT_ADVICE = ". If it waits for input, INPUT= or --input sends it a file"
+
+
+Show = Callable[[bytes], None]
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How a program ended. It is `ok` if it exited with 0."""
+
+    ok: bool
+    message: str
 
 
 class _TraceWriter:
@@ -46,12 +56,13 @@ class _TraceWriter:
 def run(
     board: Board,
     source: Path,
-    libraries: Sequence[Implementation] = (),
+    libraries: Sequence[Implementation],
+    show: Show,
     *,
     waves: Path | None = None,
     trace: Path | None = None,
     uart_input: Path | None = None,
-) -> None:
+) -> Ending:
     """Build a source file, or take an ELF file, and run it to its exit.
 
     The waveforms and the trace are written however it ends: a bad end is what they are for.
@@ -70,11 +81,9 @@ def run(
 
     if not board.simulated:
         with closing(Program(board, image, config)) as program:
-            problem = _run_on_board(program, data)
-        if problem:
-            raise TesseraError(f"{source} {problem}")
-        console.err.print(f"{source} finished on {'an emulated ' * program.emulated}{board.name}")
-        return
+            problem = _run_on_board(program, data, show)
+        where = f"an emulated {board.name}" if program.emulated else board.name
+        return Ending(not problem, f"{source} {problem or f'finished on {where}'}")
 
     with ExitStack() as stack:
         partial_waves = stack.enter_context(files.replacing(waves)) if waves else None
@@ -84,15 +93,13 @@ def run(
         if trace:
             partial = stack.enter_context(files.replacing(trace))
             writer = _TraceWriter(simulator, stack.enter_context(partial.open("w")))
-        problem = _run_to_end(simulator, board.cycle_limit, data, writer)
-        cycles = simulator.cycle
-    if problem:
-        raise TesseraError(f"{source} {problem}")
-    console.err.print(f"{source} finished after {cycles:,} cycles")
+        problem = _run_to_end(simulator, board.cycle_limit, data, writer, show)
+        good = f"finished after {simulator.cycle:,} cycles"
+    return Ending(not problem, f"{source} {problem or good}")
 
 
 def _run_to_end(
-    simulator: Simulator, limit: int, uart_input: bytes, writer: _TraceWriter | None
+    simulator: Simulator, limit: int, uart_input: bytes, writer: _TraceWriter | None, show: Show
 ) -> str | None:
     stop, last_output, sent = Stop.LIMIT, b"", 0
     while stop is Stop.LIMIT and simulator.cycle < limit:
@@ -102,17 +109,16 @@ def _run_to_end(
         step = _BYTE_CYCLES if sent < len(uart_input) else _STEP_CYCLES
         stop = simulator.run(min(step, limit - simulator.cycle))
         output = simulator.receive()
-        _show(output)
+        show(output)
         last_output = (last_output + output)[-200:]
         if writer:
             writer.flush()
-    _end_line(last_output)
     if stop is Stop.LIMIT:
         return diagnosis.explain_hang(simulator, limit, ". INPUT= or --input sends it a file")
     return diagnosis.explain_exit(simulator, last_output) if simulator.exit_code else None
 
 
-def _run_on_board(program: Program, uart_input: bytes) -> str | None:
+def _run_on_board(program: Program, uart_input: bytes, show: Show) -> str | None:
     """The cycle limit becomes a time. Waiting for the line does not count, but for a few cycles a
     byte, which still stop a program that prints for ever."""
     port, clock_hz = program.port, program.board.clock_hz
@@ -120,31 +126,17 @@ def _run_on_board(program: Program, uart_input: bytes) -> str | None:
     output_seconds = program.line_seconds(1) - _BYTE_CYCLES / clock_hz
     deadline = program.deadline(program.board.cycle_limit)
     unsent, next_byte = deque(uart_input), board_time(port) + 4 * gap
-    try:
-        while True:
-            if unsent and program.is_past(next_byte):
-                port.write(bytes([unsent.popleft()]))
-                next_byte = board_time(port) + gap
-                deadline = program.deadline(program.board.cycle_limit)
-            late = not unsent and program.is_past(deadline)
-            item = program.receive(next_byte if unsent else deadline)
-            if isinstance(item, Exited):
-                return program.explain_exit(item.status) if item.status else None
-            if item:
-                _show(item)
-                deadline += len(item) * max(output_seconds, 0)
-            if late and program.is_past(deadline) and not program.has_more:
-                return program.explain_timeout(_INPUT_ADVICE)
-    finally:
-        _end_line(program.last_output)
-
-
-def _show(output: bytes) -> None:
-    sys.stdout.buffer.write(output)
-    sys.stdout.buffer.flush()
-
-
-def _end_line(last_output: bytes) -> None:
-    """Give the closing message a line of its own."""
-    if last_output and not last_output.endswith(b"\n"):
-        console.err.print()
+    while True:
+        if unsent and program.is_past(next_byte):
+            port.write(bytes([unsent.popleft()]))
+            next_byte = board_time(port) + gap
+            deadline = program.deadline(program.board.cycle_limit)
+        late = not unsent and program.is_past(deadline)
+        item = program.receive(next_byte if unsent else deadline)
+        if isinstance(item, Exited):
+            return program.explain_exit(item.status) if item.status else None
+        if item:
+            show(item)
+            deadline += len(item) * max(output_seconds, 0)
+        if late and program.is_past(deadline) and not program.has_more:
+            return program.explain_timeout(_INPUT_ADVICE)

@@ -20,8 +20,11 @@ from tessera.simulator.link import SimulatorLink
 from tessera.simulator.paused import Workload
 from tessera.simulator.soc import build_simulator
 from tessera.spec import Call, Operation, Slices, Values, Word
+from tessera.support import sources
 from tessera.support.errors import TesseraError
+from tessera.support.fingerprint import fingerprint
 from tessera.target.harness import Harness, Measurement, pack_calls
+from tessera.toolchain import rtl
 
 
 class WrongAnswerError(TesseraError):
@@ -126,6 +129,16 @@ class Session:
 
     def __exit__(self, *_: object) -> None:
         self._link.close()
+
+    def tested(self, operation: Operation) -> str:
+        """Name what a campaign tests: the program, its calls, its model and the SoC."""
+        inputs = draw_inputs(self.implementation, operation, np.random.default_rng(0))
+        layout = Layout(operation, self.implementation.shares, inputs)
+        return fingerprint(
+            *(self.image.memory, layout.calls(self.image), self.implementation.shares),
+            *(operation.inputs, inputs, host_call(self.implementation, operation.model, inputs)),
+            *(sources.rtl_digest(), rtl.config(self.config).parameters),
+        )
 
     def workload(self, layout: Layout, flavour: str, *, masks: bool = True) -> Workload:
         """Pack all that a campaign's workers need to run an operation on a flavour of simulator."""

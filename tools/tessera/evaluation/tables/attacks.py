@@ -1,11 +1,12 @@
 """The tables of leakage, faults and key recovery."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from tessera.evaluation.evidence import Evidence, NoEvidenceError
+from tessera.evaluation.evidence import Evidence
 from tessera.evaluation.manual import KEEP, Row
+from tessera.results.faults import FaultResult
+from tessera.results.leakage import AttackResult, CurveResult, LeakageResult
 
 _LEAKAGE_ROWS = (
     *("aes/*", "xmask/*", "gadgets/*", "ise/main", "ise/others", "isa/main", "isa/others"),
@@ -20,71 +21,68 @@ _CURVE_POINTS = 5  # a longer run has these, and more
 def leakage(evidence: Evidence) -> Iterator[Row]:
     """The worst of each set of clean campaigns."""
     for steps in _LEAKAGE_ROWS:
-        found = evidence.results(steps)
-        order = max(each["order"] for each in found)
+        found = evidence.results(LeakageResult, steps)
+        order = max(each.order for each in found)
         yield [
             *(KEEP, KEEP, KEEP),
             "1" if order == 1 else f"1 to {order}",
-            min(each["traces"] for each in found),
-            f"{max(each['max_t'] for each in found):.1f}",
-            f"{min(each['threshold'] for each in found):.1f}",
+            min(each.traces for each in found),
+            f"{max(each.max_t or 0 for each in found):.1f}",
+            f"{min(each.threshold for each in found):.1f}",
         ]
 
 
 def faults(evidence: Evidence) -> Iterator[Row]:
     """The long campaigns on sliced and fused variants, and AES among their controls."""
-    for each in (result for steps in _FAULT_STEPS for result in evidence.results(steps)):
-        sampled = each["model"] == "skip" and not each["exhaustive"]
-        if sampled and not each["name"].startswith("aes/"):
+    for each in (
+        result for steps in _FAULT_STEPS for result in evidence.results(FaultResult, steps)
+    ):
+        sampled = each.model == "skip" and not each.exhaustive
+        if sampled and not each.name.startswith("aes/"):
             continue
-        how = "all " if each["exhaustive"] else "a sample of " * sampled
-        labels = f"`{each['name']}`", f"`{each['model']}`", f"{how}{each['injections']:,}"
-        yield [*labels, *(each[outcome] for outcome in _OUTCOMES)]
+        how = "all " if each.exhaustive else "a sample of " if sampled else ""
+        labels = f"`{each.name}`", f"`{each.model}`", f"{how}{each.injections:,}"
+        yield [*labels, *(getattr(each, outcome) for outcome in _OUTCOMES)]
 
 
 def lockstep(evidence: Evidence) -> Iterator[Row]:
     """Redundant harts, and one hart as their control."""
     for step in ("plain", "quad", "dual"):
-        for row, each in enumerate(evidence.results(f"lockstep/{step}")):
-            labels = ("", "") if row else (f"`{each['name']}`", f"`{each['config']}`")
-            counts = (each[field] for field in ("injections", *_OUTCOMES))
-            yield [*labels, f"`{each['model']}`", *counts]
+        for row, each in enumerate(evidence.results(FaultResult, f"lockstep/{step}")):
+            labels = ("", "") if row else (f"`{each.name}`", f"`{each.config}`")
+            counts = (getattr(each, field) for field in ("injections", *_OUTCOMES))
+            yield [*labels, f"`{each.model}`", *counts]
 
 
 def coverage(evidence: Evidence) -> Iterator[Row]:
     """The percentage of faults with no undetected wrong output, rounded down."""
-    found = evidence.results("coverage/all,fused-faults/coverage")
-    order = sorted(found, key=lambda each: ("fused" in each["name"], each["name"]))
-    for name, row in groupby(order, lambda each: each["name"].removeprefix("aes/")):
-        shares = (100 * (r["injections"] - r["undetected_wrong"]) // r["injections"] for r in row)
+    found = evidence.results(FaultResult, "coverage/all,fused-faults/coverage")
+    order = sorted(found, key=lambda each: ("fused" in each.name, each.name))
+    for name, row in groupby(order, lambda each: each.name.removeprefix("aes/")):
+        shares = (100 * (r.injections - r.undetected_wrong) // r.injections for r in row)
         yield [f"`{name}`", *shares]
 
 
 def cpa(evidence: Evidence) -> Iterator[Row]:
     """The traces that the attack needs, or that it had in vain."""
     for step in ("plain", "noisy", "masked", "masks-off"):
-        output = evidence.output(f"cpa/{step}")
-        if won := re.search(r"^Recovered: .* from ([\d,]+) of", output, re.MULTILINE):
-            yield [KEEP, f"key recovered from {won[1]} traces"]
-        elif lost := re.search(r"^Not recovered: .* after ([\d,]+) traces", output, re.MULTILINE):
-            yield [KEEP, f"not recovered with {lost[1]} traces"]
+        attack = evidence.one(AttackResult, f"cpa/{step}")
+        if attack.recovered_from:
+            yield [KEEP, f"key recovered from {attack.recovered_from:,} traces"]
         else:
-            raise NoEvidenceError(f"cpa/{step} printed no verdict")
+            yield [KEEP, f"not recovered with {attack.traces:,} traces"]
 
 
-def _curve(evidence: Evidence, step: str, label: str) -> list[str]:
-    """Return the largest |t| at each point, over the printed curves whose label matches."""
-    lines = re.findall(rf"^ *slices/{label} +([\d., ]+)$", evidence.output(step), re.MULTILINE)
-    if not lines:
-        raise NoEvidenceError(f"{step} printed no curve")
-    curves = [[float(t.replace(",", "")) for t in line.split()] for line in lines]
+def _curve(evidence: Evidence, step: str, **fields: str) -> list[str]:
+    """Return the largest |t| at each point, over the curves that have these values."""
+    curves = [each.max_t for each in evidence.results(CurveResult, step, **fields)]
     return [f"{max(point):.1f}" for point in zip(*curves, strict=True)][:_CURVE_POINTS]
 
 
 def redundancy(evidence: Evidence) -> Iterator[Row]:
     """Second-order t against traces."""
-    yield ["all", "either", "either", *_curve(evidence, "redundancy/all", r"\S+ and, \w+")]
+    yield ["all", "either", "either", *_curve(evidence, "redundancy/all")]
     for model in ("toggles", "weight"):
         for copies, variant in (("direct", "d2r2-direct"), ("complementary", "d2r2")):
-            curve = _curve(evidence, "redundancy/registers", f"{variant} and, {model}")
+            curve = _curve(evidence, "redundancy/registers", name=f"slices/{variant}", power=model)
             yield ["register file", model, copies, *curve]

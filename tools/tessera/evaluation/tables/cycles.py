@@ -8,6 +8,7 @@ from tessera.evaluation.evidence import Evidence
 from tessera.evaluation.manual import Row
 from tessera.evaluation.plan import CIPHERS, MASKINGS
 from tessera.results import published
+from tessera.results.cycles import CycleResult, SavingsResult
 from tessera.results.published import Figure
 
 _TITLES = ("AES-128", "SM4", "Speck-64/128", "Sparx-64/128", "ChaCha20", "Ascon", "GIFT-128")
@@ -32,11 +33,11 @@ def _beside(ours: float, theirs: Figure | None) -> str:
 
 
 def _cycles(evidence: Evidence, step: str, name: str, op: str) -> int:
-    return int(evidence.one(f"bench/{step}", name=name, op=op)["cycles"])
+    return evidence.one(CycleResult, f"bench/{step}", name=name, op=op).cycles
 
 
 def _ops(evidence: Evidence, step: str, name: str) -> list[str]:
-    return [result["op"] for result in evidence.results(f"bench/{step}", name=name)]
+    return [result.op for result in evidence.results(CycleResult, f"bench/{step}", name=name)]
 
 
 def _masked(evidence: Evidence, step: str, cipher: str, op: str) -> list[str]:
@@ -80,14 +81,14 @@ def sliced(evidence: Evidence) -> Iterator[Row]:
     """Cycles per byte of the compiled variants."""
     for cipher in ("ascon", "gift", "aes"):
         op = _MAIN.get(cipher, "encrypt")
-        found = [evidence.one("bench/sliced", name=f"{cipher}/{v}", op=op) for v in _SLICED]
+        found = [
+            evidence.one(CycleResult, "bench/sliced", name=f"{cipher}/{v}", op=op) for v in _SLICED
+        ]
         rates = [
-            _beside(
-                each["cycles"] / each["bytes"], published.CYCLES_PER_BYTE.get((each["name"], op))
-            )
+            _beside(each.cycles / each.bytes, published.CYCLES_PER_BYTE.get((each.name, op)))
             for each in found
         ]
-        yield [f"`{cipher}` `{op}`", *rates, f"{max(r['code_bytes'] for r in found):,} bytes"]
+        yield [f"`{cipher}` `{op}`", *rates, f"{max(r.code_bytes for r in found):,} bytes"]
 
 
 def bignum(evidence: Evidence, field: str) -> Iterator[Row]:
@@ -95,7 +96,10 @@ def bignum(evidence: Evidence, field: str) -> Iterator[Row]:
     names = [f"bignum/{variant}" for variant in ("plain", "wide2", "wide4")]
     paper = published.CYCLES if field == "cycles" else published.INSTRUCTIONS
     for op in _ops(evidence, "bignum", names[0]):
-        ours = [evidence.one("bench/bignum", name=name, op=op)[field] for name in names]
+        ours = [
+            getattr(evidence.one(CycleResult, "bench/bignum", name=name, op=op), field)
+            for name in names
+        ]
         theirs = [int(paper[name, op].value) for name in names]
         for label, (one, two, four) in ((f"`{op}`", ours), ("in HYDRA", theirs)):
             if field == "cycles":
@@ -112,11 +116,11 @@ def simd_chacha20(evidence: Evidence) -> Iterator[Row]:
         their_single = published.CYCLES["chacha20/plain", op].value
         for variant in ("plain", "simd2", "simd4"):
             name, first = f"chacha20/{variant}", variant == "plain"
-            found = evidence.one("bench/simd", name=name, op=op)
+            found = evidence.one(CycleResult, "bench/simd", name=name, op=op)
             theirs = int(published.CYCLES[name, op].value)
             yield [
-                *(size if first else "", f"`{variant}`", found["cycles"], found["instructions"]),
-                "" if first else f"{single / found['cycles']:.2f}",
+                *(size if first else "", f"`{variant}`", found.cycles, found.instructions),
+                "" if first else f"{single / found.cycles:.2f}",
                 *(theirs, int(published.INSTRUCTIONS[name, op].value)),
                 "" if first else f"{their_single / theirs:.2f}",
             ]
@@ -124,11 +128,11 @@ def simd_chacha20(evidence: Evidence) -> Iterator[Row]:
 
 def simd_aes(evidence: Evidence) -> Iterator[Row]:
     """Four cores against four calls on one."""
-    for each in evidence.results("bench/simd", name="aes/simd4"):
-        op, cycles = each["op"], each["cycles"]
-        rate = "" if op == "expand" else f"{cycles / each['bytes']:.1f}"
+    for each in evidence.results(CycleResult, "bench/simd", name="aes/simd4"):
+        op, cycles = each.op, each.cycles
+        rate = "" if op == "expand" else f"{cycles / each.bytes:.1f}"
         single = _cycles(evidence, "simd", "aes/sliced-d1r1t1", op)
-        yield [f"`{op}`", cycles, each["instructions"], rate, f"{4 * single / cycles:.2f}"]
+        yield [f"`{op}`", cycles, each.instructions, rate, f"{4 * single / cycles:.2f}"]
 
 
 def arx_ciphers(evidence: Evidence) -> Iterator[Row]:
@@ -167,13 +171,15 @@ def transpose_layout(evidence: Evidence) -> Iterator[Row]:
 
 def savings(evidence: Evidence) -> Iterator[Row]:
     """Base instructions in place of one of Xskiva."""
-    columns = [evidence.results("savings/all", isa=isa) for isa in published.SAVINGS_ISAS]
+    columns = [
+        evidence.results(SavingsResult, "savings/all", isa=isa) for isa in published.SAVINGS_ISAS
+    ]
     for form, counts in published.SAVINGS.items():
-        ours = [next(r["instructions"] for r in each if r["name"] == form) for each in columns]
+        ours = [next(r.instructions for r in each if r.name == form) for each in columns]
         yield [f"`{form}`", *(f"{a} ({b})" for a, b in zip(ours, counts, strict=True))]
     for label, field, digits, theirs in (
         ("Mean of all forms", "instructions", 1, published.SAVINGS_MEAN),
         ("Mean register ratio", "register_ratio", 2, published.SAVINGS_REGISTER_RATIO),
     ):
-        means = [fmean(result[field] for result in each) for each in columns]
+        means = [fmean(getattr(result, field) for result in each) for each in columns]
         yield [label, *(f"{a:.{digits}f} ({b})" for a, b in zip(means, theirs, strict=True))]

@@ -7,7 +7,7 @@ from tessera.evaluation.manual import KEEP, Row
 from tessera.evaluation.plan import BOARDS
 from tessera.fpga import parts
 from tessera.results import published
-from tessera.results.store import Result
+from tessera.results.hardware import AreaResult, DatapathResult, FitResult
 
 _REMARKS = {
     "core": ", no extension",
@@ -23,52 +23,54 @@ _REMARKS = {
 _SIZES = ("luts", "flip_flops", "ram_blocks")
 
 
-def _mhz(result: Result) -> str:
-    return f"{result['fmax_mhz']:.1f}" if result["fmax_mhz"] else ""
+def _mhz(result: FitResult | DatapathResult) -> str:
+    return f"{result.fmax_mhz:.1f}" if result.fmax_mhz else ""
 
 
 def area(evidence: Evidence) -> Iterator[Row]:
     """Each design in both technologies, and the papers' counterparts."""
-    for each in evidence.results("area/*"):
+    for each in evidence.results(AreaResult, "area/*"):
         fields = "cells", "area_um2", "gate_equivalents", "luts", "flip_flops"
-        label = f"`{each['name']}`{_REMARKS.get(each['name'], '')}"
-        theirs = "; ".join(area.text for area in published.AREA.get(each["name"], ()))
-        yield [label, *(round(each[field]) for field in fields), theirs]
+        label = f"`{each.name}`{_REMARKS.get(each.name, '')}"
+        theirs = "; ".join(area.text for area in published.AREA.get(each.name, ()))
+        yield [label, *(round(getattr(each, field)) for field in fields), theirs]
 
 
 def fit(evidence: Evidence) -> Iterator[Row]:
     """The SoCs alone, placed and routed."""
-    for each in evidence.results("fit/*"):
-        yield [f"`{each['name']}`", *(each[field] for field in _SIZES), _mhz(each)]
+    for each in evidence.results(FitResult, "fit/*"):
+        yield [f"`{each.name}`", *(getattr(each, field) for field in _SIZES), _mhz(each)]
 
 
 def boards(evidence: Evidence) -> Iterator[Row]:
     """What each board's design takes of its part."""
     for name in BOARDS:
-        each = evidence.one(f"boards/{name}")
-        most = parts.capacity(each["part"])
-        luts, blocks = (f"{each[field]:,} of {most[field]:,}" for field in ("luts", "ram_blocks"))
-        yield [f"`{name}`", luts, each["flip_flops"], blocks, each["dsps"], _mhz(each)]
+        each = evidence.one(FitResult, f"boards/{name}")
+        most = parts.capacity(each.part)
+        luts, blocks = (
+            f"{getattr(each, field):,} of {most[field]:,}" for field in ("luts", "ram_blocks")
+        )
+        yield [f"`{name}`", luts, each.flip_flops, blocks, each.dsps, _mhz(each)]
 
 
 def composition(evidence: Evidence) -> Iterator[Row]:
     """Four composable cores against the sum of the single-core board and three more cores."""
-    quad, single = evidence.one("boards/ulx3s-quad"), evidence.one("boards/ulx3s")
-    core = evidence.one("area/core+xmask+xskiva")
-    plain = {field: single[field] + 3 * core[field] for field in ("luts", "flip_flops")}
-    yield [KEEP, *plain.values(), ""]
-    yield [KEEP, *(quad[field] for field in plain), _mhz(quad)]
-    yield [KEEP, *(f"{quad[field] / size:.2f}" for field, size in plain.items()), ""]
+    quad, single = (evidence.one(FitResult, f"boards/{name}") for name in ("ulx3s-quad", "ulx3s"))
+    core = evidence.one(AreaResult, "area/core+xmask+xskiva")
+    luts, flip_flops = single.luts + 3 * core.luts, single.flip_flops + 3 * core.flip_flops
+    yield [KEEP, luts, flip_flops, ""]
+    yield [KEEP, quad.luts, quad.flip_flops, _mhz(quad)]
+    yield [KEEP, f"{quad.luts / luts:.2f}", f"{quad.flip_flops / flip_flops:.2f}", ""]
 
 
 def arx_comparison(evidence: Evidence) -> Iterator[Row]:
     """The element and the fixed datapaths."""
-    for each in evidence.results("compare-arx/all"):
+    for each in evidence.results(DatapathResult, "compare-arx/all"):
         yield [
-            *(f"`{each['name']}`", each["cycles"], f"{each['bits_per_clock']:.1f}"),
-            f"{each['back_to_back_bits_per_clock']:.3g}",
-            *(each[field] for field in _SIZES),
-            *(_mhz(each), round(each["mbit_per_s"]), f"{each['mbit_per_s_per_lut']:.2f}"),
+            *(f"`{each.name}`", each.cycles, f"{each.bits_per_clock:.1f}"),
+            f"{each.back_to_back_bits_per_clock:.3g}",
+            *(getattr(each, field) for field in _SIZES),
+            *(_mhz(each), round(each.mbit_per_s), f"{each.mbit_per_s_per_lut:.2f}"),
         ]
 
 

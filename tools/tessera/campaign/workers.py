@@ -1,0 +1,126 @@
+"""Where batches run: in this process, in local processes, or on a Dask cluster."""
+
+import os
+import pickle
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import ExitStack, contextmanager
+from typing import Any, Self, TypeVar
+
+import cloudpickle
+
+from tessera.simulator import paused
+from tessera.simulator.paused import Kept
+from tessera.support import processes
+from tessera.support.errors import LinkError
+from tessera.support.options import require_within
+
+Input = TypeVar("Input")
+Output = TypeVar("Output")
+
+# A job takes a batch, and a place for what its worker may keep for the next one.
+Job = Callable[[Input, Kept], Output]
+
+_CONNECT_SECONDS = 10
+_WORKER_SECONDS = 60
+
+
+class Workers:
+    """They start when first needed, and end with the `with` block. One worker is this process."""
+
+    def __init__(self, scheduler: str | None = None, workers: int | None = None) -> None:
+        require_within(1, WORKERS=workers)
+        self._scheduler = scheduler
+        self._count = workers or len(os.sched_getaffinity(0))
+        self._executor: Any = None
+        self._stack = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def map(self, job: Job[Input, Output], inputs: Iterator[Input], count: int) -> Iterator[Output]:
+        """Yield the job's results in order, with a batch in hand for each worker, and one more."""
+        if not count or (not self._scheduler and min(self._count, count) == 1):
+            yield from (_work_locally(job, each) for each in inputs)
+            return
+        submit = self._submit_to_cluster if self._scheduler else self._submit_locally
+        pending: deque[Any] = deque()
+        with self._explaining_losses():
+            for each in inputs:
+                pending.append(submit(job, each))
+                while len(pending) > self._count:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+    def _submit_locally(self, job: Job[Input, Output], batch: Input) -> Any:
+        # Unlike those of multiprocessing, loky's workers do not run the user's script again.
+        import loky
+
+        if self._executor is None:
+            self._executor = loky.ProcessPoolExecutor(
+                self._count, initializer=processes.serve, initargs=(os.getpid(),)
+            )
+            self._stack.callback(self._executor.shutdown, kill_workers=True)
+        return self._executor.submit(_work_locally, job, batch)
+
+    def _submit_to_cluster(self, job: Job[Input, Output], batch: Input) -> Any:
+        """The job's module and `paused` travel by value, so workers need no Tessera or file."""
+
+        def work(packed: bytes) -> Any:
+            from distributed.utils import thread_state  # type: ignore[attr-defined]
+
+            function, argument = pickle.loads(packed)
+            thread_state.tessera = getattr(thread_state, "tessera", {})
+            return function(argument, thread_state.tessera)
+
+        self._executor = client = self._executor or self._connect()
+        self._count = max(1, sum(client.nthreads().values()))
+        with ExitStack() as by_value:
+            for module in (paused, sys.modules[type(job).__module__]):
+                cloudpickle.register_pickle_by_value(module)
+                by_value.callback(cloudpickle.unregister_pickle_by_value, module)
+            packed = cloudpickle.dumps((job, batch))
+        return client.submit(work, packed, pure=False)
+
+    def _connect(self) -> Any:
+        import dask
+        import distributed
+
+        quiet = {"distributed.admin.large-graph-warning-threshold": "1GB"}
+        self._stack.enter_context(dask.config.set(quiet))
+        try:
+            client = distributed.Client(
+                self._scheduler, timeout=_CONNECT_SECONDS, set_as_default=False
+            )
+            self._stack.callback(client.close)
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        except (OSError, ValueError) as error:
+            raise LinkError(f"cannot use the Dask scheduler {self._scheduler}: {error}") from error
+        return client
+
+    @contextmanager
+    def _explaining_losses(self) -> Iterator[None]:
+        losses: tuple[type[BaseException], ...] = (BrokenExecutor,)
+        if self._scheduler:
+            from distributed import KilledWorker
+            from distributed.client import ClosedClientError
+
+            losses = KilledWorker, CancelledError, ClosedClientError, OSError
+        try:
+            yield
+        except ChildProcessError:  # the job's own failure
+            raise
+        except losses as error:
+            raise LinkError(
+                f"the workers lost a batch ({error}). Run the command again to resume"
+            ) from error
+
+
+def _work_locally(job: Job[Input, Output], batch: Input) -> Output:
+    return job(batch, paused.KEPT)

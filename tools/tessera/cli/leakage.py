@@ -1,0 +1,143 @@
+"""The commands of the t-test."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import tessera
+from tessera.boards import Board, BoardOptions
+from tessera.cli import console
+from tessera.cli import options as o
+from tessera.cli.verdicts import present
+from tessera.results.leakage import Leak, LeakageResult
+
+Operations = Annotated[str | None, Option(help="Operations: names or globs; all by default.")]
+
+_LEAKS_SHOWN = 8
+_JUDGEMENT = {"max_t": "max |t|", "threshold": "threshold", "verdict": "verdict"}
+_SIMULATED = {"name": "implementation", "op": "operation"} | {
+    field: field for field in ("order", "masks", "traces", "probes")
+}
+_RECORDED = {"name": "file"} | {field: field for field in ("order", "traces", "fixed", "samples")}
+_NO_CONTROL = (
+    "Clean means only that no leak was found in these traces. A file has no control, and a loose "
+    "probe looks clean too: check that the same set-up leaks with MASKS=off."
+)
+
+
+@o.on_board
+def leakage(
+    options: BoardOptions,
+    only: o.Only = None,
+    op: Operations = None,
+    traces: Annotated[
+        int | None, Option(help="Traces of all classes together: 10,000, or all of a file.")
+    ] = None,
+    order: Annotated[int, Option(help="Test orders 1 to this, which is at most 4.")] = 1,
+    masks: o.Masks = "on",
+    power: Annotated[str, Option(help="Count a probe's toggles, or its weight.")] = "toggles",
+    window: o.Window = None,
+    folder: o.With = None,
+    scheduler: o.Scheduler = None,
+    workers: o.Workers = None,
+    file: o.TraceFile = None,
+) -> None:
+    """Test every RTL signal for leakage and name the instructions that leak, or test a file."""
+    present(
+        lambda: tessera.assess_leakage(
+            only,
+            op=op,
+            traces=traces,
+            order=order,
+            masks=masks,
+            power=power,
+            window=window,
+            file=file,
+            folder=folder,
+            scheduler=scheduler,
+            workers=workers,
+            **options,
+        ),
+        _show_recorded if file else _show_simulated,
+    )
+
+
+def _show_simulated(results: Sequence[LeakageResult]) -> None:
+    for result in (each for each in results if each.leaks):
+        console.out.print(f"{result.complaint}:")
+        for leak in result.leaks[:_LEAKS_SHOWN]:
+            _show_leak(leak)
+        if len(result.leaks) > _LEAKS_SHOWN:
+            console.out.print(f"  and {len(result.leaks) - _LEAKS_SHOWN:,} more causes")
+        console.out.print()
+    console.print_results(results, _SIMULATED | _JUDGEMENT)
+    first = results[0]
+    console.out.print(f"\nSee {first.stored_in}, and the plots in {first.folder / 'leakage'}")
+
+
+def _show_leak(leak: Leak) -> None:
+    strength = "" if leak.t is None else f"t = {leak.t:,.1f} on "
+    repeats = f", and {leak.repeats - 1:,} more like it" if leak.repeats > 1 else ""
+    console.out.print(f"  {strength}{leak.signal} in cycle {leak.cycle:,}{repeats}")
+    *earlier, blamed = leak.instructions
+    for role, each in [("at", blamed), *(("after", each) for each in earlier)]:
+        place = each.source or each.function
+        console.out.print(f"    {role:>5} {each.pc}  {each.text:<30} {place}")
+
+
+def _show_recorded(results: Sequence[LeakageResult]) -> None:
+    for result in results:
+        if result.confirmed:
+            console.out.print(f"{result.complaint}:")
+            for leak in result.leaks[:_LEAKS_SHOWN]:
+                console.out.print(f"  t = {leak.t:,.1f} in sample {leak.sample:,}")
+            if result.confirmed > _LEAKS_SHOWN:
+                console.out.print(f"  and {result.confirmed - _LEAKS_SHOWN:,} more samples")
+            console.out.print()
+        elif result.unconfirmed:
+            console.out.print(
+                "Exceedances that did not repeat in both halves of the traces: "
+                f"{result.unconfirmed:,} at order {result.order}"
+            )
+    console.print_results(results, _RECORDED | _JUDGEMENT)
+    first = results[0]
+    console.out.print(f"\nSee {first.stored_in} and {first.folder / str(first.plot)}")
+    if all(result.ok for result in results):
+        console.out.print(_NO_CONTROL)
+
+
+@o.on_board
+def curve(
+    options: BoardOptions,
+    only: o.Only = None,
+    op: Operations = None,
+    traces: Annotated[int, Option(min=60, help="Traces of the last point.")] = 10_000,
+    order: Annotated[int, Option(min=1, max=4, help="The order of the test.")] = 2,
+    signals: Annotated[str, Option(help="The probes that count: names or globs.")] = "*",
+    window: o.Window = None,
+    folder: o.With = None,
+    scheduler: o.Scheduler = None,
+    workers: o.Workers = None,
+) -> None:
+    """Tabulate and plot the largest |t| against the number of traces, in both power models."""
+    from tessera.campaign.runner import Runner
+    from tessera.leakage.curve import curves
+    from tessera.leakage.simulated import Settings, chosen_operations
+
+    board = Board.chosen(**options)
+    board.require_simulator("curve")
+    chosen, settings = (
+        chosen_operations(board, only, folder, op),
+        Settings(traces, order, window=window),
+    )
+    picture = Path(board.build, "leakage", f"curve-order{order}.png")
+    with Runner(board.build / "checkpoints", scheduler, workers) as runner:
+        found = curves(board, chosen, settings, signals, runner, picture)
+    limits = map(max, zip(*(each.threshold for each in found), strict=True))
+    console.print_table(
+        [f"largest |t| at order {order}", *(f"{count:,}" for count in found[0].traces)],
+        [*([each.label, *each.max_t] for each in found), ["threshold", *limits]],
+    )
+    console.out.print(f"\nSee {picture}")

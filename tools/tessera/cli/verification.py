@@ -1,0 +1,49 @@
+"""The commands that check the RTL itself: its function, and its gadgets' gates."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from typer import Option
+
+from tessera.boards import Board
+from tessera.cli import console
+from tessera.cli import options as o
+from tessera.cli.verdicts import present
+from tessera.glitch import assessment
+from tessera.proofs import prover
+from tessera.results.hardware import ProofResult
+from tessera.results.leakage import GlitchResult
+
+
+def prove(
+    only: Annotated[str | None, Option(help="Proofs, such as xmask or xskiva/32.")] = None,
+    build: o.Build = o.BUILD,
+) -> None:
+    """Prove the extensions' instructions and the register file correct."""
+    present(lambda: prover.prove(Board(build_root=build).build, prover.select(only)), _show_proofs)
+
+
+def _show_proofs(results: Sequence[ProofResult]) -> None:
+    columns = {"name": "proof", "verdict": "verdict", "expected": "expected", "seconds": "seconds"}
+    console.print_results(results, columns | {"reason": ""})
+    first = results[0]
+    console.out.print(f"\nSee {first.stored_in}. Logs and traces are in {first.folder / 'proofs'}")
+
+
+def glitch(
+    only: Annotated[str | None, Option(help="Checks, such as b.add, 'fused-d4*' or nets.")] = None,
+    traces: Annotated[
+        int, Option(min=assessment.LEAST_TRACES, help="Traces of the campaign on the nets.")
+    ] = assessment.TRACES,
+    build: o.Build = o.BUILD,
+    seed: Annotated[int, Option(min=0, help="Seeds the campaign on the nets.")] = 0,
+) -> None:
+    """Check the synthesised gadgets against probes that see glitches and transitions."""
+    folder, names = Board(build_root=build).build, assessment.select(only)
+    present(lambda: assessment.glitch(folder, names, traces, seed), _show_glitches)
+
+
+def _show_glitches(results: Sequence[GlitchResult]) -> None:
+    columns = {"name": "check"} | {each: each for each in ("order", "probes", "traces", "verdict")}
+    console.print_results(results, columns, {"": lambda each: "control" if each.control else ""})
+    console.out.print(f"\nA control must leak. See {results[0].stored_in}")

@@ -1,0 +1,63 @@
+"""The results of running firmware: what it costs, and whether its answers are right."""
+
+from tessera.results.result import Count, Result
+
+
+class CycleResult(Result):
+    """The cost of one call of an operation, after its output matched the host model.
+
+    `bytes` is what the call processes. `emulated` is None in the simulator.
+    """
+
+    FILE, WITH_CSV = "bench.json", True
+    KEY = ("name", "op", "config", "emulated")
+
+    op: str
+    cycles: Count
+    instructions: Count
+    bytes: Count
+    code_bytes: Count
+    data_bytes: Count
+    stack_bytes: Count
+    random_bits: Count
+    verified: bool
+    emulated: bool | None = None
+
+    @property
+    def complaint(self) -> str | None:
+        """Why the verdict is bad, if it is."""
+        return None if self.verified else f"the output of {self.name} {self.op} was not verified"
+
+
+class AnswerResult(Result):
+    """How one implementation did on the `records` of a known-answer file. It is not stored.
+
+    `failures` has a message for each record that did not pass, and `unchecked` one for each
+    operation that the file asks for and a sliced variant lacks.
+    """
+
+    file: str
+    records: Count
+    passed: Count
+    failures: list[str]
+    unchecked: list[str]
+    emulated: bool | None = None
+
+    @property
+    def complaint(self) -> str | None:
+        """Why the verdict is bad, if it is."""
+        return f"wrong answers for {self.file} from {self.name}" if self.failures else None
+
+
+class SavingsResult(Result):
+    """What compiled C needs in place of one Xskiva instruction."""
+
+    FILE, WITH_CSV = "savings.json", True
+    KEY = ("name", "isa")
+
+    isa: str
+    instructions: Count
+    registers: Count
+    instructions_saved: int
+    registers_saved: int
+    register_ratio: float

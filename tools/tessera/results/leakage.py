@@ -1,0 +1,194 @@
+"""The results of side-channel tests."""
+
+import math
+from typing import Annotated, Literal, Self
+
+from pydantic import ConfigDict, Field, SkipValidation, model_validator
+
+from tessera.results.result import Count, Model, Positive, Result
+from tessera.support.arrays import Array
+
+Verdict = Literal["clean", "leaks", "inconclusive"]
+
+
+class Instruction(Model):
+    """An instruction of the image. `source` is "file:line", or empty if that is unknown."""
+
+    pc: str
+    text: str
+    function: str
+    source: str
+
+
+class Leak(Model):
+    """One cause of leakage: a signal in a `cycle` of the simulator, or a `sample` of a file.
+
+    The last of `instructions` is the one to blame, and any before it wrote the value that it
+    replaced. `t` is None for a running time that varies.
+    """
+
+    signal: str
+    pc: str | None = None
+    source: str | None = None
+    t: float | None = None
+    cycle: int | None = None
+    sample: int | None = None
+    instructions: list[Instruction] = Field(default_factory=list)
+    repeats: int = 1
+    signals: list[str] = Field(default_factory=list)
+
+
+class LeakageResult(Result):
+    """The verdict of a fixed-against-random t-test at one order, on an operation or a `file`.
+
+    `t` has the largest |t| of each cycle of the window, or for a file the t of each sample.
+    Only a new result has it: it is not stored.
+    """
+
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+    FILE = "leakage.json"
+    KEY = ("name", "op", "order", "masks", "config", "window", "power", "model")
+
+    op: str
+    order: Positive
+    masks: Literal["on", "off"]
+    model: str = "words"
+    power: str = "toggles"
+    window: str
+    file: str | None = None
+    notes: str | None = None
+    cycles: Count | None = None
+    samples: Count | None = None
+    traces: Count
+    fixed: Count | None = None
+    probes: Count
+    signals: Count | None = None
+    tests: Count | None = None
+    max_t: Annotated[float, Field(allow_inf_nan=True)] | None
+    threshold: float
+    confirmed: Count | None = None
+    unconfirmed: Count = 0
+    control_leaks: bool | None = None
+    verdict: Verdict
+    leaks: list[Leak]
+    t: SkipValidation[Array | None] = Field(default=None, exclude=True, repr=False)
+
+    @model_validator(mode="after")
+    def _never_falsely_clean(self) -> Self:
+        no_t = self.max_t is None or not math.isfinite(self.max_t)
+        blind = no_t or self.control_leaks is False or self.masks == "off"
+        if self.leaks:
+            self.verdict = "leaks"
+        elif self.verdict == "clean" and blind:
+            self.verdict = "inconclusive"
+        return self
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """A file's result does not depend on what its notes say."""
+        return (self.file, self.order, self.window) if self.file else super().key
+
+    @property
+    def campaign(self) -> tuple[object, ...]:
+        """What the orders of one experiment have in common."""
+        return self.model_copy(update={"order": 0}).key
+
+    @property
+    def finding(self) -> bool:
+        """Whether it leaks."""
+        return self.verdict == "leaks"
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        """Its traces."""
+        return (self.traces,)
+
+    @property
+    def complaint(self) -> str | None:
+        """Why the verdict is bad, if it is."""
+        name = self.name if self.file else f"{self.name} {self.op}"
+        if self.verdict != "inconclusive":
+            return f"{name} leaks at order {self.order}" if self.finding else None
+        if self.file and self.unconfirmed:
+            return f"{name} is inconclusive at order {self.order}: add traces"
+        if self.file and self.masks == "on":
+            return f"{name} is inconclusive: no sample varies between traces"
+        if not self.control_leaks:
+            return f"{name} is inconclusive: it shows no leak with masks off either"
+        return f"{name} is inconclusive at order {self.order}, where it must leak: add traces"
+
+
+class CurveResult(Result):
+    """The largest |t| of one order among some `signals`, for each number of `traces`."""
+
+    FILE = "curve.json"
+    KEY = ("name", "op", "order", "config", "window", "power", "signals")
+
+    op: str
+    order: Positive
+    power: str
+    window: str
+    signals: str
+    traces: list[int]
+    max_t: list[float]
+    threshold: list[float]
+
+    @property
+    def label(self) -> str:
+        """What tells it from the other curves of its run."""
+        return f"{self.name} {self.op}, {self.power}"
+
+
+class AttackResult(Result):
+    """What a correlation attack on a file gave. A key that holds out is no bad verdict.
+
+    `true_key` is known if the file has it or the `guess` explains its ciphertexts. Every
+    byte of it ranks first from `recovered_from` traces on, or that is None.
+    """
+
+    FILE = "cpa.json"
+    KEY = ("file",)
+
+    file: str
+    traces: Count
+    guess: str
+    true_key: str | None
+    has_ciphertexts: bool
+    bytes_ranked_first: Count | None
+    recovered_from: Count | None
+
+
+class GlitchResult(Result):
+    """A check of a synthesised gadget. A `control` has a flaw, and must leak."""
+
+    FILE = "glitch.json"
+
+    check: Literal["probing", "netlist"]
+    order: Count | None = None
+    probes: Count | None = None
+    traces: Count | None = None
+    verdict: Literal["secure", "clean", "leaks", "inconclusive"]
+    control: bool
+    where: list[str] = Field(default_factory=list)
+    max_t: float | None = None
+    threshold: float | None = None
+
+    @property
+    def finding(self) -> bool:
+        """Whether it leaks, though it is no control."""
+        return self.verdict == "leaks" and not self.control
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        """Its traces."""
+        return (self.traces or 0,)
+
+    @property
+    def complaint(self) -> str | None:
+        """Why the verdict is bad, if it is."""
+        if self.control and self.verdict != "leaks":
+            return f"the control {self.name} is {self.verdict}, but must leak"
+        if self.control or self.verdict in ("secure", "clean"):
+            return None
+        where = f" at {'; '.join(self.where)}" if self.where else ""
+        return f"{self.name}: {self.verdict}{where}"
