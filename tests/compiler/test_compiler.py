@@ -3,7 +3,6 @@
 import json
 import random
 import subprocess
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -182,7 +181,7 @@ def test_the_self_check_fails_when_a_line_is_corrupted(read, old, change):
     function = compiled([circuit], "d2r1t1").functions["top"]
     (lines,) = (routine.lines for routine in function.routines.values())
     at = next(n for n, line in enumerate(lines) if line.op == old)
-    lines[at] = replace(lines[at], **change)
+    lines[at] = lines[at]._replace(**change)
     with pytest.raises(TesseraError, match=r"top differs from the circuit in bit \d of y"):
         check.check(function, circuit)
 
@@ -194,7 +193,7 @@ def test_the_self_check_fails_when_a_fused_inversion_is_corrupted(read, inversio
     (lines,) = (routine.lines for routine in function.routines.values())
     assert {line.op for line in lines} == {"lw", "sl_fused", "sw", "ret"}
     at = next(n for n, line in enumerate(lines) if line.op == "sl_fused")
-    lines[at] = replace(lines[at], constant=lines[at].constant ^ inversion)
+    lines[at] = lines[at]._replace(constant=lines[at].constant ^ inversion)
     with pytest.raises(TesseraError, match=r"top differs from the circuit in bit \d of y"):
         check.check(function, circuit)
 

@@ -44,11 +44,15 @@ class Context:
 def compile_graph(graph: Graph, context: Context) -> Routine:
     """Return the fastest code among several orders of a graph."""
     lowering = Lowering(graph, context.protection)
-    attempts = (
-        _Allocator(graph, lowering.homes, order, context).routine()
-        for order in schedule.orders(lowering.steps)
-    )
-    return min(attempts, key=lambda each: (machine.cost(each.lines), len(each.clobbers)))
+    attempts: list[tuple[int, Routine]] = []
+    for order in schedule.orders(lowering.steps):
+        allocator = _Allocator(graph, lowering.homes, order, context)
+        # Filling the stalls is slow, and cannot help code that is too long even without them.
+        length = machine.length(allocator.run())
+        if all(length < cost for cost, _ in attempts):
+            routine = allocator.routine()
+            attempts.append((machine.cost(routine.lines), routine))
+    return min(attempts, key=lambda each: (each[0], len(each[1].clobbers)))[1]
 
 
 class _Allocator:
@@ -80,6 +84,7 @@ class _Allocator:
                 self._parameters.append(slot := self._slot())
                 self._homes[value] = g.FRAME, slot
         self._result_slots = [self._slot() for _ in graph.stores if self._is_routine and not narrow]
+        self._results: list[Location] = list(self._result_slots)
         returned = sorted((s.place, s.sources[0]) for s in steps if narrow and s.place)
         self._returned = tuple(value for _, value in returned)
         if narrow:
@@ -90,15 +95,19 @@ class _Allocator:
             for value in dict.fromkeys(step.sources):
                 self._uses[value].append(time)
 
-    def routine(self) -> Routine:
-        results: list[Location] = list(self._result_slots)
+    def run(self) -> list[Line]:
+        """Turn the steps into lines."""
         for step in self._steps:
             if step.callee:
                 self._call(step, self._context.callees[step.callee])
             elif step.op == "return":
-                results += self._fetch(step.sources)
+                self._results += self._fetch(step.sources)
             else:
                 self._compute(step)
+        return self._lines
+
+    def routine(self) -> Routine:
+        """Finish the lines of `run`."""
         lines = self._lines
         machine.fill_load_delays(lines)
         if any(line.op == "jal" or line.far or line.result == "ra" for line in lines):
@@ -107,7 +116,7 @@ class _Allocator:
         lines += [Line("ret")] * self._context.protection.time_copies
         clobbers = frozenset(self._clobbers)
         return Routine(
-            self._context.name, lines, self._parameters, results, clobbers, self._frame_end
+            self._context.name, lines, self._parameters, self._results, clobbers, self._frame_end
         )
 
     def _keeping_return_address(self, lines: list[Line]) -> list[Line]:
@@ -152,8 +161,9 @@ class _Allocator:
 
     def _allocate(self, value: Value, keep: Sequence[Value] = ()) -> str:
         if not self._free:
-            candidates = (each for each in self._register if each not in keep)
-            victim = max(candidates, key=lambda v: self._uses[v][0] + 8 * (v in self._homes))
+            uses, homes = self._uses, self._homes
+            needed = {v: uses[v][0] + 8 * (v in homes) for v in self._register if v not in keep}
+            victim = max(needed, key=needed.__getitem__)
             self._spill(victim)
             self._release(victim)
         return self._claim(value, self._choice(value))

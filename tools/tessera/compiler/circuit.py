@@ -1,14 +1,15 @@
 """A circuit as the compiler sees it: AND, XOR and multiplexer gates, submodules and flip-flops."""
 
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import IntEnum, auto
+from typing import NamedTuple
 
 # A wire is twice the number of the node that drives it, plus one if it is inverted.
 Wire = int
 FALSE, TRUE = 0, 1
 
 
-class Kind(Enum):
+class Kind(IntEnum):
     """What a node does with its operands."""
 
     ZERO = auto()  # node 0
@@ -20,8 +21,7 @@ class Kind(Enum):
     RESULT = auto()
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(NamedTuple):
     """One gate. Its operands come from earlier nodes."""
 
     kind: Kind

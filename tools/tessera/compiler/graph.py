@@ -1,7 +1,9 @@
 """The data flow that is left for run time, and gates that fold whatever is known before it."""
 
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import IntEnum, auto
+from functools import cached_property
+from typing import NamedTuple
 
 from tessera.compiler.circuit import FALSE, TRUE, Wire
 
@@ -15,7 +17,7 @@ STATE, NEXT, TABLE, FRAME = ".state", ".next", ".table", ".frame"
 PARAMETER, RETURNED = ".parameter", ".returned"
 
 
-class Op(Enum):
+class Op(IntEnum):
     """What a vertex does."""
 
     ZERO = auto()
@@ -29,8 +31,7 @@ class Op(Enum):
     RESULT = auto()
 
 
-@dataclass(frozen=True)
-class Vertex:
+class Vertex(NamedTuple):
     """One value. A public one is not masked."""
 
     op: Op
@@ -49,7 +50,7 @@ class Graph:
     stores: tuple[tuple[Place, Wire], ...] = field(repr=False)
     refreshed: set[tuple[int, int]] = field(default_factory=set)
 
-    @property
+    @cached_property
     def areas(self) -> list[str]:
         """The areas that it reads or writes."""
         places = [*(v.place for v in self.vertices if v.place), *(p for p, _ in self.stores)]
@@ -77,14 +78,14 @@ class Builder:
 
     def add(self, vertex: Vertex) -> Wire:
         """Return the wire of a vertex, which is added unless it is there."""
-        if vertex not in self._numbers:
-            self._numbers[vertex] = len(self._vertices)
+        number = self._numbers.setdefault(vertex, len(self._vertices))
+        if number == len(self._vertices):
             self._vertices.append(vertex)
-        return 2 * self._numbers[vertex]
+        return 2 * number
 
     def public(self, wire: Wire) -> bool:
         """Say whether a wire is public data."""
-        return not known(wire) and self._vertices[wire >> 1].public
+        return wire > TRUE and self._vertices[wire >> 1].public
 
     def shared(self, wire: Wire) -> Wire:
         """Return any wire as a sharing, or as a constant."""

@@ -1,7 +1,8 @@
 """Instructions with their registers, their text, and the removal of stalls after late results."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 from tessera.compiler.protection import Protection
 
@@ -9,6 +10,8 @@ FIRST_SHARES, FLAGS = "s10", "s11"
 SAVED = ("ra", "gp", "tp", *(f"s{n}" for n in range(12)))
 _REACH = 8
 _LATE = ("lw", "sl_fused")
+# Where to look for a line that can fill a stall, from the load: the nearest first
+_NEARBY = sorted(set(range(1 - _REACH, _REACH - 1)) - {0, 1}, key=lambda step: (abs(step), step))
 
 
 def free_registers(protection: Protection, *, opens: bool = True) -> list[str]:
@@ -33,8 +36,7 @@ def free_registers(protection: Protection, *, opens: bool = True) -> list[str]:
     return [register for register in registers if register not in kept]
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """An instruction or a macro. The base of a load or store is its last source."""
 
     op: str
@@ -74,13 +76,14 @@ def split(constant: int) -> tuple[int, int]:
     return (constant - lower) >> 12 & 0xFFFFF, lower
 
 
-def cost(lines: Iterable[Line]) -> int:
-    """Count the cycles that depend on the order: lines, and stalls after late results."""
-    total, last = 0, Line("nop")
-    for line in lines:
-        total += 1 + 2 * line.far + _stalls(last, line)
-        last = line
-    return total
+def length(lines: Sequence[Line]) -> int:
+    """Count the cycles that no reordering saves. A gadget counts as one."""
+    return len(lines) + 2 * sum(line.far for line in lines)
+
+
+def cost(lines: Sequence[Line]) -> int:
+    """Add to the length the stalls after late results."""
+    return length(lines) + sum(_stalls(*pair) for pair in pairwise(lines))
 
 
 def _stalls(first: Line, second: Line) -> bool:
@@ -93,9 +96,9 @@ def _commute(one: Line, other: Line) -> bool:
         return False
     if "sw" in ops and ops <= {"lw", "sw"} and one.constant == other.constant:
         return False
-    return all(
-        a.result not in (b.result or "", *b.sources) for a, b in ((one, other), (other, one))
-    )
+    if one.result and (one.result == other.result or one.result in other.sources):
+        return False
+    return other.result not in one.sources
 
 
 def fill_load_delays(lines: list[Line]) -> None:
@@ -103,13 +106,12 @@ def fill_load_delays(lines: list[Line]) -> None:
     for load in range(len(lines) - 1):
         if not _stalls(lines[load], lines[load + 1]):
             continue
-        start, stop = max(0, load - _REACH), load + _REACH
-        near, at = lines[start:stop], load - start
-        for moved in sorted(range(1, len(near) - 1), key=lambda n: abs(n - at)):
-            passed = near[moved + 1 : at + 1] if moved < at else near[at + 1 : moved]
-            if passed and all(_commute(near[moved], each) for each in passed):
-                changed = near.copy()
-                changed.insert(at + (moved > at), changed.pop(moved))
-                if cost(changed) < cost(near):
-                    lines[start:stop] = changed
-                    break
+        for moved in (load + step for step in _NEARBY if 0 < load + step < len(lines) - 1):
+            before, line, after = lines[moved - 1 : moved + 2]
+            saved = 1 + _stalls(before, line) + _stalls(line, after)
+            added = _stalls(before, after) + _stalls(lines[load], line)
+            added += _stalls(line, lines[load + 1])
+            passed = lines[moved + 1 : load + 1] if moved < load else lines[load + 1 : moved]
+            if added < saved and all(_commute(line, each) for each in passed):
+                lines.insert(load + (moved > load), lines.pop(moved))
+                break

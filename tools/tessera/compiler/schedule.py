@@ -1,7 +1,7 @@
 """Orders steps so that few values are live at once. Each order takes time linear in the steps."""
 
 import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from tessera.compiler.lower import Step, Value
@@ -14,41 +14,44 @@ def orders(steps: Sequence[Step]) -> Iterator[list[Step]]:
     numbers = range(len(steps))
     calls = [number for number in numbers if steps[number].callee]
     stores = [number for number in numbers if steps[number].op == "store"]
-    yield _Order(steps).follow(numbers)
-    yield _Order(steps).follow(stores)
+    scheduler = _Scheduler(steps)
+    yield scheduler.follow(numbers)
+    yield scheduler.follow(stores)
     if calls:
-        yield _Order(steps).follow([*calls, *stores])
+        yield scheduler.follow([*calls, *stores])
     if len(steps) <= _SMALL:
         rng = random.Random(0)
         for _ in range(_SHUFFLES):
             spread = rng.choice((2, 8, 32))
-            yield _Order(steps).follow(sorted(numbers, key=lambda n: n + rng.gauss(0, spread)))
+            yield scheduler.follow(sorted(numbers, key=lambda n: n + rng.gauss(0, spread)))
 
 
-class _Order:
+class _Scheduler:
     """Takes steps as asked, each after what it needs, and at once any that frees a register."""
 
     def __init__(self, steps: Sequence[Step]) -> None:
         self._steps = steps
+        self._sources = [tuple(dict.fromkeys(step.sources)) for step in steps]
         self._producer = {value: n for n, step in enumerate(steps) for value in step.results}
         self._users: dict[Value, list[int]] = defaultdict(list)
-        for number, step in enumerate(steps):
-            for value in dict.fromkeys(step.sources):
+        for number, sources in enumerate(self._sources):
+            for value in sources:
                 self._users[value].append(number)
-        self._left = Counter({value: len(users) for value, users in self._users.items()})
-        self._present: set[Value] = set()
-        self._taken: dict[int, None] = {}
 
     def follow(self, wishes: Sequence[int]) -> list[Step]:
-        for wish in wishes:
-            stack = [wish]
-            while stack:
-                needs = [self._producer.get(value) for value in self._steps[stack[-1]].sources]
-                missing = [n for n in needs if n is not None and n not in self._taken]
-                if missing:
-                    stack += reversed(missing)
-                else:
-                    self._take(stack.pop())
+        self._uses_left = {value: len(users) for value, users in self._users.items()}
+        self._present: set[Value] = set()
+        self._taken: dict[int, None] = {}
+        stack = list(reversed(wishes))
+        while stack:
+            if stack[-1] in self._taken:
+                stack.pop()
+                continue
+            needs = map(self._producer.get, reversed(self._steps[stack[-1]].sources))
+            if missing := [n for n in needs if n is not None and n not in self._taken]:
+                stack += missing
+            else:
+                self._take(stack.pop())
         return [self._steps[number] for number in self._taken]
 
     def _take(self, first: int) -> None:
@@ -58,18 +61,21 @@ class _Order:
             if number in self._taken or (number != first and not self._pays(number)):
                 continue
             self._taken[number] = None
-            step = self._steps[number]
-            for value in dict.fromkeys((*step.sources, *step.results)):
-                self._left[value] -= value in step.sources
-                if value not in self._present or self._left[value] == 1:
+            for value in self._sources[number]:
+                self._uses_left[value] -= 1
+            for value in (*self._sources[number], *self._steps[number].results):
+                if value not in self._present or self._uses_left[value] == 1:
                     waiting += reversed(self._users[value])
                 self._present.add(value)
 
     def _pays(self, number: int) -> bool:
         """Say whether a step is ready and frees as many registers as it fills."""
-        step = self._steps[number]
-        sources = set(step.sources)
-        if any(value in self._producer and value not in self._present for value in sources):
-            return False
-        freed = sum((self._left[value] == 1) - (value not in self._present) for value in sources)
-        return freed >= len(step.results)
+        freed = 0
+        for value in self._sources[number]:
+            if value not in self._present:
+                if value in self._producer:
+                    return False
+                freed -= 1
+            if self._uses_left[value] == 1:
+                freed += 1
+        return freed >= len(self._steps[number].results)

@@ -9,9 +9,8 @@ from tessera.compiler import graph as g
 from tessera.compiler.circuit import FALSE, Circuit, Kind, Module, Port, Wire
 from tessera.compiler.graph import Builder, Graph, Op, Place, Vertex
 from tessera.compiler.protection import Protection
+from tessera.compiler.simulate import MAX_CYCLES
 from tessera.support.errors import TesseraError
-
-MAX_CYCLES = 10_000
 
 # A routine with no more inputs and outputs than this passes them in registers, else in memory.
 REGISTER_ARGUMENTS = 12
@@ -163,7 +162,7 @@ class _Specialiser:
     def _evaluate(self, builder: Builder, module: Module, inputs: Sequence[Wire]) -> list[Wire]:
         values = [FALSE, *inputs]
         for node in module.nodes[len(values) :]:
-            operands = [_at(values, wire) for wire in node.operands]
+            operands = [values[wire >> 1] ^ wire & 1 for wire in node.operands]
             if node.callee:
                 values += [FALSE, *self._instance(builder, node.callee, operands)]
             elif node.kind is Kind.AND:
