@@ -49,12 +49,10 @@ def block_cipher(
     """
     state = State("schedule", schedule)
     expand = Call(f"{name}_expand", [state, Input("key", key)])
-    forward = Call(
-        f"{name}_encrypt", [Output("encrypted", block), Input("plaintext", block), state]
-    )
-    inverse = Call(
-        f"{name}_decrypt", [Output("decrypted", block), Input("ciphertext", block), state]
-    )
+    encrypting = Output("encrypted", block), Input("plaintext", block)
+    decrypting = Output("decrypted", block), Input("ciphertext", block)
+    forward = Call(f"{name}_encrypt", [*encrypting, state])
+    inverse = Call(f"{name}_decrypt", [*decrypting, state])
 
     def encrypted(key: bytes, plaintext: bytes) -> Values:
         return {"encrypted": encrypt(key, plaintext)}
@@ -95,32 +93,12 @@ def aead(name: str, seal: AeadFunction, unseal: AeadFunction) -> Cipher:
     The C functions are `name_seal(ciphertext, tag, message, length, data, data_length, nonce, key)`
     and `name_open(message, tag, ciphertext, length, ...)`, which returns 0, or -1 and only zeros.
     """
-    rest: list[Input | Length] = [
-        Input("data", 16),
-        Length("data"),
-        Input("nonce", _AEAD_BYTES),
-        Input("key", _AEAD_BYTES),
-    ]
-    sealing = Call(
-        f"{name}_seal",
-        [
-            Output("ciphertext", like="message"),
-            Output("tag", _AEAD_BYTES),
-            Input("message", 32),
-            Length("message"),
-            *rest,
-        ],
-    )
-    opening = Call(
-        f"{name}_open",
-        [
-            Output("message", like="ciphertext"),
-            Input("tag", _AEAD_BYTES),
-            Input("ciphertext", 32),
-            Length("ciphertext"),
-            *rest,
-        ],
-    )
+    nonce, key = Input("nonce", _AEAD_BYTES), Input("key", _AEAD_BYTES)
+    rest = Input("data", 16), Length("data"), nonce, key
+    outputs = Output("ciphertext", like="message"), Output("tag", _AEAD_BYTES)
+    sealing = Call(f"{name}_seal", [*outputs, Input("message", 32), Length("message"), *rest])
+    inputs = Input("tag", _AEAD_BYTES), Input("ciphertext", 32), Length("ciphertext")
+    opening = Call(f"{name}_open", [Output("message", like="ciphertext"), *inputs, *rest])
 
     def sealed(key: bytes, nonce: bytes, data: bytes, message: bytes) -> Values:
         return dict(zip(("ciphertext", "tag"), seal(key, nonce, data, message), strict=True))

@@ -111,7 +111,7 @@ class Operation:
 
     `model` takes the inputs and words by name and returns every output by name. `bytes` is what one
     call processes. `prepare` turns random inputs into meaningful ones, such as a valid tag. One
-    that `handles_plain` values must leak, so the leakage lab tests it only when asked by name.
+    that `handles_plain` values must leak, so a leakage campaign takes it only when asked by name.
     `overhead` is the call without the code of interest; benchmarks subtract its cost. With
     several `lanes`, each buffer is an item for every lane, one after the other. A `cycle_limit`
     above the board's replaces it for the whole implementation. Benchmarks run a `long` one once.

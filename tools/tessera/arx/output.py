@@ -1,7 +1,6 @@
 """Writes assembled programs for the firmware's toolchain and for make."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from tessera.arx.assembler import Assembly
@@ -10,19 +9,13 @@ from tessera.support.errors import TesseraError
 
 def as_gnu_assembly(assembly: Assembly) -> str:
     """Define each program as an `arx_program`, in a section of its own."""
-
-    def lines() -> Iterator[str]:
-        for symbol, words in assembly.programs.items():
-            yield f'\t.section .rodata.{symbol}, "a"'
-            yield "\t.balign 4"
-            yield f"\t.global {symbol}"
-            yield f"\t.type {symbol}, @object"
-            yield f"{symbol}:"
-            yield f"\t.word {len(words)}"
-            yield from (f"\t.word {word:#010x}" for word in words)
-            yield f"\t.size {symbol}, . - {symbol}"
-
-    return "\n".join(lines()) + "\n"
+    lines = []
+    for symbol, words in assembly.programs.items():
+        lines += [f'\t.section .rodata.{symbol}, "a"', "\t.balign 4", f"\t.global {symbol}"]
+        lines += [f"\t.type {symbol}, @object", f"{symbol}:", f"\t.word {len(words)}"]
+        lines += [f"\t.word {word:#010x}" for word in words]
+        lines.append(f"\t.size {symbol}, . - {symbol}")
+    return "\n".join(lines) + "\n"
 
 
 def as_make_rules(assembly: Assembly, target: Path) -> str:

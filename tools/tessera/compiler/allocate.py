@@ -121,16 +121,12 @@ class _Allocator:
 
     def _keeping_return_address(self, lines: list[Line]) -> list[Line]:
         offset = self._context.word_bytes * self._return_slot
-        if offset < 2048:
-            return [
-                Line("sw", None, ("ra", "sp"), offset),
-                *lines,
-                Line("lw", "ra", ("sp",), offset),
-            ]
-        # A far store would go through ra itself, so a register lends its place for a moment.
-        spare = self._context.registers[-1]
-        save = [Line("sw", None, (spare, "sp"), 0), Line("mv", spare, ("ra",))]
-        save += [Line("sw", None, (spare, "sp"), offset), Line("lw", spare, ("sp",), 0)]
+        save = [Line("sw", None, ("ra", "sp"), offset)]
+        if save[0].far:
+            # A far store would go through ra itself, so a register lends its place for a moment.
+            spare = self._context.registers[-1]
+            save = [Line("sw", None, (spare, "sp"), 0), Line("mv", spare, ("ra",))]
+            save += [Line("sw", None, (spare, "sp"), offset), Line("lw", spare, ("sp",), 0)]
         return [*save, *lines, Line("lw", "ra", ("sp",), offset)]
 
     def _slot(self) -> int:
@@ -217,9 +213,8 @@ class _Allocator:
         for slot, value in arguments:
             if isinstance(slot, int):
                 self._access("sw", self._fetch([value])[0], (g.FRAME, slot))
-        for value, register in sorted(
-            self._register.items(), key=lambda item: self._uses[item[0]][-1]
-        ):
+        by_last_use = sorted(self._register.items(), key=lambda item: self._uses[item[0]][-1])
+        for value, register in by_last_use:
             if register in callee.clobbers and len(self._uses[value]) > (value in step.sources):
                 self._shelter(value, callee)
         self._pass({to: value for to, value in arguments if isinstance(to, str)})
@@ -228,10 +223,9 @@ class _Allocator:
         for value, register in list(self._register.items()):
             if register in callee.clobbers:
                 self._release(value)
-        results = [
-            pair for pair in zip(callee.results, step.results, strict=True) if self._uses[pair[1]]
-        ]
-        for location, value in results:
+        for location, value in zip(callee.results, step.results, strict=True):
+            if not self._uses[value]:
+                continue
             if isinstance(location, str):
                 self._claim(value, location)
             else:

@@ -49,10 +49,8 @@ def check(function: Function, circuit: Circuit) -> None:
             width = len(port.wires)
             rows = {cycle.rows.get(port.name, 0) for cycle in function.cycles}
             for index in (row * width + bit for row in rows for bit in range(width)):
-                actual = core.opened(
-                    core.memory[addresses[port.name] + function.word_bytes * index]
-                )
-                if actual != _spread(protection, outputs[port.name][index]):
+                word = core.memory[addresses[port.name] + function.word_bytes * index]
+                if core.opened(word) != _spread(protection, outputs[port.name][index]):
                     wrong.append(f"bit {index} of {port.name}")
         if wrong:
             raise TesseraError(

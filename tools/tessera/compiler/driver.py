@@ -138,16 +138,16 @@ class Function:
             # Fault campaigns find the ordinary rounds by these labels.
             ordinary = {step, step - delay} <= runs
             if ordinary:
-                self._lines.append(Line("label", label=f"{self.name}.round{step}"))
+                self._label(f"{self.name}.round{step}")
             if delay:
                 self._staggered(step)
             else:
                 self._call(cycles[step], cycles[step], self._state(step), self._state(step + 1), {})
             self._stop_on_fault(step)
             if ordinary:
-                self._lines.append(Line("label", label=f"{self.name}.round{step}.end"))
+                self._label(f"{self.name}.round{step}.end")
             if step == min(runs) + delay:
-                self._lines.append(Line("label", label=f"{self.name}_round_end"))
+                self._label(f"{self.name}_round_end")
 
     def _stop_on_fault(self, step: int) -> None:
         """Give up after the cycle in which a fault shows, so that it spreads no further."""
@@ -165,12 +165,8 @@ class Function:
     ) -> None:
         """Run one kind of cycle, with the control bits of each time copy."""
         protection, graph = self.protection, first.graph
-        places = {
-            g.STATE: state,
-            g.NEXT: to,
-            g.TABLE: (g.TABLE, len(self.table) // self.harts),
-            **moved,
-        }
+        table = g.TABLE, len(self.table) // self.harts
+        places = {g.STATE: state, g.NEXT: to, g.TABLE: table, **moved}
         for leading, trailing in zip(first.bits, second.bits, strict=True):
             word = protection.leading * leading | ~protection.leading * trailing
             self.table += [word & protection.first_shares] * self.harts
@@ -226,22 +222,22 @@ class Function:
         protection = self.protection
         if protection.copies > 1:
             for port in self._outputs:
-                for row in sorted(
-                    {self._row(c, port) for c in self.cycles if port in c.graph.areas}
-                ):
+                rows = {self._row(c, port) for c in self.cycles if port in c.graph.areas}
+                for row in sorted(rows):
                     self._helper("check", self._widths[port], row)
         good, end = f".L{self.name}.good", f".L{self.name}.end"
         if protection.copies > 1 or protection.time_copies > 1:
             self._lines.append(Line("beqz", None, (FLAGS,), label=good))
-            self._lines.append(Line("label", label=f".L{self.name}.fault"))
+            self._label(f".L{self.name}.fault")
             for port in self._outputs:
                 self._helper("wipe", self.words[port], (port, 0))
-            self._lines += [
-                Line("li", "a0", (), -1),
-                Line("j", label=end),
-                Line("label", label=good),
-            ]
-        self._lines += [*self._repeated([Line("li", "a0", (), 0)]), Line("label", label=end)]
+            self._lines += [Line("li", "a0", (), -1), Line("j", label=end)]
+            self._label(good)
+        self._lines += self._repeated([Line("li", "a0", (), 0)])
+        self._label(end)
+
+    def _label(self, name: str) -> None:
+        self._lines.append(Line("label", label=name))
 
     def _repeated(self, lines: Sequence[Line]) -> list[Line]:
         """Do twice what both time copies depend on. No line reads what it writes."""
@@ -261,10 +257,8 @@ class Function:
     def _entry(self) -> list[Line]:
         lines = list(self._move_stack("sub"))
         saved = [*SAVED, *(f"a{number}" for number in range(len(self.ports)))]
-        lines += [
-            Line("sw", None, (each, "sp"), self.word_bytes * slot)
-            for slot, each in enumerate(saved, 1)
-        ]
+        for slot, register in enumerate(saved, 1):
+            lines.append(Line("sw", None, (register, "sp"), self.word_bytes * slot))
         if self.protection.shares > 1:
             lines += self._constant(FIRST_SHARES, self.protection.first_shares)
         if self.protection.fused and self.protection.copies > 1:
@@ -274,8 +268,7 @@ class Function:
         return self._repeated([*lines, Line("li", FLAGS, (), 0)])
 
     def _exit(self) -> list[Line]:
-        lines = [
-            Line("lw", each, ("sp",), self.word_bytes * slot) for slot, each in enumerate(SAVED, 1)
-        ]
-        release = [Line("compose_release")] if self.harts > 1 else []
-        return self._repeated([*release, *lines, *self._move_stack("add"), Line("ret")])
+        lines = [Line("compose_release")] if self.harts > 1 else []
+        for slot, register in enumerate(SAVED, 1):
+            lines.append(Line("lw", register, ("sp",), self.word_bytes * slot))
+        return self._repeated([*lines, *self._move_stack("add"), Line("ret")])

@@ -120,17 +120,21 @@ class Logic:
             for net, bit in zip(signal.nets, signal.attributes.get("init", "")[::-1], strict=False)
             if bit == "1"
         }
-        found = []
+        found: list[FlipFlop] = []
         for cell in self.netlist.cells:
-            if cell.kind not in _FLIP_FLOPS or (edge := self.read(cell.inputs["CLK"])[0]) <= TRUE:
-                found += self._unclocked(cell, ones)
+            if cell.kind not in _FLIP_FLOPS:
+                continue
+            nets, edge = cell.outputs["Q"], self.read(cell.inputs["CLK"])[0]
+            initial = [net in ones for net in nets]
+            # A register whose clock is constant, such as a memory's unwritten word, never changes.
+            if edge <= TRUE:
+                found += map(FlipFlop, self.read(nets), self.read(nets), initial)
                 continue
             if edge ^ (not cell.flag("CLK_POLARITY")) != clock:
                 falling = edge & ~1 == clock
                 reason = "a falling edge" if falling else "a clock other than the input `clk`"
                 raise TesseraError(f"{cell.place}: {reason}; registers need `posedge clk`")
-            nets, data = cell.outputs["Q"], self.read(cell.inputs["D"], cell)
-            initial = [net in ones for net in nets]
+            data = self.read(cell.inputs["D"], cell)
             if cell.kind != "$dff":
                 cause = self.read(cell.inputs.get("ARST", ["0"]))[0]
                 if reset is None or cause ^ (not cell.flag("ARST_POLARITY")) != reset:
@@ -143,11 +147,6 @@ class Logic:
                 ]
             found += map(FlipFlop, self.read(nets), data, initial)
         return found
-
-    def _unclocked(self, cell: Cell, ones: set[Net]) -> list[FlipFlop]:
-        """A register whose clock is constant, such as a memory's unwritten word, never changes."""
-        nets = cell.outputs["Q"] if cell.kind in _FLIP_FLOPS else []
-        return [FlipFlop(self._wires[net], self._wires[net], net in ones) for net in nets]
 
     def _flaw(self, net: Net, cell: Cell | None) -> Wire:
         wire = self.gates.input()

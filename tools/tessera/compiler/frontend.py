@@ -1,10 +1,10 @@
 """Reads the top modules of a Verilog file as circuits, and checks their ports."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from tessera.compiler.circuit import TRUE, Circuit, FlipFlop, Module, Port, Wire
+from tessera.compiler.circuit import TRUE, Circuit, FlipFlop, Port, Wire
 from tessera.compiler.elaborate import Library, Logic
 from tessera.compiler.gates import cone
 from tessera.compiler.minimise import minimise
@@ -143,38 +143,25 @@ def _circuit(library: Library, top: Netlist, fixed: Mapping[str, int]) -> Circui
         )
         for port in arguments
     )
+    reset = wires["rst"][0] if "rst" in wires else None
+    done, done_place = wires.get("done", (TRUE,))[0], places.get("done", top.place)
+    circuit = Circuit(top.name, module, ports, tuple(flops), reset, done, done_place)
     for name in outputs:
-        port = next((port for port in ports if port.name == name), None)
-        if not (port and port.secret):
-            source = _source(module, flops, ports, wires[name])
-            _check_flow(name, places[name], source, control=port is None)
-    return Circuit(
-        top.name,
-        module,
-        ports,
-        tuple(flops),
-        reset=wires["rst"][0] if "rst" in wires else None,
-        done=wires.get("done", (TRUE,))[0],
-        done_place=places.get("done", top.place),
-    )
+        if not any(port.name == name and port.secret for port in ports):
+            _check_flow(circuit, name, places[name], wires[name])
+    return circuit
 
 
-def _source(
-    logic: Module, flops: Sequence[FlipFlop], ports: Sequence[Port], wires: Iterable[Wire]
-) -> Port | None:
-    """An input that the wires depend on in any cycle, and a secret one if there is one."""
-    live = cone(logic.nodes, wires, {flop.value: flop.next for flop in flops})
-    reached = [p for p in ports if not p.output and any(wire >> 1 in live for wire in p.wires)]
-    return max(reached, key=lambda port: port.secret, default=None)
-
-
-def _check_flow(name: str, place: str, source: Port | None, control: bool) -> None:
-    if source and source.secret:
+def _check_flow(circuit: Circuit, name: str, place: str, wires: Iterable[Wire]) -> None:
+    """Refuse a public output that a secret reaches, and control that any input reaches."""
+    live = cone(circuit.logic.nodes, wires, {flop.value: flop.next for flop in circuit.flip_flops})
+    inputs = [p for p in circuit.ports if not p.output and any(w >> 1 in live for w in p.wires)]
+    if secret := next((port.name for port in inputs if port.secret), None):
         raise TesseraError(
-            f"{place}: `{name}` is public, but depends on the secret port `{source.name}`"
+            f"{place}: `{name}` is public, but depends on the secret port `{secret}`"
         )
-    if source and control:
+    if inputs and not any(port.name == name for port in circuit.ports):
         raise TesseraError(
             f"{place}: `{name}` must be known when compiling, but depends on the port "
-            f"`{source.name}`; fix that with --set {source.name}=VALUE"
+            f"`{inputs[0].name}`; fix that with --set {inputs[0].name}=VALUE"
         )

@@ -1,7 +1,8 @@
 """Builds logic gate by gate, folding constants and sharing equal gates, and traces it back."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 
 from tessera.compiler.circuit import FALSE, TRUE, Kind, Module, Node, Wire
 from tessera.compiler.simulate import evaluate
@@ -124,8 +125,4 @@ def supports(module: Module) -> list[int]:
 
 
 def _union(marks: Sequence[int], chosen: int) -> int:
-    union = 0
-    for i, mark in enumerate(marks):
-        if chosen >> i & 1:
-            union |= mark
-    return union
+    return reduce(or_, (mark for i, mark in enumerate(marks) if chosen >> i & 1), 0)

@@ -67,9 +67,8 @@ class Lowering:
                 self._values[wire] = self._emit("li", constant=word)
             else:
                 whole = protection.shares == 1 or self._graph.vertices[wire >> 1].public
-                self._values[wire] = self._emit(
-                    "not" if whole else "invert", self._values[wire ^ 1]
-                )
+                op = "not" if whole else "invert"
+                self._values[wire] = self._emit(op, self._values[wire ^ 1])
         return self._values[wire]
 
     def _either(self, wire: Wire) -> tuple[Value, int]:
@@ -85,9 +84,7 @@ class Lowering:
         elif vertex.callee:
             sources = tuple(map(self._exactly, operands))
             results = tuple(self._new() for _ in vertex.callee.stores)
-            self._values.update(
-                zip(range(wire + 2, wire + 2 + 2 * len(results), 2), results, strict=True)
-            )
+            self._values |= {wire + 2 * n: value for n, value in enumerate(results, 1)}
             self.steps.append(Step("call", results, sources, callee=vertex.callee))
         elif vertex.op in (Op.XOR, Op.FLIP):
             self._xor(wire, vertex)
@@ -115,9 +112,8 @@ class Lowering:
         self._values[wire] = self._emit(op, a, b)
 
     def _free_and(self, wire: Wire, vertex: Vertex) -> None:
-        (a, a_inverted), (b, b_inverted) = sorted(
-            map(self._either, vertex.operands), key=lambda p: p[1]
-        )
+        upright_first = sorted(map(self._either, vertex.operands), key=lambda pair: pair[1])
+        (a, a_inverted), (b, b_inverted) = upright_first
         if a_inverted:
             self._values[wire ^ 1] = self._emit("or", a, b)
         elif b_inverted and self._wanted[wire ^ 1]:
@@ -143,6 +139,5 @@ class Lowering:
             for side in (0, 1):
                 if (wire >> 1, side) in graph.refreshed:
                     values[side] = self._emit("sl_refresh", values[side])
-            self._values[wire] = self._emit(
-                "sl_nina" if protection.copies > 1 else "sl_and", *values
-            )
+            gadget = "sl_nina" if protection.copies > 1 else "sl_and"
+            self._values[wire] = self._emit(gadget, *values)

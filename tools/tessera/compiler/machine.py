@@ -20,20 +20,17 @@ def free_registers(protection: Protection, *, opens: bool = True) -> list[str]:
     With the fused AND, only code that `opens` a sharing needs temporaries.
     """
     masked, redundant = protection.shares > 1, protection.copies > 1
-    temporaries = 3 * masked + (masked and redundant)
-    if protection.fused:
-        temporaries = 3 * opens
     if protection.base_isa and (masked or redundant):
         temporaries = 6
+    elif protection.fused:
+        temporaries = 3 if opens else 0
+    else:
+        temporaries = (4 if redundant else 3) if masked else 0
     kept = [FIRST_SHARES] if masked else []
     if redundant or protection.time_copies > 1:
         kept.append(FLAGS)
-    registers = [
-        *(f"a{n}" for n in range(8)),
-        *(f"t{n}" for n in range(7 - temporaries)),
-        *SAVED[1:],
-    ]
-    return [register for register in registers if register not in kept]
+    unsaved = [f"a{n}" for n in range(8)] + [f"t{n}" for n in range(7 - temporaries)]
+    return [register for register in (*unsaved, *SAVED[1:]) if register not in kept]
 
 
 class Line(NamedTuple):

@@ -108,7 +108,7 @@ def load(parsed: Parsed, name: str) -> Netlist:
         if port["direction"] == "inout":
             raise TesseraError(f"{signals[label].place}: `{label}` is inout; use input or output")
         netlist.ports.append(replace(signals[label], direction=port["direction"]))
-    cells = []
+    cells = {}
     for label, cell in module["cells"].items():
         kind, pins = cell["type"], cell["connections"]
         if kind == "$_BUF_":
@@ -122,10 +122,8 @@ def load(parsed: Parsed, name: str) -> Netlist:
             if kind in parsed.modules and pin not in parsed.modules[kind]["ports"]:
                 raise TesseraError(f"{where}: `{source_name(parsed, kind)}` has no port `{pin}`")
             sides[cell["port_directions"][pin]][pin] = nets
-        cells.append(
-            (label, Cell(kind, cell["parameters"], sides["input"], sides["output"], where))
-        )
-    netlist.cells = [cell for _, cell in sorted(cells, key=lambda pair: _rank(*pair))]
+        cells[label] = Cell(kind, cell["parameters"], sides["input"], sides["output"], where)
+    netlist.cells = [cell for _, cell in sorted(cells.items(), key=lambda pair: _rank(*pair))]
     return netlist
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from tessera.compiler import check
 from tessera.compiler.circuit import Circuit, Port
 from tessera.compiler.driver import Function
-from tessera.compiler.machine import Line
 from tessera.compiler.protection import Protection
 from tessera.support.errors import TesseraError
 
@@ -64,17 +63,12 @@ class Program:
             *(f"#define {prefix}_{name} {value}" for name, value in numbers.items()),
         ]
         for function in self.functions.values():
-            arguments = ", ".join(
-                _parameter(p, self.harts * function.words[p.name]) for p in function.ports
-            )
-            overlap = (
-                "may be an input that is no array" if function.overlapping else "overlaps no input"
-            )
-            lines += [
-                "",
-                f"// An output {overlap}.",
-                f"int {function.name}({arguments or 'void'});",
-            ]
+            ports = (_parameter(p, self.harts * function.words[p.name]) for p in function.ports)
+            if function.overlapping:
+                lines.append("\n// An output may be an input that is no array.")
+            else:
+                lines.append("\n// An output overlaps no input.")
+            lines.append(f"int {function.name}({', '.join(ports)});")
         return "\n".join([*lines, "", "#endif", ""])
 
 
@@ -106,23 +100,17 @@ def _parameter(port: Port, words: int) -> str:
     return f"uint32_t {name}[{words}]" if port.output else f"const uint32_t {name}[{words}]"
 
 
-def _text(lines: Sequence[Line]) -> Iterator[str]:
-    return (text for line in lines for text in line.text())
-
-
 def _function_text(function: Function) -> Iterator[str]:
     name = function.name
-    yield from ("", f"function {name}", f".global {name}_round_end", *_text(function.lines))
-    yield f"end_function {name}"
+    parts = [(name, f"function {name}\n.global {name}_round_end", function.lines)]
     for routine in function.routines.values():
-        yield from (
-            "",
-            f".type {routine.name}, @function",
-            f"{routine.name}:",
-            *_text(routine.lines),
-        )
-        yield f"end_function {routine.name}"
+        label = routine.name
+        parts.append((label, f".type {label}, @function\n{label}:", routine.lines))
+    for label, start, lines in parts:
+        yield f"\n{start}"
+        yield from (text for line in lines for text in line.text())
+        yield f"end_function {label}"
     if function.table:
         yield from ("", f'.section .rodata.{name}, "a"', ".balign 4", f"{name}.table:")
-    for start in range(0, len(function.table), 8):
-        yield "        .word   " + ", ".join(map(hex, function.table[start : start + 8]))
+    for at in range(0, len(function.table), 8):
+        yield "        .word   " + ", ".join(map(hex, function.table[at : at + 8]))

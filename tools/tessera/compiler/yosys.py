@@ -1,6 +1,5 @@
 """Has Yosys parse and elaborate a Verilog file. No optimiser runs, so control stays control."""
 
-import hashlib
 import json
 import re
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import Any
 
 from tessera.support import files
 from tessera.support.errors import TesseraError
+from tessera.support.fingerprint import fingerprint
 from tessera.toolchain.yosys import YOSYS, run_tool, versions
 
 # `insbuf` keeps the two sides of an assignment apart, so that a second driver shows.
@@ -22,6 +22,7 @@ memory_map
 insbuf
 write_json netlist.json
 """
+_OPTIONS = ("-q", "-l", "steps.log", "-s", "script.ys")
 _FILE_NAMES = re.compile(r'//[^\n]*|/\*.*?\*/|(`include\s*|\$readmem[bh]\s*\(\s*)"([^"\n]*)"', re.S)
 _PLACE = re.compile(r"source(\d+)\.v:(\d+)")
 
@@ -43,9 +44,9 @@ class Parsed:
 
 def parse(path: Path, work: Path) -> Parsed:
     """Run Yosys in a folder under `work`, unless it has already seen these sources there."""
-    paths, texts = _gather(path)
-    digest = hashlib.sha256(json.dumps([texts, _SCRIPT, versions(YOSYS)]).encode()).hexdigest()
-    directory = work / f"yosys-{digest[:20]}"
+    paths, texts = gather(path)
+    digest = fingerprint(*texts, _SCRIPT, versions(YOSYS))
+    directory = work / f"yosys-{digest}"
     cached = directory / "modules.json"
     with files.locked(directory):
         if not cached.exists():
@@ -53,12 +54,7 @@ def parse(path: Path, work: Path) -> Parsed:
                 files.write_text(directory / f"source{number}.v", text)
             files.write_text(directory / "script.ys", _SCRIPT)
             try:
-                run_tool(
-                    YOSYS,
-                    ["-q", "-l", "steps.log", "-s", "script.ys"],
-                    directory,
-                    f"Reading {path.name}",
-                )
+                run_tool(YOSYS, _OPTIONS, directory, f"Reading {path.name}")
             except TesseraError as error:
                 raise _explain(directory, paths, texts) from error
             with files.replacing(cached) as partial:
@@ -66,7 +62,7 @@ def parse(path: Path, work: Path) -> Parsed:
     return Parsed(json.loads(cached.read_text("utf-8", "replace"))["modules"], paths)
 
 
-def _gather(path: Path) -> tuple[list[Path], list[str]]:
+def gather(path: Path) -> tuple[list[Path], list[str]]:
     """Read a file and those it names, which Yosys will know as source0.v, source1.v and so on."""
     paths, texts = [path], [_text(path, f"{path}: cannot read the file")]
     numbers = {path.resolve(): 0}

@@ -5,7 +5,7 @@ fused one for each that is masked. A folder whose `variant.mk` sets `SLICED_HART
 more, on so many harts in SIMD mode.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -19,9 +19,6 @@ from tessera.firmware.sliced.variant import CIRCUIT
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.toolchain.make import PLAIN_NAME
-
-SLICED, FUSED = "sliced", "fused"
-_SIMD = "simd"
 
 # The folder or folders that hold a user's own ciphers
 Folders = str | PathLike[str] | Sequence[str | PathLike[str]] | None
@@ -43,16 +40,17 @@ class Folder:
     @cached_property
     def composed(self) -> list[Implementation]:
         """The variants that are compiled from its circuit for several harts."""
-        return [
-            replace(each, protection=Protection()) for each in self._with_folder if each.harts > 1
-        ]
+        several = (each for each in self._with_folder if each.harts > 1)
+        return [replace(each, protection=Protection()) for each in several]
 
     @cached_property
     def _with_folder(self) -> list[Implementation]:
         sources = sorted(self.path.glob("*/*.[cS]"))
         variants = {path.parent for path in [*sources, *self.path.glob("*/variant.mk")]}
         others = [*self.path.glob("*.[cS]"), *self.path.glob("*/*.arx")]
-        _check_names([self.path, *variants, *sources, *others])
+        for path in [self.path, *variants, *sources, *others]:
+            if not PLAIN_NAME.fullmatch(path.name):
+                raise TesseraError(f"rename {path}: use only letters, digits and . _ + -")
         ordered = sorted(variants, key=lambda variant: (variant.name != "plain", variant.name))
         return [Implementation(variant, self.built_in, self.build) for variant in ordered]
 
@@ -60,11 +58,6 @@ class Folder:
     def sliced(self) -> list[Implementation]:
         """The variants that are compiled from its circuit. A folder of the same name wins."""
         return self._from_circuit(Protection.every())
-
-    @cached_property
-    def fused(self) -> list[Implementation]:
-        """The same with the fused AND."""
-        return self._from_circuit(Protection.every_fused())
 
     def _from_circuit(self, protections: Sequence[Protection]) -> list[Implementation]:
         if not (self.path / CIRCUIT).is_file():
@@ -83,11 +76,11 @@ class Folder:
 
     def candidates(self, pattern: str) -> list[Implementation]:
         """The variants that a pattern may match: compiled ones only if it begins like them."""
-        if pattern.startswith(SLICED):
+        if pattern.startswith("sliced"):
             return self.written + self.sliced
-        if pattern.startswith(FUSED):
-            return self.written + self.fused
-        named = [e for e in self.composed if pattern.startswith(_SIMD) or pattern == e.folder.name]
+        if pattern.startswith("fused"):
+            return self.written + self._from_circuit(Protection.every_fused())
+        named = [e for e in self.composed if pattern.startswith("simd") or pattern == e.folder.name]
         return self.usual + named
 
     def require_variant(self) -> None:
@@ -139,11 +132,6 @@ def select(build: Path, only: str | None, own: Folders = None) -> list[Implement
     return [each for each in usual if each.cipher.headline and each.config == "default"]
 
 
-def needed_config(implementations: Iterable[Implementation]) -> str:
-    """Return the SoC configuration for a program that links these."""
-    return next((each.config for each in implementations if each.config != "default"), "default")
-
-
 def locate(build: Path, name: str) -> Implementation:
     """Find a variant as bsp/firmware.mk does: by its name, or else by its path."""
     cipher = Path(name).parent
@@ -183,7 +171,7 @@ def describe_sliced(known: Sequence[Folder]) -> str:
     composed = ", ".join(each.name for folder in known for each in folder.composed)
     return (
         f"Compiled when named: {composed}\n"
-        f"Also {SLICED}-d[124]r[124]t[12] and {FUSED}-d[24]r[124]t[12], with or without -direct "
+        f"Also sliced-d[124]r[124]t[12] and fused-d[24]r[124]t[12], with or without -direct "
         f"after r[24], of: {ciphers}"
     )
 
@@ -192,9 +180,3 @@ def _cipher_folders(folder: Path) -> list[Path]:
     if (folder / DESCRIPTION).is_file():
         return [folder]
     return sorted(path.parent for path in folder.glob(f"*/{DESCRIPTION}"))
-
-
-def _check_names(paths: Iterable[Path]) -> None:
-    for path in paths:
-        if not PLAIN_NAME.fullmatch(path.name):
-            raise TesseraError(f"rename {path}: use only letters, digits and . _ + -")

@@ -15,10 +15,8 @@ DESCRIPTION = "cipher.py"
 
 def describe(folder: Path, variant: str) -> Cipher:
     """Return what a cipher's folder says about a variant, as its files are now."""
-    code = fingerprint(
-        *(path.read_bytes() for path in sorted(folder.glob("*.py")) if path.is_file())
-    )
-    return _describe(folder / DESCRIPTION, code, variant)
+    texts = (path.read_bytes() for path in sorted(folder.glob("*.py")) if path.is_file())
+    return _describe(folder / DESCRIPTION, fingerprint(*texts), variant)
 
 
 @cache

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tessera.elf import RAM_BYTES, Image
-from tessera.firmware import catalog
 from tessera.firmware.implementation import Implementation
 from tessera.support.errors import TesseraError
 from tessera.support.progress import log
@@ -87,7 +86,9 @@ def arx_source(source: Path) -> Path | None:
 
 def needed_config(source: Path | None, libraries: Sequence[Implementation]) -> str:
     """Return the SoC configuration for a user's program."""
-    return "arx" if source and arx_source(source) else catalog.needed_config(libraries)
+    if source and arx_source(source):
+        return "arx"
+    return next((each.config for each in libraries if each.config != "default"), "default")
 
 
 def read_or_build(build: Path, source: Path, libraries: Sequence[Implementation] = ()) -> Image:
@@ -108,17 +109,8 @@ def _build(
     # firmware.mk takes a cipher's name from its folder, so the link has to be named the same.
     ciphers = {f"with/{each.folder.parent.name}": each.sources.parent for each in implementations}
     linked = " ".join(f"with/{each.name}" for each in implementations)
-    make = Make(
-        "bsp/firmware.mk",
-        directory,
-        {
-            **variables,
-            "IMPLEMENTATIONS": linked,
-            "OBJECT_DIR": _OBJECTS,
-            "TESSERA_COMMAND": _THIS_COMMAND,
-        },
-        {**links, **ciphers},
-    )
+    common = {"IMPLEMENTATIONS": linked, "OBJECT_DIR": _OBJECTS, "TESSERA_COMMAND": _THIS_COMMAND}
+    make = Make("bsp/firmware.mk", directory, {**variables, **common}, {**links, **ciphers})
     try:
         warnings = make.run(f"Building {what}")
     except TesseraError as error:
@@ -143,10 +135,10 @@ def footprint(image: Image, function: str) -> Footprint:
     """Link one function by itself and measure what the linker keeps."""
     directory = image.path.parent
     objects = (directory / _OBJECTS / "flags").read_text().splitlines()[-1].split()
-    alone = f"{_OBJECTS}/{function}.elf"
+    linked = f"{_OBJECTS}/{function}.elf"
     link = ["--specs=picolibc.specs", "-march=rv32im", "-mabi=ilp32", "-nostartfiles"]
     script = [f"-T{ROOT}/linker/footprint.ld", f"-Wl,--gc-sections,--entry={function}"]
-    executables.output(executables.GCC, *link, *script, "-o", alone, *objects, cwd=directory)
-    table = executables.output(executables.TARGET + "size", "-A", alone, cwd=directory)
+    executables.output(executables.GCC, *link, *script, "-o", linked, *objects, cwd=directory)
+    table = executables.output(executables.TARGET + "size", "-A", linked, cwd=directory)
     sizes = {name: int(size) for name, size in re.findall(r"^(\.\w+)\s+(\d+)", table, re.MULTILINE)}
     return Footprint(sizes.get(".text", 0), sizes.get(".data", 0))

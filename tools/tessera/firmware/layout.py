@@ -34,7 +34,7 @@ class Layout:
             if isinstance(buffer, Length | Word):
                 continue
             unaligned = buffer.name in free or (isinstance(buffer, Output) and buffer.like in free)
-            start = end + skew * unaligned
+            start = end + skew if unaligned else end
             self.spans[buffer.name] = slice(start, start + self._size(buffer))
             end = (self.spans[buffer.name].stop + _GUARD_BYTES + 3) // 4 * 4
         if end > ARENA_BYTES:

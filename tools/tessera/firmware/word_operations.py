@@ -70,6 +70,5 @@ def binary(name: str, function: Binary, sharing: Sharing, *forms: str) -> Iterat
         if form == "shared":
             yield operation(f"{name}.{form}", function, sharing, x, y)
         else:
-            yield operation(
-                f"{name}.{form}", partial(dependent, function, derive[form]), sharing, x
-            )
+            on_x = partial(dependent, function, derive[form])
+            yield operation(f"{name}.{form}", on_x, sharing, x)

@@ -8,7 +8,7 @@ from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryFile, mkdtemp
 
-from tessera.formats import cwp, hdf5, npz, trs, unlabelled
+from tessera.formats import cwp, hdf5, npz, trs
 from tessera.formats.stored import StoredTraces, reading
 from tessera.formats.traces import FormatWriter, Traces
 from tessera.support.errors import TesseraError
@@ -54,7 +54,7 @@ class Writer:
     """Takes batches of traces. `count` is how many it has, and `path` where they end up."""
 
     def __init__(self, path: Path, notes: str, scratch: Path) -> None:
-        self.path, self.count = path, 0
+        self.path, self.count, self.finished = path, 0, False
         self._file, self._layout = _format(path).writer(scratch, notes), ""
 
     def append(self, traces: Traces) -> None:
@@ -76,6 +76,7 @@ class Writer:
         if not self.count:
             raise TesseraError(f"cannot write {self.path}: there are no traces")
         self._file.finish(self.path, self.count)
+        self.finished = True
 
 
 @contextmanager
@@ -92,25 +93,17 @@ def writer(path: Path, notes: str = "") -> Iterator[Writer]:
     except BaseException:
         if stream.count:
             stream.path = _unused(path)
-            _finish(stream, scratch)
+            stream.finish()
             log.info(f"Kept the {stream.count:,} traces so far in {stream.path}")
-        else:
-            shutil.rmtree(scratch)
         raise
-    _finish(stream, scratch)
-
-
-def _finish(stream: Writer, scratch: Path) -> None:
-    """A recording may be hard to repeat, so what cannot be put in place is not deleted."""
-    try:
+    else:
         stream.finish()
-    except BaseException:
-        if stream.count:
+    finally:
+        # A recording may be hard to repeat, so what cannot be put in place is not deleted.
+        if stream.count and not stream.finished:
             log.warning(f"could not finish {stream.path}; what was recorded is in {scratch}")
         else:
             shutil.rmtree(scratch)
-        raise
-    shutil.rmtree(scratch)
 
 
 def _unused(path: Path) -> Path:
@@ -130,6 +123,5 @@ def opened(path: Path) -> Iterator[StoredTraces]:
             with path.open("rb") as stream:
                 if not stream.read(1):
                     raise TesseraError("it is empty: perhaps it was cut short")
-            parts = stack.enter_context(opener(path))
-            traces = StoredTraces(path, [unlabelled.identify(path, part) for part in parts])
+            traces = StoredTraces(path, stack.enter_context(opener(path)))
         yield traces

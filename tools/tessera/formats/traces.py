@@ -27,7 +27,6 @@ class Traces:
     """Each array has a row for each trace. The rows of data that is not known are empty.
 
     `fixed` says whether each trace is of the fixed class, if the campaign had classes.
-    `unlabelled` is data of which the file does not say what it is.
     """
 
     samples: Array
@@ -36,7 +35,6 @@ class Traces:
     key: Array
     notes: str = ""
     fixed: Array | None = None
-    unlabelled: Array | None = None
 
     def __len__(self) -> int:
         return len(self.samples)

@@ -6,7 +6,6 @@ Riscure's trsfile reads and writes the header. The records are a NumPy array, wh
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from trsfile.parametermap import TraceParameterDefinitionMap, TraceSetParameterM
 from trsfile.traceparameter import ParameterType
 
 from tessera.formats.traces import Traces, recognise, validated
+from tessera.formats.unlabelled import identify
 from tessera.support import files
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
@@ -114,12 +114,12 @@ def opened(path: Path) -> Iterator[list[Traces]]:
     record = _record(headers)
     records = np.memmap(path, record, "r", path.stat().st_size - count * record.itemsize, count)
     data = _named(headers, records["data"]) or _at_offsets(headers, records["data"])
-    unlabelled = None if data else np.array(records["data"])
+    is_labelled = bool(data)
     shared = headers.get(Header.TRACE_SET_PARAMETERS, {})
     if "key" not in data and "KEY" in shared:
         data["key"] = np.array(list(shared["KEY"].value))
     traces = validated(records["samples"], data, headers.get(Header.DESCRIPTION, ""))
-    yield [replace(traces, unlabelled=unlabelled)]
+    yield [traces if is_labelled else identify(path, traces, np.array(records["data"]))]
 
 
 def _named(headers: dict[Any, Any], data: Array) -> dict[str, Array]:

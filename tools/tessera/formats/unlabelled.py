@@ -8,6 +8,7 @@ import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from tessera.formats.traces import DATA, Traces, validated
+from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
 from tessera.support.progress import log
 
@@ -16,10 +17,9 @@ _BLOCK = 16
 _TRACES_TRIED = 16
 
 
-def identify(path: Path, traces: Traces) -> Traces:
+def identify(path: Path, traces: Traces, data: Array) -> Traces:
     """Split two or three blocks as AES confirms, or else in the usual order if that can be."""
-    data = traces.unlabelled
-    if data is None or not data.size:
+    if not data.size:
         return traces
     size = data.shape[1]
     about = f"{path}: the {size} unlabelled bytes of a trace are"
@@ -29,10 +29,8 @@ def identify(path: Path, traces: Traces) -> Traces:
     blocks = np.hsplit(data, size // _BLOCK)
     splits = {}
     for names in permutations(DATA[: len(blocks)]):
-        data_of = dict(zip(names, blocks, strict=True))
-        splits[", ".join(names)] = validated(
-            traces.samples, {**traces.arrays(), **data_of}, traces.notes
-        )
+        arrays = traces.arrays() | dict(zip(names, blocks, strict=True))
+        splits[", ".join(names)] = validated(traces.samples, arrays, traces.notes)
     for order, split in splits.items():
         if _is_aes(split):
             log.info(f"{about} {order}, as AES confirms")

@@ -1,8 +1,10 @@
 """Time as a board sees it. An emulated board's passes at whatever pace its simulation runs."""
 
+import fcntl
 import os
 import struct
 import sys
+import termios
 
 _WINDOW = struct.Struct("4H")
 _MARK = 0x7E55
@@ -12,9 +14,6 @@ def emulated_time(fd: int) -> float | None:
     """Return the seconds that sim/emulator/terminal.h shows on a port, if it does."""
     if sys.platform != "linux":
         return None
-    import fcntl
-    import termios
-
     try:
         mark, *words = _WINDOW.unpack(fcntl.ioctl(fd, termios.TIOCGWINSZ, bytes(_WINDOW.size)))
     except OSError:

@@ -86,7 +86,7 @@ def lacking(extensions: int, cause: int, word: int, address: int) -> str | None:
     elif cause == _ILLEGAL_INSTRUCTION and (text := custom_instruction(word)):
         name = text.split()[0]
         needed = ["Fused" if name == "suband" else "Xskiva" if name in XSKIVA else "Xmask"]
-        needed += ["XmaskField"] * text.startswith("mask.f.")
-    return next(
-        (name for bit, name in map(_EXTENSIONS.__getitem__, needed) if ~extensions & bit), None
-    )
+        if name.startswith("mask.f."):
+            needed.append("XmaskField")
+    wanted = (_EXTENSIONS[parameter] for parameter in needed)
+    return next((name for bit, name in wanted if not extensions & bit), None)

@@ -10,28 +10,13 @@ import struct
 import time
 import zlib
 from collections.abc import Iterator
-from typing import Protocol
+from typing import Protocol, Self
 
 from tessera.elf import RAM_BASE, Image
 from tessera.serial.records import Exited, Hello, Record, Refused, Reset, Scanner, Started
 from tessera.support.errors import LinkError, TesseraError
 
-__all__ = [
-    "ATTENTION",
-    "Exited",
-    "Hello",
-    "LoadError",
-    "NoiseError",
-    "Port",
-    "Record",
-    "Reset",
-    "Scanner",
-    "SilenceError",
-    "WrongBaudError",
-    "attention",
-    "load",
-    "request",
-]
+__all__ = ["Exited", "Hello", "Port", "Record", "Reset", "Scanner", "attention", "load"]
 
 ATTENTION = b"\xa7\0T\0e\0s\0s\0e\0r\0a\0"
 
@@ -43,7 +28,7 @@ _ANSWER_SECONDS = 0.25
 _CALL_BITS = 600  # the call, the reset and the answer
 _SILENCE_BITS = 163_840  # after which the ROM takes a request to be over
 
-_STORE = range(0x1_2020, 0x1_3000)  # the ROM's room for a copy of initialised data
+_DATA_COPY = range(0x1_2020, 0x1_3000)  # where the ROM can keep the initialised data
 _QUIET = 0x2
 
 # The answer repeats the tag, so a late answer to an earlier call is not taken for this one's.
@@ -54,16 +39,26 @@ class Port(Protocol):
     """A serial line to a board. Time-outs are multiplied by `patience`, which is 1 on hardware."""
 
     baud: int
-
-    @property
-    def patience(self) -> float:
-        """How many times slower than hardware the board is."""
+    patience: float
 
     def write(self, data: bytes) -> None:
         """Send all of the data."""
 
     def read(self, size: int, timeout: float) -> bytes:
         """Return up to `size` bytes as soon as any have come, or none after `timeout` seconds."""
+
+
+class OpenPort(Port, Protocol):
+    """A port that is held until it is closed."""
+
+    def close(self) -> None:
+        """Let go of the port."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
 
 class SilenceError(LinkError):
@@ -117,11 +112,11 @@ def load(port: Port, image: Image, *, quiet: bool = False) -> None:
     When the button starts the image again, the ROM sends a `Reset` record first, unless `quiet`.
     Load firmware for ChipWhisperer scripts quietly: they take any byte for a part of a reply.
     """
-    room = attention(port).ram_bytes
-    if len(image.memory) > room:
+    ram_bytes = attention(port).ram_bytes
+    if len(image.memory) > ram_bytes:
         raise LoadError(
             f"{image.path} does not fit: it has {len(image.memory):,} bytes, and the board's RAM "
-            f"has {room:,}"
+            f"has {ram_bytes:,}"
         )
     data = request(image, quiet=quiet)
     port.write(data)
@@ -153,8 +148,8 @@ def _data_copy(image: Image) -> tuple[int, int, int]:
     """Return the address and size of the initialised data, and where the ROM is to copy it."""
     start = image.writable.start & ~3
     size = (image.writable.stop - start + 3) & ~3
-    if size <= len(_STORE):
-        return RAM_BASE + start, size, _STORE.start
+    if size <= len(_DATA_COPY):
+        return RAM_BASE + start, size, _DATA_COPY.start
     # Halfway between heap and stack, the copy is the last thing that either reaches. If one does,
     # or there is no copy and the data has changed, the checksum prevents a restart.
     low, high = (image.symbols.get(name, 0) for name in ("__heap_start", "__heap_end"))

@@ -4,17 +4,15 @@ import errno
 import select
 import termios
 import time
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Protocol, Self
 
 import serial  # type: ignore[import-untyped]
 from serial.tools import list_ports  # type: ignore[import-untyped]
 
 from tessera.boards import Board
 from tessera.serial import clock, scope
-from tessera.serial.loader import Port
+from tessera.serial.loader import OpenPort, Port
 from tessera.support.errors import LinkError, TesseraError
 
 # An emulated board may be this many times slower than the real one before it counts as stuck.
@@ -22,30 +20,7 @@ _EMULATED_PATIENCE = 1000.0
 _POLL_SECONDS = 0.005
 
 
-class OpenPort(Port, Protocol):
-    """A port that is held until it is closed."""
-
-    def close(self) -> None:
-        """Let go of the port."""
-
-    def __enter__(self) -> Self: ...
-
-    def __exit__(self, *_: object) -> None: ...
-
-
-class _Held(ABC):
-    @abstractmethod
-    def close(self) -> None:
-        """Let go of the port."""
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-
-class SerialPort(_Held):
+class SerialPort(OpenPort):
     """A port of the operating system."""
 
     def __init__(self, name: str, baud: int) -> None:
@@ -109,7 +84,7 @@ class SerialPort(_Held):
     def _wait(self, seconds: float, *, until_readable: bool = False) -> None:
         seconds = max(seconds, 1e-6)
         end, latest = self.now() + seconds, time.monotonic() + max(seconds * self.patience, 1)
-        watched = [self._serial] * until_readable
+        watched = [self._serial] if until_readable else []
         while (left := end - self.now()) > 0 and time.monotonic() < latest:
             if select.select(watched, [], [], min(left * self.patience, _POLL_SECONDS))[0]:
                 return
@@ -122,39 +97,6 @@ class SerialPort(_Held):
             raise LinkError(f"{self.name} does not take what is sent to it") from error
         except (OSError, termios.error) as error:
             raise LinkError(f"lost {self.name}: was the board unplugged or turned off?") from error
-
-
-class ScopePort(_Held):
-    """The UART of a ChipWhisperer scope, which is opened for it."""
-
-    def __init__(self, board: Board) -> None:
-        try:
-            self._connection = scope.connect(board)
-        except TesseraError as error:
-            raise LinkError(str(error)) from error
-        self._uart = self._connection.port
-        self.patience = self._uart.patience
-
-    @property
-    def baud(self) -> int:
-        """The scope's baud rate."""
-        return self._uart.baud
-
-    @baud.setter
-    def baud(self, rate: int) -> None:
-        self._uart.baud = rate
-
-    def write(self, data: bytes) -> None:
-        """Send bytes."""
-        self._uart.write(data)
-
-    def read(self, size: int, timeout: float) -> bytes:
-        """Return what has come, as soon as anything has."""
-        return self._uart.read(size, timeout)
-
-    def close(self) -> None:
-        """Let go of the scope."""
-        self._connection.close()
 
 
 def board_time(port: Port) -> float:
@@ -171,7 +113,10 @@ def open_port(board: Board) -> OpenPort:
     """Open the port that the user named, or else the one that the board is known to be on."""
     if board.port or board.settings["LINK"] == "serial":
         return SerialPort(board.port or find_port(board), board.baud_rate)
-    return ScopePort(board)
+    try:
+        return scope.connect(board).port
+    except TesseraError as error:
+        raise LinkError(str(error)) from error
 
 
 def find_port(board: Board) -> str:

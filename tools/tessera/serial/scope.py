@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any, Self
 
 from tessera.boards import Board
+from tessera.serial.loader import OpenPort
 from tessera.support.errors import TesseraError
 
 SAMPLES_PER_CLOCK = 4
@@ -26,14 +27,18 @@ def explaining(doing: str) -> Iterator[None]:
         raise TesseraError(f"the ChipWhisperer failed while {doing}: {error}") from error
 
 
-class Uart:
+class Uart(OpenPort):
     """The scope's UART, as a port for the loader."""
 
     patience = 1.0
 
-    def __init__(self, scope: Any, baud: int) -> None:
-        self._usart = scope._get_usart()
+    def __init__(self, connection: "Connection", baud: int) -> None:
+        self._connection, self._usart = connection, connection.scope._get_usart()
         self.baud = baud
+
+    def close(self) -> None:
+        """Let go of the scope."""
+        self._connection.close()
 
     @property
     def baud(self) -> int:
@@ -74,7 +79,7 @@ class Connection:
         self.clock_hz = board.clock_hz if self.clocks_the_soc else _USUAL_HZ
         try:
             self._set_up()
-            self.port = Uart(self.scope, board.baud_rate)
+            self.port = Uart(self, board.baud_rate)
         except BaseException:
             self.close()
             raise

@@ -15,19 +15,6 @@ from tessera.support.errors import TesseraError
 
 INTERLEAVED = "_interleaved"
 _HELD = "_held"
-_COPY = """static inline void
-{name}(uint32_t *restrict to, const uint32_t *restrict from, int bits) {{
-#pragma GCC unroll 8
-  for (int bit = 0; bit < bits; bit++) {{
-    uint32_t words[HARTS];
-#pragma GCC unroll 4
-    for (int hart = 0; hart < HARTS; hart++) words[hart] = from[{source}];
-#pragma GCC unroll 4
-    for (int hart = 0; hart < HARTS; hart++) to[{destination}] = words[hart];
-  }}
-}}
-"""
-_APART, _TOGETHER = "hart * bits + bit", "bit * HARTS + hart"
 
 
 def sources(name: str, signatures: Signatures, harts: int) -> dict[str, str]:
@@ -95,12 +82,8 @@ def _header(name: str, wide: Signatures, harts: int) -> str:
 
 
 def _source(name: str, signatures: Signatures, harts: int) -> str:
-    parts = [
-        f'// Generated.\n#include "{name}.h"\n\n#define HARTS {harts}\n',
-        _COPY.format(name="interleave", source=_APART, destination=_TOGETHER),
-        _COPY.format(name="separate", source=_TOGETHER, destination=_APART),
-    ]
-    return "\n".join([*parts, *(_definition(*each) for each in signatures.items())])
+    start = f'// Generated.\n#include "{name}.h"\n#define HARTS {harts}\n#include "interleave.h"\n'
+    return "\n".join([start, *(_definition(*each) for each in signatures.items())])
 
 
 def _definition(function: str, parameters: Signature) -> str:

@@ -4,12 +4,12 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 
 from tessera.compiler import frontend, yosys
-from tessera.compiler.circuit import Circuit
+from tessera.compiler.program import compile_circuits
 from tessera.compiler.protection import Protection
 from tessera.firmware.sliced import glue, operations, simd
 from tessera.firmware.sliced.signature import Parameter, Signatures, signature
@@ -23,15 +23,16 @@ _RECORD = "compiled.json"
 _GENERATORS = [Path(frontend.__file__).parent, Path(__file__).parent]
 
 
-@dataclass(frozen=True)
 class CompiledVariant:
     """The variant that `folder` stands for. It is compiled when first needed, and then kept."""
 
-    folder: Path
-    description: Cipher
-    protection: Protection
-    harts: int
-    build: Path
+    def __init__(
+        self, folder: Path, description: Cipher, protection: Protection, harts: int, build: Path
+    ) -> None:
+        self.description, self.protection, self.harts = description, protection, harts
+        self._name = f"{folder.parent.name}/{folder.name}"
+        self._source, self._parsed = folder.parent / CIRCUIT, build / "circuits"
+        self._output = build / "sliced" / self._name
 
     def sources(self) -> Path:
         """Return the folder with its up-to-date sources."""
@@ -51,16 +52,9 @@ class CompiledVariant:
     def operation_names(self) -> list[str]:
         """Name its operations, without compiling it."""
         with self._naming():
-            found = {each.name: signature(each.ports, {}) for each in self._circuits()}
+            circuits = frontend.read(self._source, self._parsed)
+            found = {each.name: signature(each.ports, {}) for each in circuits}
             return operations.operation_names(self.description, found)
-
-    @property
-    def _name(self) -> str:
-        return f"{self.folder.parent.name}/{self.folder.name}"
-
-    @property
-    def _output(self) -> Path:
-        return self.build / "sliced" / self._name
 
     @contextmanager
     def _naming(self) -> Iterator[None]:
@@ -69,12 +63,9 @@ class CompiledVariant:
         except TesseraError as error:
             raise TesseraError(f"{self._name}: {error}") from error
 
-    def _circuits(self) -> list[Circuit]:
-        return frontend.read(self.folder.parent / CIRCUIT, self.build / "circuits")
-
     def _digest(self) -> str:
         """Hash the circuit, the files that it includes, and the code that compiles them."""
-        paths = list(yosys.parse(self.folder.parent / CIRCUIT, self.build / "circuits").paths)
+        paths, _ = yosys.gather(self._source)
         paths += [path for folder in _GENERATORS for path in folder.iterdir() if path.is_file()]
         return fingerprint(self.harts, *sorted(fingerprint(p.name, p.read_bytes()) for p in paths))
 
@@ -89,11 +80,10 @@ class CompiledVariant:
         return {name: [Parameter(**p) for p in each] for name, each in record["functions"].items()}
 
     def _compile(self, digest: str) -> Signatures:
-        from tessera.compiler.program import compile_circuits
-
-        name, protection = re.sub(r"\W", "_", self.folder.parent.name), self.protection
+        name, protection = re.sub(r"\W", "_", self._source.parent.name), self.protection
         suffix = simd.INTERLEAVED if self.harts > 1 else ""
-        renamed = [replace(each, name=each.name + suffix) for each in self._circuits()]
+        circuits = frontend.read(self._source, self._parsed)
+        renamed = [replace(each, name=each.name + suffix) for each in circuits]
         with progress.working(f"Compiling {self._name}"):
             program = compile_circuits(renamed, protection, name + suffix, self.harts)
         signatures = {
