@@ -6,6 +6,7 @@
 #   TESSERA_COMMAND  how to run that and the ARX assembler (tessera)
 #   IMAGE            the ELF file to write (firmware.elf)
 #   OBJECT_DIR       where objects go (objects)
+#   COMMON_DIR       the OBJECT_DIR of another build, whose objects of Tessera's sources to link
 #   CFLAGS, LDFLAGS, LDLIBS  added to ours
 
 TESSERA := $(patsubst %/bsp/firmware.mk,%,$(lastword $(MAKEFILE_LIST)))
@@ -39,13 +40,18 @@ find_implementation = $(or $(if $(strip $(call is_generated,$(1))),$\
 	$(error no implementation $(1): `tessera list` names them))
 $(foreach name,$(IMPLEMENTATIONS),$(eval $(call add_implementation,$(call find_implementation,$(name)))))
 
-object_of = $(OBJECT_DIR)/$(subst /,-,$(subst ..,up,$(patsubst $(TESSERA)/%,%,$(1)))).o
+COMMON_SOURCES := $(if $(COMMON_DIR),$(filter $(addprefix $(TESSERA)/,bsp/% drivers/% bench/%),$(ALL_SOURCES)))
+OWN_SOURCES := $(filter-out $(COMMON_SOURCES),$(ALL_SOURCES))
+directory_of = $(if $(filter $(1),$(COMMON_SOURCES)),$(COMMON_DIR),$(OBJECT_DIR))
+object_of = $(call directory_of,$(1))/$(subst /,-,$(subst ..,up,$(patsubst $(TESSERA)/%,%,$(1)))).o
 OBJECTS := $(foreach source,$(ALL_SOURCES),$(call object_of,$(source)))
 
 .DELETE_ON_ERROR:
 
 $(IMAGE): $(OBJECTS) $(TESSERA)/linker/ram.ld
 	$(TARGET_CC) $(TARGET_LDFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) $(LDLIBS)
+
+all-objects: $(OBJECTS)
 
 # The preprocessor cannot see what the assembler includes, so the macro files are listed here.
 define compile
@@ -58,8 +64,8 @@ $(call object_of,$(1)): $(basename $(call object_of,$(1))).s
 $(basename $(call object_of,$(1))).s: $(1) $(OBJECT_DIR)/flags $(FIRMWARE_RULES)
 	$$(TESSERA_COMMAND) arx-asm $$< --out=$$@ --depends=$$(@:.s=.d)
 endef
-$(foreach source,$(filter-out %.arx,$(ALL_SOURCES)),$(eval $(call compile,$(source))))
-$(foreach source,$(filter %.arx,$(ALL_SOURCES)),$(eval $(call assemble_arx,$(source))))
+$(foreach source,$(filter-out %.arx,$(OWN_SOURCES)),$(eval $(call compile,$(source))))
+$(foreach source,$(filter %.arx,$(OWN_SOURCES)),$(eval $(call assemble_arx,$(source))))
 
 # Rewritten only when it changes, so that other flags or another variant rebuild everything.
 define FLAGS
@@ -72,5 +78,5 @@ $(OBJECT_DIR)/flags: FORCE
 	@mkdir -p $(@D)
 	@printf '%s\n' "$$RECORD" | cmp -s - $@ || printf '%s\n' "$$RECORD" > $@
 
-.PHONY: FORCE
--include $(OBJECTS:.o=.d)
+.PHONY: FORCE all-objects
+-include $(foreach source,$(OWN_SOURCES),$(basename $(call object_of,$(source))).d)

@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 from pathlib import Path
@@ -12,6 +13,9 @@ BUILD = Path(os.environ.get("BUILD", ROOT / "build")).absolute()
 os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(BUILD / "cache" / "hypothesis"))
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+# The compiler makes millions of small objects, and collecting after every 700 takes a quarter
+# of its time.
+gc.set_threshold(50_000)
 # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

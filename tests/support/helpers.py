@@ -87,7 +87,7 @@ def write_files(folder, files):
 def private_build(tmp_path):
     """A build directory for results of its own, which shares simulators and parsed circuits."""
     (tmp_path / "build" / "verilator").mkdir(parents=True)
-    for name in ("simulators", "circuits"):
+    for name in ("simulators", "circuits", "common"):
         shared = BUILD / "tests" / "verilator" / name
         shared.mkdir(parents=True, exist_ok=True)
         (tmp_path / "build" / "verilator" / name).symlink_to(shared)

@@ -1,6 +1,5 @@
 """Builds firmware images with bsp/firmware.mk, and measures the size of their functions."""
 
-import hashlib
 import re
 import shlex
 import sys
@@ -11,6 +10,7 @@ from pathlib import Path
 from tessera.elf import RAM_BYTES, Image
 from tessera.firmware.implementation import Implementation
 from tessera.support.errors import TesseraError
+from tessera.support.fingerprint import fingerprint
 from tessera.support.progress import log
 from tessera.support.sources import ROOT
 from tessera.toolchain import executables
@@ -33,7 +33,7 @@ def build_harness(build: Path, implementation: Implementation) -> Image:
     """Link the harness with one implementation."""
     sources = [path.name for path in sorted(ROOT.glob("bench/*.[cS]"))]
     directory = build / "firmware" / implementation.name
-    return build_caller(directory, implementation, sources)
+    return build_caller(directory, implementation, sources, shared=build)
 
 
 def build_caller(
@@ -41,6 +41,7 @@ def build_caller(
     implementation: Implementation,
     sources: Sequence[str],
     flags: Sequence[str] = (),
+    shared: Path | None = None,
 ) -> Image:
     """Link sources of bench/ with every function that an implementation's operations call."""
     operations = implementation.cipher.operations
@@ -53,7 +54,7 @@ def build_caller(
         "LDFLAGS": " ".join(f"-Wl,--require-defined={name}" for name in sorted(functions)),
         "CFLAGS": " ".join([*flags, "-Werror"] if implementation.built_in else flags),
     }
-    return _build(implementation.name, directory, variables, {}, [implementation])
+    return _build(implementation.name, directory, variables, {}, [implementation], shared)
 
 
 def build_program(build: Path, source: Path, libraries: Sequence[Implementation] = ()) -> Image:
@@ -70,12 +71,12 @@ def build_program(build: Path, source: Path, libraries: Sequence[Implementation]
         names.append(str(Path(name).with_suffix(".arx")))
         if name in links:
             raise TesseraError(f"rename {programs_file}: use only letters, digits and . _ + -")
-    digest = hashlib.sha256(bytes(source.resolve())).hexdigest()[:8]
+    digest = fingerprint(bytes(source.resolve()))[:8]
     directory = build / "programs" / f"{Path(name).stem}-{digest}"
     if len({each.folder.parent for each in libraries}) < len(libraries):
         raise TesseraError("variants of a cipher share their function names, so link only one")
     variables = {"SOURCES": " ".join(names), "CFLAGS": "-Isource"}
-    return _build(str(source), directory, variables, links, libraries)
+    return _build(str(source), directory, variables, links, libraries, build)
 
 
 def arx_source(source: Path) -> Path | None:
@@ -104,13 +105,19 @@ def _build(
     variables: Mapping[str, str],
     links: Mapping[str, Path],
     implementations: Sequence[Implementation],
+    shared: Path | None,
 ) -> Image:
+    """Images with the same flags share the objects of Tessera's own sources, under `shared`."""
     executables.require_firmware_tools()
     # firmware.mk takes a cipher's name from its folder, so the link has to be named the same.
     ciphers = {f"with/{each.folder.parent.name}": each.sources.parent for each in implementations}
     linked = " ".join(f"with/{each.name}" for each in implementations)
-    common = {"IMPLEMENTATIONS": linked, "OBJECT_DIR": _OBJECTS, "TESSERA_COMMAND": _THIS_COMMAND}
-    make = Make("bsp/firmware.mk", directory, {**variables, **common}, {**links, **ciphers})
+    variables = {**variables, "IMPLEMENTATIONS": linked, "TESSERA_COMMAND": _THIS_COMMAND}
+    variables["OBJECT_DIR"] = _OBJECTS
+    if shared and not any(each.adds_flags for each in implementations):
+        links = {**links, "common": _common_objects(shared, variables)}
+        variables["COMMON_DIR"] = "common"
+    make = Make("bsp/firmware.mk", directory, variables, {**links, **ciphers})
     try:
         warnings = make.run(f"Building {what}")
     except TesseraError as error:
@@ -123,6 +130,15 @@ def _build(
     if warnings:
         log.warning(warnings)
     return Image.read(directory / "firmware.elf")
+
+
+def _common_objects(build: Path, variables: Mapping[str, str]) -> Path:
+    ours = [name for name in variables["SOURCES"].split() if name.startswith("tessera/")]
+    chosen = {"SOURCES": " ".join(ours), "CFLAGS": variables["CFLAGS"], "OBJECT_DIR": _OBJECTS}
+    directory = build / "common" / fingerprint(chosen)
+    if warnings := Make("bsp/firmware.mk", directory, chosen).run("Building bsp", "all-objects"):
+        log.warning(warnings)
+    return directory / _OBJECTS
 
 
 def compiler_flags(image: Image) -> str:

@@ -60,7 +60,12 @@ class Implementation:
     @property
     def harts(self) -> int:
         """The harts that its circuit is compiled for."""
-        return self._number("SLICED_HARTS", "[124]", "2 or 4")
+        return self._number("SLICED_HARTS", "[124]", "2 or 4") if self._file.is_file() else 1
+
+    @property
+    def adds_flags(self) -> bool:
+        """Whether its variant.mk changes how every source of an image is compiled."""
+        return any(name.endswith(("CFLAGS", "_CC")) for name in self._settings)
 
     @property
     def config(self) -> str:
@@ -76,9 +81,13 @@ class Implementation:
             self.folder, self.description, self.protection, self.harts, self.build
         )
 
+    @property
+    def _file(self) -> Path:
+        return self.folder / "variant.mk"
+
     @cached_property
     def _settings(self) -> dict[str, str]:
-        rules, file = ROOT / "bsp" / "variant.mk", self.folder / "variant.mk"
+        rules, file = ROOT / "bsp" / "variant.mk", self._file
         if file.is_file() and re.search(rb"\r[^\r\n]|\0", file.read_bytes()):
             raise TesseraError(f"{file}: make reads only UTF-8 with LF or CRLF line endings")
         found = make.variables(rules, self.folder.parent, VARIANT_FOLDER=self.folder.name)
@@ -90,6 +99,5 @@ class Implementation:
     def _number(self, name: str, allowed: str, in_words: str) -> int:
         text = self._settings.get(name, "1")
         if not re.fullmatch(allowed, text):
-            file = self.folder / "variant.mk"
-            raise TesseraError(f"{file}: {name} must be {in_words}, not {text}")
+            raise TesseraError(f"{self._file}: {name} must be {in_words}, not {text}")
         return int(text)
