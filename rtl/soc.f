@@ -1,3 +1,4 @@
+assertions.sv
 config_pkg.sv
 mask/mask_pkg.sv
 skiva/skiva_pkg.sv

@@ -105,6 +105,11 @@ module cluster
     assign grant[hart] = to_device ? device_grant[hart] : ram_grant[hart];
     assign fault[hart] = ram_fault[hart] || device_fault[hart];
     assign read_data[hart] = ram_data[hart] | device_data[hart];
+
+    `SEC_ASSERT(lane_has_no_port,
+                hart != 0
+                && (hart_state[hart].group.size != 0 || covers(hart_state_i.group.size, hart))
+                -> {fetching[hart], ram_access[hart], device_access[hart]} == 0)
   end
 
   assign {fetch_address[0], access[0], address[0]} = {fetch_address_i, access_i, address_i};

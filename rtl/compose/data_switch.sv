@@ -112,5 +112,10 @@ module data_switch
       read_data[port] = '0;
       for (int bank = 0; bank < Harts; bank++) if (banks_q[bank]) read_data[port] |= read_data_i[bank];
     end
+
+    `SEC_ASSERT(unserved_port_reads_zero, banks_q == 0 -> read_data[port] == 0)
+    // Of five ports at most, any two are within two steps of each other, round a ring.
+    `SEC_ASSERT(bank_serves_one_port,
+                (banks[port] & (banks[(port+1)%(Harts+1)] | banks[(port+2)%(Harts+1)])) == 0)
   end
 endmodule

@@ -53,4 +53,6 @@ module device_switch
   for (genvar hart = 0; hart < Harts; hart++) begin : g_hart
     assign read_data_o[hart] = reader_q == hart ? read_data_i : '0;
   end
+
+  `SEC_ASSERT(devices_see_only_their_words, access_o.write == 0 -> write_data_o == 0)
 endmodule

@@ -58,5 +58,7 @@ module fetch_switch
     // SEC: the PC itself chooses the word. It is compared in redundant mode, as no copy would be.
     assign instruction_o[i] = instruction_i[pc_bank_i[i]];
     assign lost_o[i] = owner_q[pc_bank_i[i]] != BankBits'(i);
+
+    `SEC_ASSERT(pc_chooses_the_word, instruction_o[i] == instruction_i[pc_bank_i[i]])
   end
 endmodule

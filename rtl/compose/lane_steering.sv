@@ -53,4 +53,7 @@ module lane_steering
 
   // SEC: with the same masks, redundant lanes can be compared share by share.
   assign random_o = follows && !driven ? leader_random_i : own_random_i;
+
+  `SEC_ASSERT(redundant_lanes_share_masks,
+              Hart != 0 && is_in(group_i, Redundant) -> random_o == leader_random_i)
 endmodule

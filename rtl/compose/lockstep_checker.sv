@@ -58,6 +58,13 @@ module lockstep_checker
     assign late[hart] = checked && (events_i[hart].retire != events_i[0].retire
         || events_i[hart].redirect != events_i[0].redirect
         || events_i[hart].dissolve != events_i[0].dissolve);
+
+    `SEC_ASSERT(differing_modes_block,
+                covers(hart_state_i[0].group.size, hart)
+                && hart_state_i[hart].group != hart_state_i[0].group -> blocked_o)
+    `SEC_ASSERT(differing_csr_blocks,
+                checked && command_i[0].op.csr
+                && command_i[hart].immediate[11:0] != command_i[0].immediate[11:0] -> blocked_o)
   end
 
   assign differs = early != 0 || late != 0;

@@ -106,6 +106,11 @@ module membership
     assign {wanted_o, available_o, idle_o} = {2'b00, offered_q || idle_q, idle_q};
     assign resume_o = joins ? leader_state_i.resume : {resume_q, 2'b00};
     assign unused = ^{leader_state_i, leader_events_i, cluster_status_i, pc_i[1:0]};
+
+    `SEC_ASSERT(either_hart_releases,
+                $past(leader_events_i.dissolve
+                      && (size_q != 0 || covers(leader_state_i.group.size, Hart)))
+                -> size_q == 0 && stopped_q)
   end
 
   assign group_o   = {size_q, mode_q};

@@ -66,4 +66,10 @@ module alu
   end
 
   assign result_o = add_result | logic_result | shift_result | permute_result;
+
+  `SEC_ASSERT_COMB(idle_adder_sees_zero, !(op_i inside {[AluAdd : AluSltu]}) -> {add_a, add_b} == 0)
+  `SEC_ASSERT_COMB(idle_logic_sees_zero,
+                   !(op_i inside {[AluAnd : AluXnor]}) -> {logic_a, logic_b} == 0)
+  `SEC_ASSERT_COMB(idle_shifter_sees_zero, !(op_i inside {[AluSll : AluSra]}) -> shift_a == 0)
+  `SEC_ASSERT_COMB(idle_permutation_is_zero, op_i < AluPack -> permute_result == 0)
 endmodule

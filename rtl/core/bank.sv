@@ -59,5 +59,8 @@ module bank
         | (execute_result_i & {32{source_i[port].execute}})
         | (memory_result & {32{source_i[port].memory}})
         | (writeback_q & {32{source_i[port].writeback}});
+
+    `SEC_ASSERT(unused_port_reads_zero, source_i[port] == 0 -> operand_o[port] == 0)
+    `SEC_ASSERT(bypassed_register_is_not_read, !source_i[port].registers -> stored == 0)
   end
 endmodule

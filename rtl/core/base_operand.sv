@@ -29,4 +29,7 @@ module base_operand
   end
 
   assign value_o = reversed_q ? mask_pkg::reversed(value_q) : value_q;
+
+  `SEC_ASSERT(operand_takes_one_bank_at_most, banks_i != 2'b11)
+  `SEC_ASSERT(odd_word_is_kept_reversed, $past(!hold_i && banks_i[1]) -> value_q == $past(odd_i))
 endmodule

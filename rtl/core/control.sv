@@ -332,4 +332,11 @@ module control
   assign execute_banks_o = execute_rd_q.banks;
   assign memory_banks_o = memory_rd_q.banks;
   assign writeback_o = writeback_rd_q;
+
+  `SEC_ASSERT(squashed_instruction_does_not_issue, redirect || trap -> !issue_o)
+  `SEC_ASSERT(squashed_instruction_reaches_no_unit,
+              $past(!issue_o && !busy_i) -> op_q == 0 && mask_op_q == 0)
+  `SEC_ASSERT(masking_waits_for_the_seed,
+              issue_o && !random_ready_i
+              -> decode_q.mask == 0 && !decode_q.op.random && !decode_q.op.fused)
 endmodule

@@ -152,4 +152,6 @@ module csr
 
   // The generator registers its words, so it hears of a write a cycle before the next instruction.
   assign masks_off_o = HasSwitch && (write && number_i == MasksOff ? written[0] : masks_off_q);
+
+  `SEC_ASSERT(unread_csr_shows_zero, !access_i -> value_o == 0)
 endmodule

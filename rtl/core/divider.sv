@@ -48,4 +48,8 @@ module divider
 
   assign busy_o   = enable_i && !done;
   assign result_o = signed_value & {32{done}};
+
+  `SEC_ASSERT(division_takes_34_cycles, enable_i -> busy_o == (step_q != 33))
+  `SEC_ASSERT(division_skips_no_step, step_q == ($past(busy_o) ? $past(step_q) + 6'd1 : 6'd0))
+  `SEC_ASSERT(divider_is_cleared, $past(!busy_o) -> {remainder_q, quotient_q} == 0)
 endmodule

@@ -25,4 +25,8 @@ module hazard
     {in_execute[1], in_memory[1], in_writeback[1], in_registers[1]},
     {in_execute[0], in_memory[0], in_writeback[0], in_registers[0]}
   };
+
+  `SEC_ASSERT_COMB(one_source_at_most, $onehot0(read_o.bank[0]) && $onehot0(read_o.bank[1]))
+  `SEC_ASSERT_COMB(source_only_if_used,
+                   {read_o.bank[1] != 0, read_o.bank[0] != 0} == source_i.banks)
 endmodule

@@ -253,4 +253,18 @@ module lane
     assign masked_result = '{default: '0};
     assign masked_late_result = '{default: '0};
   end
+
+  `SEC_ASSERT(unused_operand_a_is_zero,
+              $past(!hold && !(issue_i && route_i.a_banks != 0)) -> a == 0)
+  `SEC_ASSERT(unused_operand_b_is_zero,
+              $past(!hold && !(issue_i && {route_i.b_banks, route_i.b_immediate} != 0)) -> b == 0)
+  `SEC_ASSERT(idle_multiplier_sees_zero,
+              !op_i.multiply -> {u_multiplier.a_i, u_multiplier.b_i} == 0)
+  `SEC_ASSERT(idle_divider_sees_zero, !op_i.divide -> {u_divider.a_i, u_divider.b_i} == 0)
+  `SEC_ASSERT(idle_address_adder_sees_zero,
+              !(op_i.load || op_i.store || op_i.jump_register) -> u_load_store.base_i == 0)
+  `SEC_ASSERT(idle_store_port_is_zero, !op_i.store -> write_data_o == 0)
+  `SEC_ASSERT(idle_csrs_see_zero, !op_i.csr -> csr_operand_o == 0)
+  `SEC_ASSERT(idle_wide_unit_sees_zero, !is_wide_i -> operands_o == 0)
+  `SEC_ASSERT(unmasking_avoids_the_masked_alu, op_i.alu != AluIdle -> mask_op_i == 0)
 endmodule

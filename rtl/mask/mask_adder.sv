@@ -79,6 +79,9 @@ module mask_adder
 
     // SEC: the shares of x + r meet only after registers that hold nothing else, ever.
     always_ff @(posedge clk_i) opened_q[d] <= sum & {32{step_q[6]}};
+
+    `SEC_ASSERT(only_a_conversion_is_opened, !$past(step_q[6]) -> opened_q[d] == 0)
+    `SEC_ASSERT(idle_masked_adder_sees_zero, !and_i && !add_i && step_q == 0 -> {x, y} == 0)
   end
 
   share_t opened;

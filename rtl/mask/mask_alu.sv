@@ -78,6 +78,11 @@ module mask_alu
     );
 
     assign late_result_o[d] = sum[d] | product[d];
+
+    `SEC_ASSERT(unused_x_is_zero, $past(!hold_i && !take_x_i) -> x_q == 0)
+    `SEC_ASSERT(unused_y_is_zero, $past(!hold_i && !take_y_i) -> y_q == 0)
+    `SEC_ASSERT(matrix_holds_no_share, !op_i.affine -> matrix_q == 0)
+    `SEC_ASSERT(idle_masked_alu_gives_zero, op_i == 0 -> result_o[d] == 0)
   end
 
   mask_adder u_adder (
@@ -113,6 +118,11 @@ module mask_alu
           .blinded_i    (blinded[1-d]),
           .late_result_o(product[d])
       );
+
+      `SEC_ASSERT(factor_gets_a_fresh_blind,
+                  Blinding && op_i.field_mul -> u_mul.blind_i == random_i[0])
+      `SEC_ASSERT(idle_field_multiplier_sees_zero,
+                  !op_i.field_mul -> {u_mul.x_i, u_mul.y_i} == 0)
     end
   end else begin : g_no_field
     assign product = '{default: '0};

@@ -71,4 +71,8 @@ module mask_carry
   assign blinded_o = blinded_q;
   assign generate_o = g;
   assign sum_o = inner_p_q ^ (rotated_left(g, 32 - 5) << 1);
+
+  `SEC_ASSERT(addend_crosses_blinded, $past(first_i) -> blinded_o == $past(y_i ^ blind_i))
+  `SEC_ASSERT(carries_move_in_every_step,
+              $past(step_i != 0) -> blinded_o == $past({p[30:0], p[31]} ^ blind_i))
 endmodule

@@ -47,4 +47,6 @@ module mask_field_mul
 
   assign blinded_o = blinded_q;
   assign late_result_o = outer ^ inner_q;
+
+  `SEC_ASSERT(factor_crosses_blinded, blinded_o == $past(y_i ^ blind_i))
 endmodule

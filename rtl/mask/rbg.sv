@@ -91,4 +91,7 @@ module rbg
   end
 
   assign ready_o = seeded_q && warm_up_q == 0;
+
+  `SEC_ASSERT(generator_steps_when_used,
+              $past(step_i && ready_o && !seed_valid_i) -> c_q[63:0] != $past(c_q[63:0]))
 endmodule

@@ -69,6 +69,11 @@ module fused_and
     assign quarters = drawn & 32'h03030303 & {32{op.four_copies}};
     assign random[k] = (drawn & {32{!op.two_copies && !op.four_copies}}) | halves | halves << 4
         | quarters | quarters << 2 | quarters << 4 | quarters << 6;
+
+    `SEC_ASSERT(two_copies_get_the_same_bits,
+                op.two_copies -> ((random[k] ^ random[k] >> 4) & 32'h0f0f0f0f) == 0)
+    `SEC_ASSERT(four_copies_get_the_same_bits,
+                op.four_copies -> ((random[k] ^ random[k] >> 2) & 32'h3f3f3f3f) == 0)
   end
 
   logic [3:0][7:0] blinded[1:3], product;
@@ -112,4 +117,8 @@ module fused_and
   assign z = placed(product[0], 0) | placed(product[1], 1) | placed(product[2], 2)
       | placed(product[3], 3);
   assign late_result_o = (z & {32{!withheld}}) ^ result_flips_q;
+
+  `SEC_ASSERT(idle_suband_sees_zero, !enable_i -> {x, y} == 0)
+  `SEC_ASSERT(flagged_product_is_withheld,
+              flag_o && $past(op.two_copies || op.four_copies) -> late_result_o == result_flips_q)
 endmodule

@@ -123,4 +123,12 @@ module skiva_alu
   end
 
   assign result_o = rotated | replicated | checked | logic_result | transposed;
+
+  `SEC_ASSERT_COMB(idle_rotation_sees_zero, !op_i.rotate -> (rotate_a | rotated) == 0)
+  `SEC_ASSERT_COMB(idle_replication_sees_zero, !op_i.replicate -> (replicate_a | replicated) == 0)
+  `SEC_ASSERT_COMB(idle_check_sees_zero, !op_i.check -> (check_a | checked) == 0)
+  `SEC_ASSERT_COMB(idle_slice_logic_sees_zero,
+                   !op_i.conjoin && !op_i.differ -> (logic_a | logic_b | logic_result) == 0)
+  `SEC_ASSERT_COMB(idle_transposition_is_zero,
+                   !op_i.interleave && !op_i.deinterleave -> transposed == 0)
 endmodule

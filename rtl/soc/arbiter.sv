@@ -46,4 +46,7 @@ module arbiter
   // SEC: each side sees only the words that it read itself.
   assign core_read_data_o = tdma_read_q ? '0 : read_data_i;
   assign tdma_read_data_o = tdma_read_q ? read_data_i : '0;
+
+  `SEC_ASSERT(core_sees_only_its_words, $past(tdma_read_i) -> core_read_data_o == 0)
+  `SEC_ASSERT(tdma_sees_only_its_words, !$past(tdma_read_i) -> tdma_read_data_o == 0)
 endmodule

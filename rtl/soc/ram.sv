@@ -29,4 +29,6 @@ module ram
       if (access_i.write[i]) words_q[address_i][8*i+:8] <= write_data_i[8*i+:8];
     end
   end
+
+  `SEC_ASSERT(ram_output_returns_to_zero, !$past(access_i.read) -> read_data_o == 0)
 endmodule

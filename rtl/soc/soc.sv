@@ -258,6 +258,8 @@ module soc
         .write_data_i(to_arx ? write_data : '0),
         .read_data_o (arx_data)
     );
+
+    `SEC_ASSERT(arx_sees_only_its_words, !to_arx -> u_arx.write_data_i == 0)
   end else begin : g_no_arx
     logic unused_arx;
     assign unused_arx = to_arx;

@@ -75,4 +75,8 @@ module entropy (
       {index_q, phase_q, sample_q, running_q, seed_valid_o, seed_o, failed_o} <= '0;
     end
   end
+
+  `SEC_ASSERT(rings_run_only_to_collect, u_rings.enable_i -> $past(state_q == Collect))
+  `SEC_ASSERT(seed_has_passed_the_tests, seed_valid_o -> state_q == Done && !alarm)
+  `SEC_ASSERT(seed_is_wiped, $past(state_q == Done || state_q == Failed) -> seed_o == 0)
 endmodule

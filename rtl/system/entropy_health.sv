@@ -48,4 +48,7 @@ module entropy_health (
     end
     if (rst_i) {position_q, history_q, run_q, ones_q, differed_q, alarm_o} <= '0;
   end
+
+  `SEC_ASSERT(periodic_block_raises_the_alarm,
+              $past(!rst_i && valid_i && block_ends && differed != '1) -> alarm_o)
 endmodule

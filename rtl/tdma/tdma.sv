@@ -171,4 +171,9 @@ module tdma
       .ready_o    (random_ready),
       .random_o   (random)
   );
+
+  `SEC_ASSERT(tdma_waits_for_the_seed,
+              ram_write_o && !flags_q.reverse && shape_q.log_shares != 0 -> random_ready)
+  `SEC_ASSERT(tdma_buffer_is_wiped,
+              $past(ram_write_o && last_word) || ($past(busy) && !busy) -> u_buffer.tile_q == 0)
 endmodule

@@ -14,6 +14,7 @@ DESIGN := $(RTL) $(SYSTEM_RTL) boot_contents.sv $(TESSERA)/sim/debug/debug_board
 	$(addprefix $(TESSERA)/boards/common/,jtag_ecp5.sv jtag_xilinx.sv models/JTAGG.sv models/BSCANE2.sv)
 VERILATOR_FLAGS := --x-assign fast --x-initial fast -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT)
 HARNESS := $(TESSERA)/sim/debug/main.cpp
-CXXFLAGS := -O1 -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT)
+OPTIMISE := -O1
+CXXFLAGS := -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT)
 
 include $(TESSERA)/sim/verilator.mk

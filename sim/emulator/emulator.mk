@@ -16,6 +16,7 @@ DESIGN := $(TOP_SOURCES) $(MODELS) $(TESSERA)/sim/emulator/uart_watch.sv
 override PARAMETERS := $(TOP_PARAMETERS)
 VERILATOR_FLAGS := --x-assign fast --x-initial fast
 HARNESS := $(TESSERA)/sim/emulator/main.cpp
-CXXFLAGS := -std=c++20 -O1 -DCLOCK_HZ=$(CLOCK_HZ) -DBAUD=$(BAUD) -DBUTTON_ACTIVE=$(BUTTON_ACTIVE)
+OPTIMISE := -O1
+CXXFLAGS := -std=c++20 -DCLOCK_HZ=$(CLOCK_HZ) -DBAUD=$(BAUD) -DBUTTON_ACTIVE=$(BUTTON_ACTIVE)
 
 include $(TESSERA)/sim/verilator.mk

@@ -13,6 +13,7 @@ TESSERA_API int sim_exit_code(Simulator *sim) { return sim->soc.exit_code_o; }
 TESSERA_API bool sim_trigger(Simulator *sim) { return sim->soc.trigger_o; }
 TESSERA_API bool sim_waves(Simulator *sim, const char *path) { return sim->write_waves(path); }
 TESSERA_API void sim_start_trace(Simulator *sim) { sim->tracing = true; }
+TESSERA_API const char *sim_broken(Simulator *sim) { return sim->broken_assertion; }
 
 TESSERA_API void sim_read(Simulator *sim, size_t offset, uint8_t *out, size_t size) {
   sim->ram.read(offset, out, size);

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "../checks.h"
+
 namespace {
 
 // A context starts a worker thread for each core unless it is told otherwise.
@@ -13,7 +15,21 @@ VerilatedContext *single_threaded(VerilatedContext &context) {
   return &context;
 }
 
+struct BrokenAssertion {
+  const char *name;
+};
+
 }  // namespace
+
+void assertion_failed(const char *name) { throw BrokenAssertion{name}; }
+
+void Simulator::checked_tick() {
+  try {
+    tick();
+  } catch (const BrokenAssertion &broken) {
+    if (!broken_assertion) broken_assertion = broken.name;
+  }
+}
 
 Simulator::Simulator()
     : soc(single_threaded(context)),
@@ -30,7 +46,7 @@ Simulator::~Simulator() {
 void Simulator::reset(const uint8_t *seed) {
   soc.uart_rx_i = 1;
   soc.rst_i = 1;
-  for (int i = 0; i < 8; ++i) tick();
+  for (int i = 0; i < 8; ++i) checked_tick();
   soc.rst_i = 0;
   reseed(seed);
   cycle = 0;
@@ -39,15 +55,15 @@ void Simulator::reset(const uint8_t *seed) {
 void Simulator::reseed(const uint8_t *seed) {
   std::memcpy(soc.seed_i.data(), seed, kSeedBytes);
   soc.seed_valid_i = 1;
-  tick();
+  checked_tick();
   soc.seed_valid_i = 0;
 }
 
 Stop Simulator::run(uint64_t limit, bool until_frame) {
-  for (; limit && !soc.exited_o; --limit) {
+  for (; limit && !soc.exited_o && !broken_assertion; --limit) {
     uart.slow = *uart_slow_;
     soc.uart_rx_i = uart.drive();
-    tick();
+    checked_tick();
     if (tracing) {
       const uint32_t offset = tracer.pc() - kRamBase;
       tracer.observe(cycle, offset < ram.bytes() ? ram.word(offset / 4) : 0);

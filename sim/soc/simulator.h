@@ -47,8 +47,11 @@ class Simulator {
   Ram ram;
   uint64_t cycle = 0;
   bool tracing = false;
+  const char *broken_assertion = nullptr;  // the first, after which run() does nothing
 
  private:
+  void checked_tick();
+
   void evaluate() {
     soc.eval_step();
 #ifdef TESSERA_WAVES

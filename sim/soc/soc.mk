@@ -15,7 +15,8 @@ TOP := board
 DESIGN := $(TESSERA)/sim/soc/hooks.vlt $(RTL) $(TESSERA)/sim/soc/board.sv
 VERILATOR_FLAGS := --x-assign fast --x-initial fast -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT)
 HARNESS := $(wildcard $(TESSERA)/sim/soc/*.cpp)
-CXXFLAGS := -O2 -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT)
+OPTIMISE := -O2
+CXXFLAGS := -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT)
 
 ifneq ($(filter %waves,$(FLAVOUR)),)
 VERILATOR_FLAGS += --trace --trace-structs
@@ -23,10 +24,15 @@ CXXFLAGS += -DTESSERA_WAVES
 RUNTIME := waves
 endif
 
+# Assertions would add to the state that is probed, and a fault may break any of them.
+ifneq ($(filter lab faults%,$(FLAVOUR)),)
+UNCHECKED := 1
+endif
+
 ifeq ($(FLAVOUR),lab)
 DESIGN := $(TESSERA)/sim/lab/probes.vlt $(DESIGN)
 HARNESS += $(wildcard $(TESSERA)/sim/lab/*.cpp)
-CXXFLAGS += -O3
+OPTIMISE := -O3
 endif
 
 ifneq ($(filter faults%,$(FLAVOUR)),)

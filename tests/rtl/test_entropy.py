@@ -19,7 +19,7 @@ SAMPLES, WINDOW, BLOCK, LAGS = 2048, 1024, 256, 32
 POLYNOMIAL = 1 << 80 | 1 << 9 | 1 << 4 | 1 << 2 | 1
 LIKELIEST = 2**-MIN_ENTROPY
 SEED_CYCLE = 16_386
-SOURCES = sorted((ROOT / "rtl" / "system").glob("entropy*.sv"))
+SOURCES = [ROOT / "rtl/assertions.sv", *sorted(ROOT.glob("rtl/system/entropy*.sv"))]
 
 
 @pytest.fixture(scope="module")
@@ -170,7 +170,7 @@ def test_synthesis_keeps_every_ring(tmp_path, macro, command, pins):
     for source in SOURCES:
         shutil.copy(source, tmp_path)
     names = " ".join(source.name for source in SOURCES)
-    read = f"read_slang -j 1 --keep-hierarchy -D {macro} --top entropy {names}"
+    read = f"read_slang -j 1 --single-unit --keep-hierarchy -D {macro} --top entropy {names}"
     run_tool(YOSYS, ["-p", f"{read}; {command}; write_json out.json"], tmp_path, "Synthesising")
     cells = json.loads((tmp_path / "out.json").read_text())["modules"]["entropy"]["cells"]
 

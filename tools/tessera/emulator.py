@@ -84,6 +84,7 @@ def emulate(board: Board, *, evaluation: bool = False, debug: bool = True) -> It
     """Build a board and power it on."""
     program = build_emulator(board, evaluation=evaluation, debug=debug)
     with ExitStack() as stack:
+        environment = stack.enter_context(verilator.reporting_assertions())
         # Keeping the slave open lets hosts come and go without hanging up the line.
         master, slave = os.openpty()
         stack.callback(os.close, slave)
@@ -93,6 +94,7 @@ def emulate(board: Board, *, evaluation: bool = False, debug: bool = True) -> It
             process = subprocess.Popen(
                 [program, str(master), f"+verilator+seed+{board.seed % 2**30 + 1}"],
                 bufsize=0,
+                env=environment,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 pass_fds=[master],

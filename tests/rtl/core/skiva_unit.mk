@@ -1,6 +1,7 @@
 OUTPUT := skiva_unit
 TOP := skiva_unit
-DESIGN := $(addprefix $(TESSERA)/rtl/skiva/skiva_,pkg.sv decoder.sv alu.sv) \
+DESIGN := $(TESSERA)/rtl/assertions.sv \
+	$(addprefix $(TESSERA)/rtl/skiva/skiva_,pkg.sv decoder.sv alu.sv) \
 	$(TESSERA)/tests/rtl/core/skiva_unit.sv
 HARNESS := $(TESSERA)/tests/rtl/core/skiva_unit.cpp
 

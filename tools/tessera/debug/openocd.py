@@ -54,10 +54,10 @@ def simulator(board: Board, transport: str = "pins") -> Iterator[dict[str, str]]
     directory = board.build / "simulators" / f"{config}-debug"
     what = f"the simulator ({config}, debug)"
     verilator.build(what, "sim/debug/server.mk", directory, directory.parent, **variables)
-    with socket.create_server((LOOPBACK, 0)) as listener:
+    with socket.create_server((LOOPBACK, 0)) as listener, verilator.reporting_assertions() as env:
         arguments = [str(listener.fileno()), str(TRANSPORTS.index(transport))]
         command = [str((directory / "server").absolute()), *arguments]
-        with background(command, pass_fds=[listener.fileno()]):
+        with background(command, env=env, pass_fds=[listener.fileno()]):
             port = listener.getsockname()[1]
             listener.close()
             yield {"SIMULATOR_PORT": str(port)}

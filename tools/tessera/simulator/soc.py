@@ -58,6 +58,7 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "sim_trigger": (c_bool,),
     "sim_waves": (c_bool, c_char_p),
     "sim_start_trace": (None,),
+    "sim_broken": (c_char_p,),
     "sim_run": (c_int, c_uint64, c_bool),
     "sim_send": (None, c_char_p, c_size_t),
     "sim_receive": (c_size_t, c_void_p, c_size_t),
@@ -115,6 +116,9 @@ class Simulator:
         while cycles > 0 and stop is Stop.LIMIT:
             stop = Stop(self.library.sim_run(self.handle, min(cycles, SLICE_CYCLES), until_frame))
             cycles -= SLICE_CYCLES
+            if name := self.library.sim_broken(self.handle):
+                broken = f"{name.decode()} in cycle {self.cycle:,}"
+                raise TesseraError(f"the RTL broke its assertion {broken}")
         return stop
 
     def send(self, data: bytes) -> None:

@@ -22,7 +22,7 @@ _TREE = "tessera"
 # An outer make passes its own variables down in these, and the host's flags do not suit the target.
 _NOT_INHERITED = re.compile(
     r"MAKE.*|GNUMAKEFLAGS|MFLAGS|C(XX|PP)?FLAGS|LD(FLAGS|LIBS)|SOURCES|IMPLEMENTATIONS|OBJECT_DIR"
-    r"|COMMON_DIR|IMAGE|FLAVOUR|DEFINES|PARAMETERS"
+    r"|COMMON_DIR|IMAGE|FLAVOUR|DEFINES|PARAMETERS|OPTIMISE|RUNTIME|UNCHECKED"
 )
 
 

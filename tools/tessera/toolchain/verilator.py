@@ -1,7 +1,12 @@
 """Builds Verilated designs with the makefiles that include sim/verilator.mk."""
 
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from tessera.support.errors import TesseraError
 from tessera.toolchain import executables
 from tessera.toolchain.make import Make
 
@@ -12,3 +17,14 @@ def build(what: str, makefile: str, directory: Path, simulators: Path, **variabl
     runtime = simulators.resolve() / "runtime"
     runtime.mkdir(parents=True, exist_ok=True)
     Make(makefile, directory, variables, {"runtime": runtime}).run(f"Building {what}", slow=True)
+
+
+@contextmanager
+def reporting_assertions() -> Iterator[dict[str, str]]:
+    """Yield the environment for a Verilated program, and raise if it ended on an assertion."""
+    with tempfile.NamedTemporaryFile("r", prefix="assertion-") as report:
+        try:
+            yield os.environ | {"ASSERTION_REPORT": report.name}
+        finally:
+            if message := report.read():
+                raise TesseraError(message.strip())
