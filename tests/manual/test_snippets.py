@@ -66,6 +66,8 @@ class Reader:
         """Run a command, with none of an outer make's variables."""
         env = {name: value for name, value in os.environ.items() if name.startswith("PYTHON")}
         env |= {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "WORKERS": "1"}
+        # Keep bytecode if the test run does, or each command would compile its imports again.
+        env["MAKEFLAGS"] = f"PYTHONDONTWRITEBYTECODE={env.get('PYTHONDONTWRITEBYTECODE', '')}"
         done = subprocess.run(
             ["bash", "-c", line], cwd=self.folder, env=env, capture_output=True, text=True
         )
