@@ -6,6 +6,7 @@ import json
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from tessera.report import transposition
 from tessera.results.cycles import CycleResult
@@ -151,9 +152,10 @@ def plot(tmp_path, results, *arguments):
 def test_the_charts_show_the_results(results, tmp_path):
     cycles = {(row["name"], row["op"]): row["cycles"] for row in results}
     other = [row | {"config": "other", "cycles": 1} for row in results]
-    one_word, square = transposition.draw(
-        [CycleResult(**row) for row in other + results], "default"
-    ).axes
+    transposition.draw(
+        figure := Figure(), [CycleResult(**row) for row in other + results], "default"
+    )
+    one_word, square = figure.axes
     for panel, op in ((one_word, "1x{k}"), (square, "{k}x{k}")):
         for line, name in zip(panel.lines, TARGETS, strict=True):
             points = [[k, cycles[name, op.format(k=k)]] for k in (2, 4, 8, 16, 32)]

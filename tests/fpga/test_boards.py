@@ -18,7 +18,7 @@ from tessera.serial import scope
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.synthesis import fit
-from tessera.toolchain import executables, netlist, rtl, yosys
+from tessera.toolchain import executables, netlist, rtl
 from tests.support.helpers import assert_refused, tessera
 
 NAMES = sorted(path.parent.name for path in ROOT.glob("boards/*/top.sv"))
@@ -111,7 +111,7 @@ def test_vivado_gets_the_design_and_protects_its_gadgets(arty):
     (calls,) = (path.read_text() for path in arty.build.glob("synthesis/*/calls.txt"))
     for words in "-part xc7a100tcsg324-1", "Eval=1", "Debug=0", "XmaskField=0", "TESSERA_XILINX7":
         assert words in calls
-    assert calls.count("DONT_TOUCH") == len(yosys.BOOLEAN_GADGETS)
+    assert calls.count("DONT_TOUCH") == len(["mask_linear", "mask_carry"])
     assert calls.rindex("DONT_TOUCH") < calls.index("opt_design")
     assert "models/" not in calls
 

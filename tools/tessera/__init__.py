@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tessera.results.cycles import AnswerResult, CycleResult
     from tessera.results.faults import FaultResult
     from tessera.results.leakage import Leak, LeakageResult
+    from tessera.results.result import Result
     from tessera.support.errors import TesseraError
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "Leak",
     "LeakageResult",
     "Recording",
+    "Result",
     "TesseraError",
     "assess_leakage",
     "check_answers",
@@ -34,26 +36,24 @@ __all__ = [
 
 # Each name is imported when first used, since every cipher.py and worker imports this package.
 _HOMES = {
-    "AnswerResult": "results.cycles",
-    "CycleResult": "results.cycles",
-    "FaultResult": "results.faults",
-    "Leak": "results.leakage",
-    "LeakageResult": "results.leakage",
-    "Recording": "capture.recording",
-    "TesseraError": "support.errors",
-    "assess_leakage": "leakage.assessment",
-    "check_answers": "bench.known_answers",
-    "inject_faults": "faults.assessment",
-    "measure_cycles": "bench.cycles",
-    "record_traces": "capture.recording",
+    "bench.cycles": ["measure_cycles"],
+    "bench.known_answers": ["check_answers"],
+    "capture.recording": ["Recording", "record_traces"],
+    "faults.assessment": ["inject_faults"],
+    "leakage.assessment": ["assess_leakage"],
+    "results.cycles": ["AnswerResult", "CycleResult"],
+    "results.faults": ["FaultResult"],
+    "results.leakage": ["Leak", "LeakageResult"],
+    "results.result": ["Result"],
+    "support.errors": ["TesseraError"],
 }
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module 'tessera' has no attribute {name!r}")
-        return getattr(import_module(f"tessera.{_HOMES[name]}"), name)
+        for home in (home for home, names in _HOMES.items() if name in names):
+            return getattr(import_module(f"tessera.{home}"), name)
+        raise AttributeError(f"module 'tessera' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return __all__

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self, TypedDict
+from typing import Annotated, Self, TypedDict
 
 from tessera.results.result import Origin, origin
+from tessera.support import options as o
 from tessera.support.errors import TesseraError
-from tessera.support.options import File, require_within
 from tessera.support.sources import ROOT
 from tessera.toolchain import executables, make, rtl
 
@@ -19,7 +19,7 @@ class BoardOptions(TypedDict, total=False):
     """The options of every command that runs firmware, as keywords."""
 
     board: str
-    build: File
+    build: o.File
     seed: int
     config: str | None
     cycles: int
@@ -40,6 +40,8 @@ class Board:
     baud: int | None = None
 
     def __post_init__(self) -> None:
+        o.require_within(0, SEED=self.seed)
+        o.require_within(1, CYCLES=self.cycle_limit, BAUD=self.baud)
         known = sorted(path.parent.name for path in ROOT.glob("boards/*/board.mk"))
         if self.name not in known:
             raise TesseraError(f"unknown board {self.name!r}; choose from: {', '.join(known)}")
@@ -48,17 +50,15 @@ class Board:
     def chosen(
         cls,
         *,
-        board: str = SIMULATOR,
-        build: File = "build",
-        seed: int = 0,
-        config: str | None = None,
-        cycles: int = DEFAULT_CYCLE_LIMIT,
-        port: str | None = None,
-        baud: int | None = None,
+        board: o.BoardName = SIMULATOR,
+        build: o.Build = "build",
+        seed: o.Seed = 0,
+        config: o.Config = None,
+        cycles: Annotated[int, "Cycles after which a program has hung."] = DEFAULT_CYCLE_LIMIT,
+        port: Annotated[str | None, "The board's serial port."] = None,
+        baud: o.Baud = None,
     ) -> Self:
         """Return the board that a user's `BoardOptions` name."""
-        require_within(0, SEED=seed)
-        require_within(1, CYCLES=cycles, BAUD=baud)
         if board == SIMULATOR and (port or baud):
             raise TesseraError(
                 f"the simulator has no serial port, so it takes no {'PORT' if port else 'BAUD'}=: "

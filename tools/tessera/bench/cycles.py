@@ -10,6 +10,7 @@ from tessera.firmware.implementation import Implementation
 from tessera.results.cycles import CycleResult
 from tessera.results.store import Store
 from tessera.spec import Operation
+from tessera.support import options as o
 from tessera.support import progress
 from tessera.support.attempts import attempt_all
 from tessera.support.errors import TesseraError
@@ -20,7 +21,7 @@ _RUNS = 3
 
 
 def measure_cycles(
-    only: str | None = None, *, folder: catalog.Folders = None, **options: Unpack[BoardOptions]
+    only: o.Only = None, *, folder: o.With = None, **options: Unpack[BoardOptions]
 ) -> list[CycleResult]:
     """Measure every operation of the chosen implementations, as `make bench` does.
 

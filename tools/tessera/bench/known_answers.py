@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import Annotated, Unpack
 
 from tessera.bench import sliced_answers as sliced
 from tessera.boards import Board, BoardOptions
@@ -14,18 +14,18 @@ from tessera.firmware.implementation import Implementation
 from tessera.formats.answers import Record, read_records
 from tessera.results.cycles import AnswerResult
 from tessera.spec import Tests
+from tessera.support import options as o
 from tessera.support import progress
 from tessera.support.attempts import attempt_all
 from tessera.support.errors import LinkError, TesseraError
-from tessera.support.options import File
 from tessera.target.session import Session, WrongAnswerError
 
 
 def check_answers(
-    only: str | None = None,
+    only: o.Only = None,
     *,
-    file: File | None = None,
-    folder: catalog.Folders = None,
+    file: Annotated[o.File | None, "A CAVP .rsp, NIST LWC or .csv file."] = None,
+    folder: o.With = None,
     **options: Unpack[BoardOptions],
 ) -> list[AnswerResult]:
     """Run a known-answer file on each chosen implementation, as `make kat` does.

@@ -3,7 +3,7 @@
 from functools import cached_property
 from itertools import chain, count
 from pathlib import Path
-from typing import Unpack
+from typing import Annotated, Unpack
 
 from tessera.boards import Board, BoardOptions
 from tessera.campaign.runner import Runner
@@ -13,9 +13,9 @@ from tessera.capture.simulated import Simulation
 from tessera.firmware import catalog
 from tessera.formats import trace_files
 from tessera.formats.traces import Traces
+from tessera.support import options as o
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
-from tessera.support.options import File, masks_are_on, refuse
 
 
 class Recording:
@@ -65,30 +65,30 @@ class Recording:
 
 
 def record_traces(
-    only: str | None = None,
+    only: Annotated[str | None, "The implementation; aes/plain by default."] = None,
     *,
-    out: File | None = None,
-    op: str = "encrypt",
-    traces: int = 1_000,
-    noise: float = 0,
-    masks: str | bool = "on",
-    window: str | None = None,
-    campaign: str = "random",
-    samples: int | None = None,
-    gain: float | None = None,
-    batch: int | None = None,
-    protocol: str | None = None,
-    part: str | None = None,
-    folder: catalog.Folders = None,
-    scheduler: str | None = None,
-    workers: int | None = None,
+    out: Annotated[o.File | None, "A .npz, .cwp, .h5 or .trs file; else a new one."] = None,
+    op: Annotated[str, "The operation."] = "encrypt",
+    traces: Annotated[int, "How many; 0 only loads the firmware."] = 1_000,
+    noise: Annotated[float, "Simulated noise: its deviation in toggles."] = 0,
+    masks: o.Masks = "on",
+    window: o.Window = None,
+    campaign: Annotated[str, "The inputs: random, or fixed-vs-random."] = "random",
+    samples: Annotated[int | None, "The length of a trace."] = None,
+    gain: Annotated[float | None, "The scope's gain in dB."] = None,
+    batch: Annotated[int | None, "Traces that the target queues."] = None,
+    protocol: Annotated[str | None, "SimpleSerial 2.1, the default, or 1.1."] = None,
+    part: o.Part = None,
+    folder: o.With = None,
+    scheduler: o.Scheduler = None,
+    workers: o.Workers = None,
     **options: Unpack[BoardOptions],
 ) -> Recording:
     """Record power traces of one implementation with a fixed key, as `make capture` does.
 
     If that fails or is interrupted, the traces so far are kept in a file.
     """
-    board, masked = Board.chosen(**options), masks_are_on(masks)
+    board, masked = Board.chosen(**options), o.masks_are_on(masks)
     chosen = catalog.select(board.build, only or (None if folder else "aes/plain"), folder)
     if len(chosen) != 1:
         names = ", ".join(each.name for each in chosen)
@@ -98,9 +98,9 @@ def record_traces(
     )
     settings.check(board)
     if not board.simulated:
-        refuse("a board is not simulated", WORKERS=workers, SCHEDULER=scheduler)
+        o.refuse("a board is not simulated", WORKERS=workers, SCHEDULER=scheduler)
     if not traces:
-        refuse("TRACES=0 only loads the firmware", OUT=out)
+        o.refuse("TRACES=0 only loads the firmware", OUT=out)
         return Recording(None, 0, hardware.load(board, chosen[0], settings))
     path = Path(out) if out else _unused_file(board)
     trace_files.check_writable(path)

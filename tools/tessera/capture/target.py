@@ -83,26 +83,17 @@ class Target(Harness):
                 return
         raise LinkError("the firmware was loaded, but it does not answer")
 
-    def command(self, letter: str, subcommand: int = 0, data: bytes = b"") -> bytes:
-        """Make one exchange, and return the data of the reply."""
+    def _send(self, letter: str, subcommand: int, data: bytes) -> None:
         if not self._hex:
-            return super().command(letter, subcommand, data)
+            return super()._send(letter, subcommand, data)
         self.line.send(simpleserial.encode_line(letter, bytes([1 + len(data), subcommand]) + data))
-        kind, payload = self._next_line()
-        reply = b""
-        if kind == b"r":
-            reply, (kind, payload) = payload, self._next_line()
-        if kind != b"z" or len(payload) != 1:
-            raise TesseraError(f"the target did not acknowledge command {letter!r}")
-        if payload[0]:
-            reason = simpleserial.STATUS.get(payload[0], f"code {payload[0]}")
-            raise TesseraError(f"the target refused command {letter!r}: {reason}")
-        return reply
 
-    def _next_line(self) -> tuple[bytes, bytes]:
+    def _receive(self) -> tuple[str, bytes]:
+        if not self._hex:
+            return super()._receive()
         line = self.line.receive_frame()
         if match := _HEX_LINE.fullmatch(line):
-            return match[1], bytes.fromhex(match[2].decode())
+            return "r" if match[1] == b"r" else "e", bytes.fromhex(match[2].decode())
         with suppress(LinkError):
             line += self.line.drain()
         raise LinkError(f"the target sent something that is not a valid reply: {line[:120]!r}")

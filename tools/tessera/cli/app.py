@@ -16,6 +16,7 @@ from tessera.cli import (
     faults,
     firmware,
     leakage,
+    options,
     report,
     savings,
     sources,
@@ -32,33 +33,22 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(firmware.bench)
-app.command()(firmware.kat)
-app.command()(firmware.run)
-app.command()(report.plot_transpose)
-app.command()(leakage.leakage)
-app.command()(leakage.curve)
-app.command()(capture.capture)
-app.command()(capture.cpa)
-app.command()(faults.faults)
-app.command("compile")(compiler.compile_verilog)
-app.command()(arx.arx_asm)
-app.command()(boards.bitstream)
-app.command()(boards.flash)
-app.command()(debug.debug)
-app.command()(boards.emulate)
-app.command()(verification.prove)
-app.command()(verification.glitch)
-app.command()(synthesis.area)
-app.command()(synthesis.fit)
-app.command()(synthesis.compare_arx)
-app.command()(savings.savings)
-app.command()(evaluate.evaluate)
-app.command()(evaluate.campaigns)
-app.command()(report.report)
-app.command("list")(sources.list_implementations)
-app.command()(sources.root)
-app.command()(sources.generate)
+_COMMANDS = (
+    *(firmware.bench, firmware.kat, firmware.run, leakage.leakage, leakage.curve, faults.faults),
+    *(capture.capture, capture.cpa, arx.arx_asm, debug.debug, verification.prove),
+    *(verification.glitch, boards.bitstream, boards.flash, boards.emulate, synthesis.area),
+    *(synthesis.fit, synthesis.compare_arx, savings.savings, report.report, report.plot_transpose),
+    *(sources.root, sources.generate),
+)
+_NAMED: dict[str, options.Command] = {
+    **{each.__name__.replace("_", "-"): each for each in _COMMANDS},
+    "compile": compiler.compile_verilog,
+    "list": sources.list_implementations,
+    "evaluate": evaluate.evaluate,
+    "campaigns": evaluate.campaigns,
+}
+for _name, _command in sorted(_NAMED.items()):
+    app.command(_name)(options.for_typer(_command))
 
 
 def main() -> None:

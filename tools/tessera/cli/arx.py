@@ -15,8 +15,8 @@ from tessera.support.errors import TesseraError
 def arx_asm(
     source: Annotated[Path | None, Argument(help="A .arx file.")] = None,
     src: Annotated[Path | None, Option(hidden=True)] = None,
-    out: Annotated[Path | None, Option(help="The .s file to write.")] = None,
-    depends: Annotated[Path | None, Option(help="A file for the make rules of --out.")] = None,
+    out: Annotated[Path | None, "The .s file to write."] = None,
+    depends: Annotated[Path | None, "A file for the make rules of --out."] = None,
 ) -> None:
     """Assemble programs for the ARX element. Without --out, print their words."""
     path = source or src

@@ -2,25 +2,25 @@
 
 import sys
 from collections.abc import Sequence
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Unpack
 
 from typer import Option
 
 from tessera import emulator
 from tessera.boards import Board, BoardOptions
 from tessera.cli import console
-from tessera.cli import options as o
 from tessera.cli.verdicts import present
 from tessera.fpga import bitstream as building
 from tessera.fpga import flash as flashing
 from tessera.fpga import parts
 from tessera.fpga.project import BITSTREAM
 from tessera.results.hardware import FitResult
+from tessera.support import options as o
 from tessera.support.errors import TesseraError
 
 Eval = Annotated[int, Option("--eval", min=0, max=1, help="1 builds in the masks-off switch.")]
 Debug = Annotated[int, Option("--debug", min=0, max=1, help="0 leaves out the debug module.")]
-Part = Annotated[str | None, Option("--part", help="Which of the board's FPGAs, such as 35t.")]
 
 
 def show_usage(board: Board, results: Sequence[FitResult]) -> None:
@@ -38,9 +38,8 @@ def show_usage(board: Board, results: Sequence[FitResult]) -> None:
         console.out.print(f"The bitstream is {board.build / BITSTREAM}")
 
 
-@o.on_board
 def bitstream(
-    options: BoardOptions, evaluation: Eval = 0, debug: Debug = 1, part: Part = None
+    evaluation: Eval = 0, debug: Debug = 1, part: o.Part = None, **options: Unpack[BoardOptions]
 ) -> None:
     """Build a board's bitstream."""
     board = Board.chosen(**options)
@@ -48,8 +47,9 @@ def bitstream(
     present(lambda: [result], lambda results: show_usage(board, results))
 
 
-@o.on_board
-def flash(options: BoardOptions, evaluation: Eval = 0, debug: Debug = 1, part: Part = None) -> None:
+def flash(
+    evaluation: Eval = 0, debug: Debug = 1, part: o.Part = None, **options: Unpack[BoardOptions]
+) -> None:
     """Build a board's bitstream if need be, and load it into the FPGA."""
     bitstream(**options, evaluation=evaluation, debug=debug, part=part)
     board = Board.chosen(**options)
@@ -59,16 +59,16 @@ def flash(options: BoardOptions, evaluation: Eval = 0, debug: Debug = 1, part: P
 
 def emulate(
     board: o.BoardName = "verilator",
-    build: o.Build = o.BUILD,
+    build: o.Build = "build",
     config: o.Config = None,
     baud: o.Baud = None,
     seed: o.Seed = 0,
     evaluation: Eval = 0,
     debug: Debug = 1,
-    part: Part = None,  # all of a board's parts behave alike
+    part: o.Part = None,  # all of a board's parts behave alike
 ) -> None:
     """Simulate a board's top level behind a serial port, whose path is printed."""
-    target = Board(board, build, seed, config, baud=baud)
+    target = Board(board, Path(build), seed, config, baud=baud)
     with emulator.emulate(target, evaluation=bool(evaluation), debug=bool(debug)) as running:
         print(running.port, flush=True)
         console.err.print(

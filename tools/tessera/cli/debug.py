@@ -1,28 +1,27 @@
 """The command that starts a debugger."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
-from typer import Argument, Option
+from typer import Argument
 
 from tessera.boards import Board, BoardOptions
-from tessera.cli import options as o
 from tessera.debug import gdb as job
 from tessera.firmware import catalog
+from tessera.support import options as o
 
 
-@o.on_board
 def debug(
-    options: BoardOptions,
     source: Annotated[Path | None, Argument(help="A .c, .S or ELF file.")] = None,
-    src: Annotated[Path | None, Option(help="The same, as an option.")] = None,
+    src: Annotated[Path | None, "The same, as an option."] = None,
     only: Annotated[
-        str | None, Option(help="Implementations to link with it, or one to debug in the harness.")
+        str | None, "Implementations to link with it, or one to debug in the harness."
     ] = None,
-    folders: o.With = None,
-    gdb: Annotated[Path | None, Option(help="Run this GDB script and quit.")] = None,
+    folder: o.With = None,
+    gdb: Annotated[Path | None, "Run this GDB script and quit."] = None,
+    **options: Unpack[BoardOptions],
 ) -> None:
     """Load a program and debug it with OpenOCD and GDB; without one, attach to what runs."""
     target = Board.chosen(**options)
-    libraries = catalog.select(target.build, only, folders) if only or folders else []
+    libraries = catalog.select(target.build, only, folder) if only or folder else []
     job.debug(target, source or src, libraries, gdb)

@@ -1,26 +1,27 @@
 """The commands that repeat the manual's measurements."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option
 
 from tessera.cli import console
-from tessera.cli import options as o
 from tessera.cli.report import report
 from tessera.cli.verdicts import BAD_VERDICT, ERROR
+from tessera.support import options as o
 
-Groups = Annotated[str | None, Option("--only", help="Groups, or group/step: names or globs.")]
-Factor = Annotated[str, Option("--factor", help="Multiplies traces and injections.")]
+Groups = Annotated[str | None, "Groups, or group/step: names or globs."]
+Factor = Annotated[str, "Multiplies traces and injections."]
 Listing = Annotated[int, Option("--list", min=0, max=1, help="1 only lists the steps.")]
 
 
-def _command(name: str, text: str, *, everything: bool) -> Callable[..., None]:
+def _command(text: str, *, everything: bool) -> Callable[..., None]:
     def command(
         only: Groups = None,
         factor: Factor = "1",
         listing: Listing = 0,
-        build: o.Build = o.BUILD,
+        build: o.Build = "build",
         seed: Annotated[int, Option(min=0, max=2**31 - 2, help="Seeds every step.")] = 0,
         scheduler: o.Scheduler = None,
         workers: o.Workers = None,
@@ -28,7 +29,8 @@ def _command(name: str, text: str, *, everything: bool) -> Callable[..., None]:
         from tessera.evaluation import campaigns, execution, plan, sources
         from tessera.evaluation.ledger import DONE, Ledger
 
-        ledger = Ledger(build, execution.read_factor(factor), seed)
+        o.require_within(1, WORKERS=workers)
+        ledger = Ledger(Path(build), execution.read_factor(factor), seed)
         steps = plan.select(only, plan.STEPS if everything else campaigns.STEPS, ledger.factor)
         if listing:
             digest = sources.digest()
@@ -52,11 +54,11 @@ def _command(name: str, text: str, *, everything: bool) -> Callable[..., None]:
         if failures:
             raise Exit(ERROR if any(failure.error for _, failure in failures) else BAD_VERDICT)
 
-    command.__name__, command.__doc__ = name, text
+    command.__doc__ = text
     return command
 
 
 evaluate = _command(
-    "evaluate", "Repeat every measurement of the manual, and rewrite its tables.", everything=True
+    "Repeat every measurement of the manual, and rewrite its tables.", everything=True
 )
-campaigns = _command("campaigns", "Repeat the long leakage and fault campaigns.", everything=False)
+campaigns = _command("Repeat the long leakage and fault campaigns.", everything=False)

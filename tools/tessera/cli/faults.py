@@ -1,20 +1,14 @@
 """The command for fault campaigns."""
 
 from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
-from typing import Annotated
-
-from typer import Option
+from typing import Any
 
 import tessera
-from tessera.boards import BoardOptions
 from tessera.cli import console
-from tessera.cli import options as o
+from tessera.cli.options import like
 from tessera.cli.verdicts import present
 from tessera.results.faults import FaultResult, Undetected
 
-_MODELS = "skip, flip, data, bits2, byte, halfword, word, stuck0, stuck1 or pc; or globs."
 _PLACES_SHOWN = 8
 _COLUMNS = {
     "name": "implementation",
@@ -28,40 +22,12 @@ _COLUMNS = {
 }
 
 
-@o.on_board
-def faults(
-    options: BoardOptions,
-    only: o.Only = None,
-    model: Annotated[str, Option(help=_MODELS)] = "skip",
-    op: Annotated[str | None, Option(help="Operations; the main one by default.")] = None,
-    injections: Annotated[int | None, Option(help="The size of a sample.")] = None,
-    window: o.Window = None,
-    out: Annotated[Path | None, Option(help="Write the wrong outputs, for phoenixAES.")] = None,
-    replay: Annotated[int | None, Option(help="Repeat the run of this number.")] = None,
-    waves: Annotated[Path | None, Option(help="Write its waveforms to this VCD file.")] = None,
-    folder: o.With = None,
-    scheduler: o.Scheduler = None,
-    workers: o.Workers = None,
-) -> None:
+@like(tessera.inject_faults)
+def faults(**options: Any) -> None:
     """Inject faults into the running RTL, and count the wrong outputs that go unnoticed."""
-    inject = partial(
-        tessera.inject_faults,
-        only,
-        model=model,
-        op=op,
-        injections=injections,
-        window=window,
-        out=out,
-        replay=replay,
-        waves=waves,
-        folder=folder,
-        scheduler=scheduler,
-        workers=workers,
-        **options,
-    )
-    if replay is None:
-        present(inject, _show)
-    elif run := inject()[0].replay:
+    if options["replay"] is None:
+        present(lambda: tessera.inject_faults(**options), _show)
+    elif run := tessera.inject_faults(**options)[0].replay:
         console.out.print(f"Run {run.run}, cycle {run.cycle:,}: {run.fault}")
         console.out.print(f"  at {run.pc}  {run.instruction}  in {run.place}")
         console.out.print(f"Outcome: {run.outcome}")

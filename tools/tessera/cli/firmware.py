@@ -3,18 +3,19 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Unpack
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit
 
 import tessera
 from tessera.bench import baseline as baselines
 from tessera.boards import Board, BoardOptions
 from tessera.cli import console
-from tessera.cli import options as o
+from tessera.cli.options import like
 from tessera.cli.verdicts import BAD_VERDICT, present
 from tessera.firmware import catalog
 from tessera.results.cycles import AnswerResult, CycleResult
+from tessera.support import options as o
 from tessera.support.errors import TesseraError
 from tessera.target import run as running
 
@@ -31,13 +32,12 @@ _COLUMNS = {
 }
 
 
-@o.on_board
 def bench(
-    options: BoardOptions,
     only: o.Only = None,
     folder: o.With = None,
-    baseline: Annotated[Path | None, Option(help="Fail unless cycles match this table.")] = None,
-    write_baseline: Annotated[Path | None, Option(help="Record cycles in this table.")] = None,
+    baseline: Annotated[Path | None, "Fail unless cycles match this table."] = None,
+    write_baseline: Annotated[Path | None, "Record cycles in this table."] = None,
+    **options: Unpack[BoardOptions],
 ) -> None:
     """Measure cycles and sizes, after checking each output against a host model."""
     measured = present(lambda: tessera.measure_cycles(only, folder=folder, **options), _show_cycles)
@@ -58,15 +58,10 @@ def _show_cycles(results: Sequence[CycleResult]) -> None:
         console.out.print(f"These come from an emulated {results[0].board}, not from hardware.")
 
 
-@o.on_board
-def kat(
-    options: BoardOptions,
-    file: Annotated[Path | None, Option(help="A CAVP .rsp, NIST LWC or .csv file.")] = None,
-    only: o.Only = None,
-    folder: o.With = None,
-) -> None:
+@like(tessera.check_answers)
+def kat(**options: Any) -> None:
     """Run a known-answer file on the target."""
-    present(lambda: tessera.check_answers(only, file=file, folder=folder, **options), _show_answers)
+    present(lambda: tessera.check_answers(**options), _show_answers)
 
 
 def _show_answers(results: Sequence[AnswerResult]) -> None:
@@ -78,18 +73,15 @@ def _show_answers(results: Sequence[AnswerResult]) -> None:
         console.out.print(passed + where[each.emulated])
 
 
-@o.on_board
 def run(
-    options: BoardOptions,
     source: Annotated[Path | None, Argument(help="A .c, .S or ELF file.")] = None,
-    src: Annotated[Path | None, Option(help="The same, as an option.")] = None,
-    only: Annotated[str | None, Option(help="Implementations to link with it.")] = None,
+    src: Annotated[Path | None, "The same, as an option."] = None,
+    only: Annotated[str | None, "Implementations to link with it."] = None,
     folder: o.With = None,
-    waves: Annotated[Path | None, Option(help="Write waveforms to this VCD file.")] = None,
-    trace: Annotated[Path | None, Option(help="Write an instruction trace to this file.")] = None,
-    uart_input: Annotated[
-        Path | None, Option("--input", help="A file to send to the UART.")
-    ] = None,
+    waves: Annotated[Path | None, "Write waveforms to this VCD file."] = None,
+    trace: Annotated[Path | None, "Write an instruction trace to this file."] = None,
+    uart_input: Annotated[Path | None, "A file to send to the UART."] = None,
+    **options: Unpack[BoardOptions],
 ) -> None:
     """Build and run your own program, and show its UART."""
     board, program, last = Board.chosen(**options), source or src, b"\n"

@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Unpack
 
 from typer import Option
 
 import tessera
 from tessera.boards import Board, BoardOptions
+from tessera.campaign.runner import Runner
 from tessera.cli import console
-from tessera.cli import options as o
+from tessera.cli.options import like
 from tessera.cli.verdicts import present
+from tessera.leakage.curve import curves
+from tessera.leakage.simulated import Settings, chosen_operations
 from tessera.results.leakage import Leak, LeakageResult
-
-Operations = Annotated[str | None, Option(help="Operations: names or globs; all by default.")]
+from tessera.support import options as o
 
 _LEAKS_SHOWN = 8
 _JUDGEMENT = {"max_t": "max |t|", "threshold": "threshold", "verdict": "verdict"}
@@ -27,41 +29,11 @@ _NO_CONTROL = (
 )
 
 
-@o.on_board
-def leakage(
-    options: BoardOptions,
-    only: o.Only = None,
-    op: Operations = None,
-    traces: Annotated[
-        int | None, Option(help="Traces of all classes together: 10,000, or all of a file.")
-    ] = None,
-    order: Annotated[int, Option(help="Test orders 1 to this, which is at most 4.")] = 1,
-    masks: o.Masks = "on",
-    power: Annotated[str, Option(help="Count a probe's toggles, or its weight.")] = "toggles",
-    window: o.Window = None,
-    folder: o.With = None,
-    scheduler: o.Scheduler = None,
-    workers: o.Workers = None,
-    file: o.TraceFile = None,
-) -> None:
+@like(tessera.assess_leakage)
+def leakage(**options: Any) -> None:
     """Test every RTL signal for leakage and name the instructions that leak, or test a file."""
-    present(
-        lambda: tessera.assess_leakage(
-            only,
-            op=op,
-            traces=traces,
-            order=order,
-            masks=masks,
-            power=power,
-            window=window,
-            file=file,
-            folder=folder,
-            scheduler=scheduler,
-            workers=workers,
-            **options,
-        ),
-        _show_recorded if file else _show_simulated,
-    )
+    show = _show_recorded if options["file"] else _show_simulated
+    present(lambda: tessera.assess_leakage(**options), show)
 
 
 def _show_simulated(results: Sequence[LeakageResult]) -> None:
@@ -108,24 +80,19 @@ def _show_recorded(results: Sequence[LeakageResult]) -> None:
         console.out.print(_NO_CONTROL)
 
 
-@o.on_board
 def curve(
-    options: BoardOptions,
     only: o.Only = None,
-    op: Operations = None,
+    op: o.Operations = None,
     traces: Annotated[int, Option(min=60, help="Traces of the last point.")] = 10_000,
     order: Annotated[int, Option(min=1, max=4, help="The order of the test.")] = 2,
-    signals: Annotated[str, Option(help="The probes that count: names or globs.")] = "*",
+    signals: Annotated[str, "The probes that count: names or globs."] = "*",
     window: o.Window = None,
     folder: o.With = None,
     scheduler: o.Scheduler = None,
     workers: o.Workers = None,
+    **options: Unpack[BoardOptions],
 ) -> None:
     """Tabulate and plot the largest |t| against the number of traces, in both power models."""
-    from tessera.campaign.runner import Runner
-    from tessera.leakage.curve import curves
-    from tessera.leakage.simulated import Settings, chosen_operations
-
     board = Board.chosen(**options)
     board.require_simulator("curve")
     chosen, settings = (

@@ -1,70 +1,60 @@
-"""The command-line options that several commands share."""
+"""Makes a command of a function whose parameters are annotated with their help."""
 
-import functools
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Concatenate, cast
+from typing import Annotated, Any, get_args
 
 from typer import Option
 
-from tessera.boards import DEFAULT_CYCLE_LIMIT, BoardOptions
+from tessera.boards import Board
+from tessera.support.options import File, Folders
 
-Only = Annotated[
-    str | None, Option("--only", help="Implementations: names or globs, separated by commas.")
-]
-With = Annotated[
-    list[Path] | None, Option("--with", help="A folder with your own cipher; may be repeated.")
-]
-BoardName = Annotated[str, Option("--board", help="The board to run on.")]
-Build = Annotated[Path, Option("--build", help="Where builds and results go.")]
-Seed = Annotated[int, Option("--seed", min=0, help="Seeds the inputs and the SoC's generator.")]
-Config = Annotated[
-    str | None, Option("--config", help="A SoC configuration other than the usual one.")
-]
-Cycles = Annotated[int, Option("--cycles", min=1, help="Cycles after which a program has hung.")]
-Port = Annotated[str | None, Option("--port", help="The board's serial port.")]
-Baud = Annotated[
-    int | None, Option("--baud", min=1, help="A baud rate other than the board's usual one.")
-]
-Masks = Annotated[str, Option("--masks", help="on, or off for the positive control.")]
-TraceFile = Annotated[
-    Path | None, Option("--file", help="Recorded traces: .npz, .cwp, .h5, .hdf5 or .trs.")
-]
-Window = Annotated[str | None, Option("--window", help="FIRST:END, in cycles from the trigger.")]
-Scheduler = Annotated[
-    str | None, Option("--scheduler", help="The address of a Dask cluster to run on.")
-]
-Workers = Annotated[
-    int | None, Option("--workers", min=1, help="Local processes; one for each core by default.")
-]
+Command = Callable[..., None]
 
-BUILD = Path("build")
+# Where a flag is not its parameter's name
+_FLAGS = {"folder": "with", "evaluation": "eval", "uart_input": "input", "listing": "list"}
+# Where Python takes more kinds of value than a command line has
+_TYPES: dict[object, object] = {
+    File: Path,
+    File | None: Path | None,
+    Folders: list[Path] | None,
+    str | bool: str,
+}
 
 
-def _board(
-    *,
-    board: BoardName = "verilator",
-    build: Build = BUILD,
-    seed: Seed = 0,
-    config: Config = None,
-    cycles: Cycles = DEFAULT_CYCLE_LIMIT,
-    port: Port = None,
-    baud: Baud = None,
-) -> None:
-    """The `BoardOptions`, as Typer wants them declared."""
+def like(function: Callable[..., object]) -> Callable[[Command], Command]:
+    """Give a command the keywords of a function of the API, as its options."""
+
+    def decorate(command: Command) -> Command:
+        command.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
+        return command
+
+    return decorate
 
 
-def on_board(command: Callable[Concatenate[BoardOptions, ...], None]) -> Callable[..., None]:
-    """Give a command the options of `_board`, and pass it their values as its first argument."""
-    shared = inspect.signature(_board).parameters
-    _, *own = inspect.signature(command).parameters.values()
+def parameters(function: Callable[..., object]) -> list[inspect.Parameter]:
+    """List a function's parameters, with the `BoardOptions` in place of `**options`."""
+    found = list(inspect.signature(function).parameters.values())
+    if found and found[-1].kind is inspect.Parameter.VAR_KEYWORD:
+        found[-1:] = inspect.signature(Board.chosen).parameters.values()
+    return found
 
-    @functools.wraps(command, assigned=("__name__", "__doc__"))
+
+def for_typer(command: Command) -> Command:
+    """Declare each parameter that is annotated with a text as an option with that help."""
+
     def wrapper(**values: Any) -> None:
-        command(cast(BoardOptions, {name: values.pop(name) for name in shared}), **values)
+        command(**values)
 
-    parameters = [*own, *shared.values()]
-    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
+    declared = []
+    for each in parameters(command):
+        kind, note = get_args(each.annotation)
+        if isinstance(note, str):
+            flag = _FLAGS.get(each.name, each.name).replace("_", "-")
+            note = Option(f"--{flag}", help=note, metavar=flag.upper())
+        declared.append(each.replace(annotation=Annotated[_TYPES.get(kind, kind), note]))
+    wrapper.__signature__ = inspect.Signature(declared)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {each.name: each.annotation for each in declared}
+    wrapper.__doc__ = command.__doc__
     return wrapper

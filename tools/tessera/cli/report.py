@@ -3,31 +3,31 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
 from tessera.boards import Board
 from tessera.cli import console
-from tessera.cli import options as o
+from tessera.support import options as o
 
 
 def report(
-    out: Annotated[Path | None, Option(help="The page; beside bench.json by default.")] = None,
+    out: Annotated[Path | None, "The page; beside bench.json by default."] = None,
     board: o.BoardName = "verilator",
-    build: o.Build = o.BUILD,
+    build: o.Build = "build",
 ) -> None:
     """Write the results as one self-contained HTML page."""
     from tessera.report import page
 
-    console.out.print(f"See {page.write(Board(board, build), out)}")
+    console.out.print(f"See {page.write(Board.chosen(board=board, build=build), out)}")
 
 
 def plot_transpose(
-    out: Annotated[Path | None, Option(help="The picture; beside bench.json by default.")] = None,
+    out: Annotated[Path | None, "The picture; beside bench.json by default."] = None,
     board: o.BoardName = "verilator",
-    build: o.Build = o.BUILD,
+    build: o.Build = "build",
     config: o.Config = None,
 ) -> None:
     """Chart the cycles that `bench --only=transpose` measured."""
     from tessera.report import transposition
 
-    console.out.print(f"See {transposition.plot(Board(board, build, config=config), out)}")
+    console.out.print(
+        f"See {transposition.plot(Board.chosen(board=board, build=build, config=config), out)}"
+    )

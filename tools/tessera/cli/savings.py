@@ -5,12 +5,12 @@ from statistics import fmean
 from tessera.bench import savings as counting
 from tessera.boards import Board
 from tessera.cli import console
-from tessera.cli import options as o
+from tessera.support import options as o
 
 
-def savings(build: o.Build = o.BUILD) -> None:
+def savings(build: o.Build = "build") -> None:
     """Count the instructions and registers that each Xskiva instruction saves."""
-    for width, columns in counting.savings(Board(build_root=build).build).items():
+    for width, columns in counting.savings(Board.chosen(build=build).build).items():
         headings = [f"Xskiva, {width} bits"]
         rows: list[list[object]] = [[each.name] for each in columns[0]]
         rows.append(["mean"])

@@ -1,17 +1,18 @@
 """Commands that synthesise the RTL."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from tessera.boards import Board
 from tessera.cli import console
-from tessera.cli import options as o
-from tessera.cli.boards import Debug, Eval, Part, show_usage
+from tessera.cli.boards import Debug, Eval, show_usage
 from tessera.cli.verdicts import present
 from tessera.results import published
 from tessera.results.hardware import AreaResult, DatapathResult, FitResult
+from tessera.support import options as o
 from tessera.support.errors import TesseraError
 from tessera.synthesis import area as areas
 from tessera.synthesis import arx_comparison
@@ -39,11 +40,11 @@ Only bits per clock compare directly, and the slides do not say how they count c
 
 
 def area(
-    only: Annotated[str | None, Option(help="Designs, such as core+xmask.")] = None,
-    build: o.Build = o.BUILD,
+    only: Annotated[str | None, "Designs, such as core+xmask."] = None,
+    build: o.Build = "build",
 ) -> None:
     """Synthesise parts of the SoC and check their area."""
-    present(lambda: areas.area(Board(build_root=build).build, areas.select(only)), _show_areas)
+    present(lambda: areas.area(Board.chosen(build=build).build, areas.select(only)), _show_areas)
 
 
 def _show_areas(results: Sequence[AreaResult]) -> None:
@@ -52,26 +53,26 @@ def _show_areas(results: Sequence[AreaResult]) -> None:
         console.out.print("\nWhat is in RAM blocks is not in the cells or in their area.")
     if theirs := [(r.name, each) for r in results for each in published.AREA.get(r.name, ())]:
         console.out.print()
-        rows = [(name, each.source.short, each.text) for name, each in theirs]
+        rows = [(name, each.source, each.text) for name, each in theirs]
         console.print_table(["design", "paper", "published"], rows)
         console.out.print("\nOurs are from Yosys, mapped for least area. The papers used:")
-        for paper, method in {each.source.short: each.method for _, each in theirs}.items():
+        for paper, method in {each.source: each.method for _, each in theirs}.items():
             console.out.print(f"  {paper}: {method}")
     console.out.print(f"\nSee {results[0].stored_in}")
 
 
 def fit(
-    build: o.Build = o.BUILD,
+    build: o.Build = "build",
     seed: Annotated[int, Option(min=0, max=2**31 - 2, help="Seeds the placer.")] = 0,
     board: o.BoardName = "verilator",
     config: o.Config = None,
     baud: o.Baud = None,
     evaluation: Eval = 0,
     debug: Debug = 1,
-    part: Part = None,
+    part: o.Part = None,
 ) -> None:
     """Check that a board's design fits its FPGA, or the SoC alone an ECP5-85F at 35 MHz."""
-    chosen = Board(board, build, seed, config, baud=baud)
+    chosen = Board(board, Path(build), seed, config, baud=baud)
     if not chosen.simulated:
         used = fitting.fit_board(chosen, evaluation=bool(evaluation), part=part, debug=bool(debug))
         present(lambda: [used], lambda results: show_usage(chosen, results))
@@ -93,12 +94,12 @@ def _show_fit(results: Sequence[FitResult]) -> None:
 
 
 def compare_arx(
-    only: Annotated[str | None, Option(help="Datapaths, such as element-64 or quad-*.")] = None,
-    build: o.Build = o.BUILD,
+    only: Annotated[str | None, "Datapaths, such as element-64 or quad-*."] = None,
+    build: o.Build = "build",
     seed: Annotated[int, Option(min=0, max=2**31 - 2, help="Seeds operands and placer.")] = 0,
 ) -> None:
     """Compare the ARX element with fixed datapaths for Pi-Cipher's star, in speed and size."""
-    board, datapaths = Board(build_root=build, seed=seed), arx_comparison.select(only)
+    board, datapaths = Board.chosen(build=build, seed=seed), arx_comparison.select(only)
     present(lambda: arx_comparison.compare(board, datapaths), _show_datapaths)
 
 

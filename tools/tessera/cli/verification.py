@@ -7,20 +7,22 @@ from typer import Option
 
 from tessera.boards import Board
 from tessera.cli import console
-from tessera.cli import options as o
 from tessera.cli.verdicts import present
 from tessera.glitch import assessment
 from tessera.proofs import prover
 from tessera.results.hardware import ProofResult
 from tessera.results.leakage import GlitchResult
+from tessera.support import options as o
 
 
 def prove(
-    only: Annotated[str | None, Option(help="Proofs, such as xmask or xskiva/32.")] = None,
-    build: o.Build = o.BUILD,
+    only: Annotated[str | None, "Proofs, such as xmask or xskiva/32."] = None,
+    build: o.Build = "build",
 ) -> None:
     """Prove the extensions' instructions and the register file correct."""
-    present(lambda: prover.prove(Board(build_root=build).build, prover.select(only)), _show_proofs)
+    present(
+        lambda: prover.prove(Board.chosen(build=build).build, prover.select(only)), _show_proofs
+    )
 
 
 def _show_proofs(results: Sequence[ProofResult]) -> None:
@@ -31,15 +33,15 @@ def _show_proofs(results: Sequence[ProofResult]) -> None:
 
 
 def glitch(
-    only: Annotated[str | None, Option(help="Checks, such as b.add, 'fused-d4*' or nets.")] = None,
+    only: Annotated[str | None, "Checks, such as b.add, 'fused-d4*' or nets."] = None,
     traces: Annotated[
         int, Option(min=assessment.LEAST_TRACES, help="Traces of the campaign on the nets.")
     ] = assessment.TRACES,
-    build: o.Build = o.BUILD,
-    seed: Annotated[int, Option(min=0, help="Seeds the campaign on the nets.")] = 0,
+    build: o.Build = "build",
+    seed: o.Seed = 0,
 ) -> None:
     """Check the synthesised gadgets against probes that see glitches and transitions."""
-    folder, names = Board(build_root=build).build, assessment.select(only)
+    folder, names = Board.chosen(build=build, seed=seed).build, assessment.select(only)
     present(lambda: assessment.glitch(folder, names, traces, seed), _show_glitches)
 
 

@@ -71,7 +71,7 @@ STEPS = (
     *campaigns.STEPS,
     *(
         Step(f"area/{name}", _AREA_MINUTES.get(name, 2), f"area --only={name}", seeded=False)
-        for name in (design.name for design in area.DESIGNS)
+        for name in area.DESIGNS
     ),
     Step("compare-arx/all", 5, "compare-arx"),
     *(Step(f"fit/{config}", 6, f"fit --config={config}") for config in fit.DESIGNS),

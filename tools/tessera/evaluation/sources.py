@@ -5,7 +5,7 @@ from pathlib import Path
 from tessera.support.fingerprint import fingerprint
 from tessera.support.sources import FOLDERS, ROOT
 
-_PRESENTATION = ("data", "evaluation", "report", "published.py", "report.py", "evaluate.py")
+_PRESENTATION = ("data", "evaluation", "report", "report.py", "evaluate.py")
 _PACKAGE = Path(__file__).resolve().parents[1]
 
 
@@ -22,4 +22,4 @@ def digest(root: Path = ROOT, package: Path = _PACKAGE) -> str:
 
 def _is_source(name: Path) -> bool:
     litter = name.name.startswith((".", "#")) or name.name.endswith(("~", ".pyc"))
-    return not litter and name.suffix != ".md" and name.name != "baseline.csv"
+    return not litter and name.suffix != ".md" and name.stem not in ("baseline", "published")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import Annotated, Unpack
 
 from tessera.boards import Board, BoardOptions
 from tessera.campaign.runner import Runner
@@ -17,26 +17,26 @@ from tessera.results.faults import FaultResult
 from tessera.results.store import Store
 from tessera.spec import Operation
 from tessera.support import files, patterns
+from tessera.support import options as o
 from tessera.support.attempts import attempt_all
 from tessera.support.errors import TesseraError
-from tessera.support.options import File, require_within
 
 _MAIN_OPERATIONS = ("encrypt", "block", "permute")
 
 
 def inject_faults(
-    only: str | None = None,
+    only: o.Only = None,
     *,
-    model: str = "skip",
-    op: str | None = None,
-    injections: int | None = None,
-    window: str | None = None,
-    out: File | None = None,
-    replay: int | None = None,
-    waves: File | None = None,
-    folder: catalog.Folders = None,
-    scheduler: str | None = None,
-    workers: int | None = None,
+    model: Annotated[str, f"One of {', '.join(models.NAMES)}; or globs."] = "skip",
+    op: Annotated[str | None, "Operations; the main one by default."] = None,
+    injections: Annotated[int | None, "The size of a sample."] = None,
+    window: o.Window = None,
+    out: Annotated[o.File | None, "Write the wrong outputs, for phoenixAES."] = None,
+    replay: Annotated[int | None, "Repeat the run of this number."] = None,
+    waves: Annotated[o.File | None, "Write its waveforms to this VCD file."] = None,
+    folder: o.With = None,
+    scheduler: o.Scheduler = None,
+    workers: o.Workers = None,
     **options: Unpack[BoardOptions],
 ) -> list[FaultResult]:
     """Inject faults into the running RTL, as `make faults` does.
@@ -46,8 +46,8 @@ def inject_faults(
     """
     board = Board.chosen(**options)
     board.require_simulator("faults")
-    require_within(1, INJECTIONS=injections)
-    require_within(0, REPLAY=replay)
+    o.require_within(1, INJECTIONS=injections)
+    o.require_within(0, REPLAY=replay)
     if not only and not folder:
         raise TesseraError("name what to attack with ONLY= or --only, such as aes/sliced-d2r2t2")
     if waves and replay is None:

@@ -3,11 +3,10 @@
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from tessera.faults.campaign import Tally
 from tessera.faults.reference import FaultOutcome, Reference
-from tessera.support import files
+from tessera.support.plots import drawing
 
 _BINS = 120
 _STYLES = {
@@ -25,15 +24,13 @@ def plot_outcomes(path: Path, title: str, reference: Reference, tally: Tally) ->
     outcomes = np.array(tally.outcomes)
     width = reference.injector.cycles // _BINS + 1
     edges = np.arange(0, reference.injector.cycles + width, width)
-    figure = Figure(figsize=(11, 4), layout="constrained")
-    panel = figure.subplots()
-    labels, colours = zip(*_STYLES.values(), strict=True)
-    groups = [cycles[outcomes == outcome] for outcome in _STYLES]
-    panel.hist(groups, edges.tolist(), stacked=True, color=colours, label=labels)
-    wrong = np.unique(groups[0])
-    panel.plot(wrong, np.zeros(len(wrong)), "x", color="darkred", clip_on=False, markersize=4)
-    panel.set(xlabel="cycle after the trigger", ylabel="injections", xlim=(0, edges[-1]))
-    panel.set_title(title, parse_math=False)
-    figure.legend(loc="outside lower center", ncols=len(_STYLES), frameon=False)
-    with files.replacing(path) as partial:
-        figure.savefig(partial, format="png", dpi=100)
+    with drawing(path, 11, 4) as figure:
+        panel = figure.subplots()
+        labels, colours = zip(*_STYLES.values(), strict=True)
+        groups = [cycles[outcomes == outcome] for outcome in _STYLES]
+        panel.hist(groups, edges.tolist(), stacked=True, color=colours, label=labels)
+        wrong = np.unique(groups[0])
+        panel.plot(wrong, np.zeros(len(wrong)), "x", color="darkred", clip_on=False, markersize=4)
+        panel.set(xlabel="cycle after the trigger", ylabel="injections", xlim=(0, edges[-1]))
+        panel.set_title(title)
+        figure.legend(loc="outside lower center", ncols=len(_STYLES), frameon=False)

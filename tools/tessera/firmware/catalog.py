@@ -17,11 +17,11 @@ from tessera.firmware.description import DESCRIPTION
 from tessera.firmware.implementation import Implementation
 from tessera.firmware.sliced.variant import CIRCUIT
 from tessera.support.errors import TesseraError
+from tessera.support.options import Folders
 from tessera.support.sources import ROOT
 from tessera.toolchain.make import PLAIN_NAME
 
 # The folder or folders that hold a user's own ciphers
-Folders = str | PathLike[str] | Sequence[str | PathLike[str]] | None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """A folder with a copy of everything that goes into a board's FPGA."""
 
-import hashlib
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from pathlib import Path
 from tessera.boards import Board
 from tessera.support import files
 from tessera.support.errors import TesseraError
+from tessera.support.fingerprint import fingerprint
 from tessera.toolchain import executables, rtl, yosys
 from tessera.toolchain.make import Make
 
@@ -36,7 +36,7 @@ class Project:
         """Sum up all that decides the bitstream, given how the tools are run."""
         paths = [self.directory / source for source in self.design.sources]
         contents = [path.read_bytes() for path in [*paths, *self.directory.glob("pins.*")]]
-        return hashlib.sha256(repr((self.part, self.design, contents, recipe)).encode()).hexdigest()
+        return fingerprint(self.part, self.design, recipe, *contents)
 
 
 def choose_part(board: Board, part: str | None) -> str:
@@ -89,19 +89,8 @@ def _design(board: Board, listing: Path, directory: Path) -> yosys.Design:
     for source in sources + primitives:
         (directory / source).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(listing / source, directory / source)
-    gadgets = yosys.XMASK_GADGETS if parameters["XmaskField"] else yosys.BOOLEAN_GADGETS
-    if parameters["Fused"]:
-        gadgets += yosys.FUSED_GADGETS
-    family = board.settings["FAMILY"]
-    return yosys.Design(
-        board.name,
-        "top",
-        parameters,
-        gadgets if parameters["Xmask"] else (),
-        sources,
-        [f"TESSERA_{family.upper()}"],
-        primitives,
-    )
+    gadgets, defines = rtl.gadgets(parameters), [f"TESSERA_{board.settings['FAMILY'].upper()}"]
+    return yosys.Design(board.name, "top", parameters, gadgets, sources, defines, primitives)
 
 
 def _check_baud(clock_hz: int, baud: int) -> None:

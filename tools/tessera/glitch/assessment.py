@@ -16,11 +16,11 @@ from tessera.results.store import Store
 from tessera.support import files, patterns, progress, sources
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
-from tessera.toolchain import liberty, netlist, yosys
+from tessera.toolchain import liberty, netlist, rtl, yosys
 
 TRACES, LEAST_TRACES = 100_000, 1_000
 NETS, MASKS_OFF = "nets", "nets/masks-off"
-_GADGETS = {MASK_ALU: yosys.XMASK_GADGETS, FUSED_AND: yosys.FUSED_GADGETS}
+_PARAMETERS = {MASK_ALU: {"Xmask": 1, "XmaskField": 1}, FUSED_AND: {"Fused": 1}}
 
 
 def select(only: str | None) -> list[str]:
@@ -70,7 +70,8 @@ def synthesised(folder: Path, module: str) -> gates.Circuit:
     with files.locked(directory):
         if not kept.exists():
             (directory / liberty.FILE).write_text(library)
-            netlist.build(yosys.Design(module, module, gadgets=_GADGETS[module]), script, directory)
+            design = yosys.Design(module, module, gadgets=rtl.gadgets(_PARAMETERS[module]))
+            netlist.build(design, script, directory)
             for stale in directory.glob("netlist-*.json"):
                 stale.unlink()
             (directory / "flat.json").replace(kept)

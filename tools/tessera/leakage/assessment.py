@@ -1,40 +1,39 @@
 """Does it leak? The test of an implementation on the RTL, or of a file of traces."""
 
 from pathlib import Path
-from typing import Unpack
+from typing import Annotated, Unpack
 
 from tessera.boards import Board, BoardOptions
 from tessera.campaign.runner import Runner
-from tessera.firmware import catalog
 from tessera.leakage import recorded, simulated
 from tessera.results.leakage import LeakageResult
-from tessera.support.options import File, masks_are_on, refuse, require_within
+from tessera.support import options as o
 
 
 def assess_leakage(
-    only: str | None = None,
+    only: o.Only = None,
     *,
-    op: str | None = None,
-    traces: int | None = None,
-    order: int = 1,
-    masks: str | bool = "on",
-    power: str = "toggles",
-    window: str | None = None,
-    file: File | None = None,
-    folder: catalog.Folders = None,
-    scheduler: str | None = None,
-    workers: int | None = None,
+    op: o.Operations = None,
+    traces: Annotated[int | None, "Traces of all classes: 10,000, or all of a file."] = None,
+    order: Annotated[int, "Test orders 1 to this, which is at most 4."] = 1,
+    masks: o.Masks = "on",
+    power: Annotated[str, "What a probe counts: toggles or weight."] = "toggles",
+    window: o.Window = None,
+    file: o.TraceFile = None,
+    folder: o.With = None,
+    scheduler: o.Scheduler = None,
+    workers: o.Workers = None,
     **options: Unpack[BoardOptions],
 ) -> list[LeakageResult]:
     """Run a fixed-against-random t-test (TVLA), as `make leakage` does.
 
     There is a result for each operation, or for the `file`, at each order from 1 to `order`.
     """
-    board, masked = Board.chosen(**options), masks_are_on(masks)
-    require_within(simulated.FEWEST_TRACES, TRACES=traces)
-    require_within(1, 4, ORDER=order)
+    board, masked = Board.chosen(**options), o.masks_are_on(masks)
+    o.require_within(simulated.FEWEST_TRACES, TRACES=traces)
+    o.require_within(1, 4, ORDER=order)
     if file is not None:
-        refuse(
+        o.refuse(
             "FILE= tests recorded traces",
             **{"ONLY": only, "WITH": folder or None, "OP": op, "SCHEDULER": scheduler},
             MASKS=None if masked else masks,

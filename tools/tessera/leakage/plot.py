@@ -3,63 +3,54 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from matplotlib.figure import Figure
-
 from tessera.results.leakage import CurveResult
-from tessera.support import files
 from tessera.support.arrays import Array
+from tessera.support.plots import drawing
 
 _LINEAR_T = 60
 
 
 def plot_ranks(path: Path, title: str, counts: Sequence[int], ranks: Array) -> None:
     """Write a PNG, given ranks by byte and count."""
-    figure = Figure(figsize=(8, 4.5), layout="constrained")
-    panel = figure.subplots()
-    panel.plot(counts, ranks.T, color="0.7", linewidth=0.6)[0].set_label("each key byte")
-    panel.plot(counts, ranks.max(axis=0), color="tab:red", marker=".", label="the worst byte")
-    panel.set(xscale="log", yscale="log", ylim=(0.9, 300), xlabel="traces")
-    panel.set_ylabel("rank among 256 guesses")
-    panel.set_yticks([1, 4, 16, 64, 256], ["1", "4", "16", "64", "256"])
-    panel.set_title(title, parse_math=False)
-    panel.legend(loc="lower left")
-    with files.replacing(path) as partial:
-        figure.savefig(partial, format="png", dpi=100)
+    with drawing(path, 8, 4.5) as figure:
+        panel = figure.subplots()
+        panel.plot(counts, ranks.T, color="0.7", linewidth=0.6)[0].set_label("each key byte")
+        panel.plot(counts, ranks.max(axis=0), color="tab:red", marker=".", label="the worst byte")
+        panel.set(xscale="log", yscale="log", ylim=(0.9, 300), xlabel="traces")
+        panel.set_ylabel("rank among 256 guesses")
+        panel.set_yticks([1, 4, 16, 64, 256], ["1", "4", "16", "64", "256"])
+        panel.set_title(title)
+        panel.legend(loc="lower left")
 
 
 def plot_t(path: Path, title: str, window: range, t: Array, threshold: float) -> None:
     """Write a PNG with a panel for each order, given t by order and sample."""
-    figure = Figure(figsize=(11, 1.6 + 2 * len(t)), layout="constrained")
-    panels = figure.subplots(len(t), sharex=True, squeeze=False)[:, 0]
-    for order, (panel, values) in enumerate(zip(panels, t, strict=True), start=1):
-        panel.plot(window, values, linewidth=0.7, marker="." if len(window) == 1 else "")
-        for limit in (threshold, -threshold):
-            panel.axhline(limit, color="tab:red", linestyle="--")
-        if abs(values).max() > _LINEAR_T:
-            panel.set_yscale("symlog", linthresh=10)
-            panel.yaxis.set_major_formatter("{x:,.0f}")
-        panel.set_ylabel(f"order {order}: t")
-        panel.margins(x=0)
-    panels[0].set_title(f"{title}, threshold {threshold:.1f}", loc="left", parse_math=False)
-    panels[-1].set_xlabel("sample")
-    with files.replacing(path) as partial:
-        figure.savefig(partial, format="png", dpi=100)
+    with drawing(path, 11, 1.6 + 2 * len(t)) as figure:
+        panels = figure.subplots(len(t), sharex=True, squeeze=False)[:, 0]
+        for order, (panel, values) in enumerate(zip(panels, t, strict=True), start=1):
+            panel.plot(window, values, linewidth=0.7, marker="." if len(window) == 1 else "")
+            for limit in (threshold, -threshold):
+                panel.axhline(limit, color="tab:red", linestyle="--")
+            if abs(values).max() > _LINEAR_T:
+                panel.set_yscale("symlog", linthresh=10)
+                panel.yaxis.set_major_formatter("{x:,.0f}")
+            panel.set_ylabel(f"order {order}: t")
+            panel.margins(x=0)
+        panels[0].set_title(f"{title}, threshold {threshold:.1f}", loc="left")
+        panels[-1].set_xlabel("sample")
 
 
 def plot_curves(path: Path, curves: Sequence[CurveResult]) -> None:
     """Write a PNG of curves that share their order, signals and numbers of traces."""
     first = curves[0]
-    figure = Figure(figsize=(8, 4.5), layout="constrained")
-    panel = figure.subplots()
-    for each in curves:
-        panel.plot(each.traces, each.max_t, marker="o", label=each.label)
-    limits = [max(point) for point in zip(*(each.threshold for each in curves), strict=True)]
-    panel.plot(first.traces, limits, color="0.3", linestyle="--", marker="_", label="threshold")
-    panel.set(xscale="log", xlabel="traces", ylabel=f"order {first.order}: largest |t|")
-    panel.set_ylim(bottom=0)
-    panel.set_title(f"signals {first.signals}", loc="left", parse_math=False)
-    panel.grid(color="0.9")
-    for text in panel.legend(frameon=False).get_texts():
-        text.set_parse_math(False)
-    with files.replacing(path) as partial:
-        figure.savefig(partial, format="png", dpi=100)
+    with drawing(path, 8, 4.5) as figure:
+        panel = figure.subplots()
+        for each in curves:
+            panel.plot(each.traces, each.max_t, marker="o", label=each.label)
+        limits = [max(point) for point in zip(*(each.threshold for each in curves), strict=True)]
+        panel.plot(first.traces, limits, color="0.3", linestyle="--", marker="_", label="threshold")
+        panel.set(xscale="log", xlabel="traces", ylabel=f"order {first.order}: largest |t|")
+        panel.set_ylim(bottom=0)
+        panel.set_title(f"signals {first.signals}", loc="left")
+        panel.grid(color="0.9")
+        panel.legend(frameon=False)

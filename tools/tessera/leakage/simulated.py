@@ -17,7 +17,7 @@ from tessera.spec import Operation
 from tessera.support import patterns
 from tessera.support.attempts import attempt_all
 from tessera.support.errors import TesseraError
-from tessera.support.options import require_among
+from tessera.support.options import Folders, require_among
 from tessera.support.progress import log
 
 FEWEST_TRACES, USUAL_TRACES = 60, 10_000
@@ -41,9 +41,7 @@ class Settings:
         require_among(POWER_MODELS, POWER=self.power)
 
 
-def chosen_operations(
-    board: Board, only: str | None, folder: catalog.Folders, globs: str | None
-) -> Chosen:
+def chosen_operations(board: Board, only: str | None, folder: Folders, globs: str | None) -> Chosen:
     """Pair implementations with the operations named, or with all that handle no plain value."""
     if not only and not folder:
         raise TesseraError("name what to assess with ONLY= or --only, such as aes/ise-masked")

@@ -1,7 +1,12 @@
-"""The proofs, each with the bugs that it must find."""
+"""Reads proofs/claims.toml: the proofs, each with the bugs that it must find."""
 
+import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+
+from pydantic import TypeAdapter
+
+from tessera.support.sources import ROOT
 
 
 @dataclass(frozen=True)
@@ -31,66 +36,5 @@ class Proof:
         return self.name.partition("/")[0]
 
 
-PROOFS = (
-    Proof(
-        "xmask/linear",
-        "xmask",
-        [Bug("odd-source", "mask/mask_decoder.sv", "subtract = rs1[0];", "subtract = 0;", 1)],
-        {"Part": 0},
-    ),
-    Proof(
-        "xmask/adder",
-        "xmask",
-        [
-            Bug("nor", "mask/mask_adder.sv", "(and_i || step_q[5])", "step_q[5]", 2),
-            Bug("lost-share", "mask/mask_adder.sv", "_q <= step_q[6];", "_q <= step_q[5];", 8),
-        ],
-        {"Part": 1},
-    ),
-    Proof(
-        "xmask/field",
-        "xmask",
-        [Bug("own-domain", "mask/mask_alu.sv", "blinded[1-d]", "blinded[d]", 2)],
-        {"Part": 2},
-    ),
-    Proof(
-        "xmask/lemmas",
-        "lemmas",
-        [Bug("polynomial", "mask/byte_multiplier.sv", "1b1b1b1b", "1b1d1b1b")],
-        cycles=1,
-    ),
-    Proof(
-        "xskiva/32",
-        "xskiva",
-        [Bug("half-or", "skiva/skiva_alu.sv", "(logic_a | logic_b) &", "logic_a &")],
-        {"W": 32},
-        cycles=1,
-    ),
-    Proof(
-        "xskiva/64",
-        "xskiva",
-        [Bug("upper-fields", "skiva/skiva_decoder.sv", "imm[2] && imm[3]", "1'b0")],
-        {"W": 64},
-        cycles=1,
-    ),
-    Proof(
-        "xskiva/suband",
-        "suband",
-        [
-            Bug("partner", "skiva/fused_and.sv", "blinded[k][Other]", "blinded[k][d^1]", 1),
-            Bug("unflagged", "skiva/fused_domain.sv", " || quarters != 0", "", 2),
-        ],
-        cycles=3,
-    ),
-    Proof(
-        "registers/default",
-        "registers",
-        [Bug("odd-bank", "core/bank.sv", "[port].execute}", "[port].execute && !Odd}", 5)],
-    ),
-    Proof(
-        "registers/fused-debug",
-        "registers",
-        [Bug("no-stall", "core/control.sv", "needs_execute && flow_q.late", "1'b0", 4)],
-        {"Fused": 1, "Debug": 1},
-    ),
-)
+_CLAIMS = tomllib.loads((ROOT / "proofs" / "claims.toml").read_text())
+PROOFS = TypeAdapter(list[Proof]).validate_python(_CLAIMS["proofs"])

@@ -88,7 +88,7 @@ def quoted(theirs: Figure | None, unit: str) -> Cell:
     """Return a published figure with its source."""
     if theirs is None:
         return []
-    return text(f"{number(theirs.value)} {unit}", joined(theirs.source.short, theirs.note))
+    return text(f"{number(theirs.value)} {unit}", joined(theirs.source, theirs.note))
 
 
 def make(target: str, **options: str) -> str:

@@ -73,7 +73,7 @@ def faults(results: Sequence[FaultResult]) -> list[Table]:
         for r in results
     ]
     theirs = [
-        [cells.name(what), text(f"{each.value:g}%", joined(each.source.short, each.note))]
+        [cells.name(what), text(f"{each.value:g}%", joined(each.source, each.note))]
         for what, each in published.UNDETECTED_SKIPS.items()
     ]
     title = "Published: AES under instruction skips"
@@ -105,7 +105,7 @@ def area(results: Sequence[AreaResult]) -> list[Table]:
 
 def _published_area(design: str) -> Cell:
     theirs = published.AREA.get(design, ())
-    return [Item(each.text, f"{each.source.short}: {each.method}") for each in theirs]
+    return [Item(each.text, f"{each.source}: {each.method}") for each in theirs]
 
 
 def fit(results: Sequence[FitResult]) -> list[Table]:
@@ -130,7 +130,7 @@ def arx(results: Sequence[DatapathResult]) -> list[Table]:
     rows = []
     for r in results:
         slide = published.ARX.get(r.name)
-        theirs = published.Figure(slide.bits_per_clock, published.ARX_SLIDES) if slide else None
+        theirs = published.Figure(slide.bits_per_clock, "ARX slides") if slide else None
         measured = [
             *figures(r, r.cycles, r.bits_per_clock),
             cells.quoted(theirs, "per clock"),

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-
-from matplotlib.figure import Figure
+from typing import Any
 
 from tessera.boards import Board
 from tessera.results.cycles import CycleResult
 from tessera.results.store import Store
-from tessera.support import files
 from tessera.support.errors import TesseraError
+from tessera.support.plots import drawing
 
 SIZES = (2, 4, 8, 16, 32)
 # The markers are hollow and differ in size, so that equal curves both show.
@@ -26,15 +25,13 @@ def plot(board: Board, out: Path | None) -> Path:
     path = out or board.build / "transpose.png"
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise TesseraError(f"cannot write {path}: the name must end in .png, .svg or .pdf")
-    figure = draw(Store(CycleResult, board.build).read(), board.config or "default")
-    with files.replacing(path) as partial:
-        figure.savefig(partial, dpi=100)
+    with drawing(path, 10, 4.5) as figure:
+        draw(figure, Store(CycleResult, board.build).read(), board.config or "default")
     return path
 
 
-def draw(results: Sequence[CycleResult], config: str) -> Figure:
+def draw(figure: Any, results: Sequence[CycleResult], config: str) -> None:
     """Chart the results of one SoC configuration. Every point must be there."""
-    figure = Figure(figsize=(10, 4.5), layout="constrained")
     for panel, (op, title) in zip(figure.subplots(1, 2), _PANELS.items(), strict=True):
         for variant, (label, marker, size) in _VARIANTS.items():
             name = f"transpose/{variant}"
@@ -43,7 +40,6 @@ def draw(results: Sequence[CycleResult], config: str) -> Figure:
         panel.set(title=title, xlabel="K", ylabel="cycles", xticks=SIZES, ylim=(0, None))
         panel.grid(color="0.9")
         panel.legend(loc="upper left")
-    return figure
 
 
 def _cycles(results: Sequence[CycleResult], name: str, op: str, config: str) -> int:

@@ -25,7 +25,6 @@ class CycleResult(Result):
 
     @property
     def complaint(self) -> str | None:
-        """Why the verdict is bad, if it is."""
         return None if self.verified else f"the output of {self.name} {self.op} was not verified"
 
 
@@ -45,7 +44,6 @@ class AnswerResult(Result):
 
     @property
     def complaint(self) -> str | None:
-        """Why the verdict is bad, if it is."""
         return f"wrong answers for {self.file} from {self.name}" if self.failures else None
 
 

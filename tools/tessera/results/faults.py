@@ -73,7 +73,6 @@ class FaultResult(Result):
 
     @property
     def finding(self) -> bool:
-        """Whether a wrong output went unnoticed."""
         return self.undetected_wrong > 0
 
     @property
@@ -83,5 +82,4 @@ class FaultResult(Result):
 
     @property
     def complaint(self) -> str | None:
-        """Why the verdict is bad, if it is."""
         return f"wrong outputs went undetected in {self.name}" if self.finding else None

@@ -22,7 +22,6 @@ class AreaResult(Result):
 
     @property
     def complaint(self) -> str | None:
-        """Why the verdict is bad, if it is."""
         if self.limit_um2 is None or self.area_um2 <= self.limit_um2:
             return None
         return f"{self.name} takes {self.area_um2:,.0f} µm²; its limit is {self.limit_um2:,.0f}"
@@ -70,7 +69,6 @@ class DatapathResult(Result):
 
     @property
     def complaint(self) -> str | None:
-        """Why the verdict is bad, if it is."""
         if self.bits_per_clock >= self.target:
             return None
         rate = f"{self.bits_per_clock:.2f} bits per clock"
@@ -95,5 +93,4 @@ class ProofResult(Result):
 
     @property
     def complaint(self) -> str | None:
-        """Why the verdict is bad, if it is."""
         return None if self.verdict == self.expected else f"not as expected: {self.name}"

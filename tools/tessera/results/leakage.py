@@ -95,17 +95,14 @@ class LeakageResult(Result):
 
     @property
     def finding(self) -> bool:
-        """Whether it leaks."""
         return self.verdict == "leaks"
 
     @property
     def size(self) -> tuple[int, ...]:
-        """Its traces."""
         return (self.traces,)
 
     @property
     def complaint(self) -> str | None:
-        """Why the verdict is bad, if it is."""
         name = self.name if self.file else f"{self.name} {self.op}"
         if self.verdict != "inconclusive":
             return f"{name} leaks at order {self.order}" if self.finding else None
@@ -180,12 +177,10 @@ class GlitchResult(Result):
 
     @property
     def size(self) -> tuple[int, ...]:
-        """Its traces."""
         return (self.traces or 0,)
 
     @property
     def complaint(self) -> str | None:
-        """Why the verdict is bad, if it is."""
         if self.control and self.verdict != "leaks":
             return f"the control {self.name} is {self.verdict}, but must leak"
         if self.control or self.verdict in ("secure", "clean"):

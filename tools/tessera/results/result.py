@@ -41,7 +41,11 @@ class Model(BaseModel):
 
 
 class Result(Model):
-    """One measurement. Results that agree in the fields of `KEY` are of the same experiment."""
+    """One measurement. Results that agree in their `key` are of the same experiment.
+
+    `ok` says whether the verdict is good, and `complaint` why it is not. If the store keeps a
+    stronger result in its place, that is `outranked_by`.
+    """
 
     FILE: ClassVar[str]
     KEY: ClassVar[tuple[str, ...]] = ("name",)

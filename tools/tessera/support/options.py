@@ -1,12 +1,29 @@
-"""Checks the options that the commands and the Python functions share."""
+"""The options that commands and functions share, each with its help, and checks of options."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from numbers import Integral
 from os import PathLike
+from typing import Annotated
 
 from tessera.support.errors import TesseraError
 
 File = str | PathLike[str]
+Folders = File | Sequence[File] | None
+
+Only = Annotated[str | None, "Implementations: names or globs, separated by commas."]
+With = Annotated[Folders, "A folder with your own cipher, or several."]
+BoardName = Annotated[str, "The board, or the simulator."]
+Build = Annotated[File, "Where builds and results go."]
+Seed = Annotated[int, "Seeds all that is random."]
+Config = Annotated[str | None, "A SoC configuration other than the usual one."]
+Baud = Annotated[int | None, "A baud rate other than the board's usual one."]
+Operations = Annotated[str | None, "Operations: names or globs; all by default."]
+Masks = Annotated[str | bool, "on, or off for the positive control."]
+Window = Annotated[str | None, "FIRST:END, in cycles from the trigger."]
+TraceFile = Annotated[File | None, "Recorded traces: .npz, .cwp, .h5, .hdf5 or .trs."]
+Scheduler = Annotated[str | None, "The address of a Dask cluster to run on."]
+Workers = Annotated[int | None, "Local processes; one for each core by default."]
+Part = Annotated[str | None, "Which of the board's FPGAs, such as 35t."]
 
 
 def require_within(least: int, most: int | None = None, **options: int | None) -> None:

@@ -8,30 +8,17 @@ from tessera.results.result import origin
 from tessera.results.store import Store
 from tessera.support import files, patterns
 from tessera.support.errors import TesseraError
-from tessera.toolchain import liberty, netlist, yosys
-from tessera.toolchain.yosys import BOOLEAN_GADGETS, XMASK_GADGETS, Design
+from tessera.toolchain import liberty, netlist, rtl, yosys
+from tessera.toolchain.yosys import Design
 
-DESIGNS = (
-    Design("core", "core", {"Xmask": 0, "Xskiva": 0}),
-    Design("core+xskiva", "core", {"Xmask": 0}),
-    Design("core+xmask-cba", "core", {"XmaskField": 0, "Xskiva": 0}, BOOLEAN_GADGETS),
-    Design("core+xmask", "core", {"Xskiva": 0}, XMASK_GADGETS),
-    Design("core+xmask+xskiva", "core", {}, XMASK_GADGETS),
-    Design("core+xmask+xskiva+fused", "core", {"Fused": 1}, XMASK_GADGETS + yosys.FUSED_GADGETS),
-    Design("tdma", "tdma"),
-    Design("core+xskiva+tdma", "soc", {"Xmask": 0}, memories=("ram",)),
-    Design("arx", "arx", memories=("arx_memory",)),
-    Design("soc", "soc", {}, XMASK_GADGETS, memories=("ram",)),
-    Design("soc-quad", "soc", {"Harts": 4}, XMASK_GADGETS, memories=("ram",)),
-)
+DESIGNS = {name: Design(**fields) for name, fields in rtl.designs("area").items()}
 LIMITS_UM2 = {"core+xmask": 60_000 * liberty.GATE_UM2, "tdma": 80_000}
 ADDITION_LIMITS_UM2 = {"core+xskiva": 9_000}
 
 
 def select(only: str | None) -> list[Design]:
     """Choose designs by names or globs, separated by commas."""
-    designs = {design.name: design for design in DESIGNS}
-    return [designs[name] for name in patterns.choose("design", only or "*", designs)]
+    return [DESIGNS[name] for name in patterns.choose("design", only or "*", DESIGNS)]
 
 
 def area(build: Path, designs: Sequence[Design]) -> list[AreaResult]:

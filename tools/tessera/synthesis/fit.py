@@ -1,23 +1,15 @@
 """Checks the size and the frequency of the SoC on an ECP5-85F, or of a board's design."""
 
-from dataclasses import replace
-
 from tessera.boards import Board
 from tessera.fpga import bitstream, project, xilinx
 from tessera.results.hardware import FitResult
 from tessera.results.result import origin
 from tessera.results.store import Store
 from tessera.synthesis import routing
-from tessera.toolchain import yosys
+from tessera.toolchain import rtl, yosys
 
 REQUIRED_MHZ = 35
-SOC = yosys.Design("soc", "fit_top", {}, yosys.XMASK_GADGETS)
-# The configurations that are held to that clock without a board
-DESIGNS = {
-    "default": SOC,
-    "arx": replace(SOC, name="soc+arx", parameters={"Arx": 1}),
-    "fused": yosys.Design("soc+fused", SOC.top, {"Fused": 1}, (*SOC.gadgets, *yosys.FUSED_GADGETS)),
-}
+DESIGNS = {config: yosys.Design(**fields) for config, fields in rtl.designs("fit").items()}
 
 
 def fit(board: Board) -> FitResult:

@@ -54,18 +54,23 @@ class Harness:
 
     def command(self, letter: str, subcommand: int = 0, data: bytes = b"") -> bytes:
         """Make one exchange, and return the data of the reply."""
-        self.link.send(simpleserial.encode_request(letter, subcommand, data))
-        kind, payload = simpleserial.decode_reply(self.link.receive_frame())
+        self._send(letter, subcommand, data)
+        kind, payload = self._receive()
         reply = b""
         if kind == "r":
-            reply = payload
-            kind, payload = simpleserial.decode_reply(self.link.receive_frame())
+            reply, (kind, payload) = payload, self._receive()
         if kind != "e" or len(payload) != 1:
             raise TesseraError(f"the target did not acknowledge command {letter!r}")
         if payload[0]:
             reason = simpleserial.STATUS.get(payload[0], f"code {payload[0]}")
             raise TesseraError(f"the target refused command {letter!r}: {reason}")
         return reply
+
+    def _send(self, letter: str, subcommand: int, data: bytes) -> None:
+        self.link.send(simpleserial.encode_request(letter, subcommand, data))
+
+    def _receive(self) -> tuple[str, bytes]:
+        return simpleserial.decode_reply(self.link.receive_frame())
 
     def write(self, offset: int, data: bytes) -> None:
         """Write to the arena."""

@@ -57,6 +57,21 @@ def configs() -> dict[str, Config]:
     }
 
 
+def gadgets(parameters: Mapping[str, int]) -> list[str]:
+    """Name the masked gadgets that some parameters build in."""
+    needs = _read("designs.toml")["gadgets"]
+    return [name for name in needs if all(map(parameters.get, needs[name]))]
+
+
+def designs(table: str) -> dict[str, dict[str, Any]]:
+    """Return the fields of each design in a table of designs.toml."""
+    default = config("default").parameters
+    return {
+        name: {"name": name, "gadgets": gadgets({**default, **each.get("parameters", {})})} | each
+        for name, each in _read("designs.toml")[table].items()
+    }
+
+
 def config(name: str) -> Config:
     """Return the configuration that a user named."""
     if name not in (known := configs()):

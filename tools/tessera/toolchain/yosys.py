@@ -12,9 +12,6 @@ from tessera.support import progress
 from tessera.support.errors import TesseraError
 from tessera.toolchain import rtl
 
-BOOLEAN_GADGETS: tuple[str, ...] = ("mask_linear", "mask_carry")
-XMASK_GADGETS = (*BOOLEAN_GADGETS, "mask_field_mul")
-FUSED_GADGETS = ("fused_domain",)
 # The parameters of these tops are the fields of one config_t.
 _TAKE_A_CONFIG = ("core", "soc")
 

@@ -20,7 +20,7 @@ _GADGETS = (
 )
 _SLICED = ("sliced-d1r1t1", "sliced-d2r1t1", "sliced-d4r1t1", "fused-d2r1t1", "fused-d4r1t1")
 _TRANSPOSERS = ("plain", "skiva", "tdma")
-_MASKING_PAPER = {k: v for k, v in published.CYCLES.items() if v.source == published.MASKING_ISE}
+_MASKING_PAPER = {k: v for k, v in published.CYCLES.items() if v.source == "Masking ISE"}
 _SIZES = (2, 4, 8, 16, 32)
 
 
@@ -172,14 +172,14 @@ def transpose_layout(evidence: Evidence) -> Iterator[Row]:
 def savings(evidence: Evidence) -> Iterator[Row]:
     """Base instructions in place of one of Xskiva."""
     columns = [
-        evidence.results(SavingsResult, "savings/all", isa=isa) for isa in published.SAVINGS_ISAS
+        evidence.results(SavingsResult, "savings/all", isa=isa) for isa in published.SAVINGS["isas"]
     ]
-    for form, counts in published.SAVINGS.items():
+    for form, counts in published.SAVINGS["forms"].items():
         ours = [next(r.instructions for r in each if r.name == form) for each in columns]
         yield [f"`{form}`", *(f"{a} ({b})" for a, b in zip(ours, counts, strict=True))]
     for label, field, digits, theirs in (
-        ("Mean of all forms", "instructions", 1, published.SAVINGS_MEAN),
-        ("Mean register ratio", "register_ratio", 2, published.SAVINGS_REGISTER_RATIO),
+        ("Mean of all forms", "instructions", 1, published.SAVINGS["mean"]),
+        ("Mean register ratio", "register_ratio", 2, published.SAVINGS["register_ratio"]),
     ):
         means = [fmean(getattr(result, field) for result in each) for each in columns]
         yield [label, *(f"{a:.{digits}f} ({b})" for a, b in zip(means, theirs, strict=True))]

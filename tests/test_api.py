@@ -1,0 +1,138 @@
+"""The public functions: silent, with verdicts as values, and the same as their commands."""
+
+import inspect
+import shutil
+import subprocess
+import sys
+from functools import partial
+
+import numpy as np
+import pytest
+from typer.main import get_command
+
+import tessera
+from tessera.cli import app, options
+from tessera.support.sources import ROOT
+from tests.support import helpers
+from tests.support.aes_records import CIPHER, GOOD, PLAIN
+from tests.support.helpers import assert_bad_verdict, assert_refused, private_build
+
+COMMANDS = {
+    "bench": tessera.measure_cycles,
+    "kat": tessera.check_answers,
+    "leakage": tessera.assess_leakage,
+    "faults": tessera.inject_faults,
+    "capture": tessera.record_traces,
+}
+
+
+@pytest.fixture
+def build(tmp_path, capfd):
+    yield private_build(tmp_path)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_all_is_the_public_surface():
+    assert dir(tessera) == sorted(tessera.__all__)
+    assert all(inspect.getdoc(getattr(tessera, name)) for name in tessera.__all__)
+    with pytest.raises(AttributeError):
+        tessera.measure  # noqa: B018
+
+
+@pytest.mark.parametrize(("name", "function"), COMMANDS.items())
+def test_a_function_takes_its_commands_options(name, function):
+    theirs = {each.name: each.default for each in get_command(app.app).commands[name].params}
+    ours = {each.name: each.default for each in options.parameters(function)}
+    assert next(iter(ours)) == "only"
+    assert ours == {name: value for name, value in theirs.items() if "baseline" not in name}
+
+
+def test_wrong_answers_and_faults_are_values(build, tmp_path):
+    (tmp_path / "a.rsp").write_text(GOOD.replace(CIPHER, PLAIN))
+    (answers,) = tessera.check_answers("aes/plain", file=str(tmp_path / "a.rsp"), build=build)
+    assert (answers.ok, answers.passed, answers.records, len(answers.failures)) == (False, 1, 2, 1)
+    (faults,) = tessera.inject_faults("speck/plain", injections=np.int64(20), build=str(build))
+    assert (faults.ok, faults.injections) == (False, 20)
+    assert faults.undetected_wrong == sum(len(each.runs) for each in faults.undetected) > 0
+
+
+def test_traces_and_t_values_are_arrays(build, tmp_path):
+    record = partial(tessera.record_traces, window="0:110", out=tmp_path / "x.npz", build=build)
+    recording = record(traces=200, campaign="fixed-vs-random", workers=1)
+    assert (recording.traces.shape, recording.textin.shape) == ((200, 110), (200, 16))
+    (result,) = tessera.assess_leakage(file=recording.path, build=build)
+    assert (result.verdict, result.fixed, result.t.shape) == (
+        "leaks",
+        recording.fixed.sum(),
+        (110,),
+    )
+    assert np.abs(result.t).argmax() == result.leaks[0].sample
+
+    unread, _ = record(traces=2), record(traces=3)
+    with pytest.raises(tessera.TesseraError, match="has changed since"):
+        unread.traces  # noqa: B018
+
+
+def test_an_error_keeps_the_results_of_the_rest(build, tmp_path):
+    folder = shutil.copytree(ROOT / "examples" / "whiten", tmp_path / "whiten")
+    next(folder.glob("leaky/*.S")).write_text("frobnicate\n")
+    with pytest.raises(tessera.TesseraError, match="whiten/leaky") as failure:
+        tessera.measure_cycles(folder=folder, build=build)
+    assert [each.name for each in failure.value.results] == ["whiten/repaired"]
+    done = helpers.tessera("bench", f"--with={folder}", build=build)
+    assert_refused(done, "error: ", "whiten/leaky")
+    assert "whiten/repaired" in done.stdout
+
+
+def test_a_short_run_cannot_erase_a_leak_until_the_code_changes(build, tmp_path):
+    folder = shutil.copytree(ROOT / "examples" / "whiten", tmp_path / "whiten")
+    assess = partial(tessera.assess_leakage, "whiten/leaky", folder=folder, workers=1, build=build)
+    (long,) = assess(traces=1500)
+    assert (long.verdict, long.t.shape, round(long.t.max(), 2)) == (
+        "leaks",
+        (long.cycles,),
+        long.max_t,
+    )
+    arguments = "leakage", "--only=whiten/leaky", f"--with={folder}", "--traces=60", "--seed=1"
+    with pytest.MonkeyPatch.context() as blind:
+        blind.setattr("tessera.lab.blame.causes", lambda *_: [])
+        (short,) = assess(traces=60)
+        assert (short.verdict, short.ok, short.outranked_by) == ("clean", False, long)
+        assert_bad_verdict(helpers.tessera(*arguments, build=build), "the earlier result stands")
+
+    shutil.rmtree(folder / "leaky")
+    shutil.copytree(folder / "repaired", folder / "leaky", copy_function=shutil.copyfile)
+    (mended,) = assess(traces=60)
+    assert (mended.ok, mended.outranked_by) == (True, None)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "complaint"),
+    [
+        ({"traces": "many"}, "TRACES= takes a whole number"),
+        ({"traces": 1e4}, "TRACES= takes a whole number"),
+        ({"order": 0}, "ORDER= takes a whole number from 1 to 4"),
+        ({"masks": "no"}, "MASKS= takes on or off"),
+        ({"power": "volts"}, "POWER= takes toggles or weight"),
+        ({"seed": -1}, "SEED="),
+        ({"workers": 0}, "WORKERS="),
+        ({"board": "ulx3s"}, "needs the simulator"),
+        ({"file": "x.npz"}, "leave out ONLY="),
+    ],
+)
+def test_bad_keywords_are_refused(build, keywords, complaint):
+    with pytest.raises(tessera.TesseraError, match=complaint):
+        tessera.assess_leakage("aes/plain", build=build, **keywords)
+
+
+def test_a_script_needs_no_guard_to_use_workers(build, tmp_path):
+    call = f"tessera.inject_faults('speck/plain', model='flip', injections=600, build='{build}')"
+    (tmp_path / "script.py").write_text(f"import tessera\nprint({call}[0].injections)\n")
+    done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("600\n", "")
+
+
+def test_a_crash_is_no_verdict(monkeypatch):
+    monkeypatch.setattr("tessera.firmware.catalog.select", lambda *_: 1 / 0)
+    done = helpers.tessera("bench")
+    assert (done.returncode, "ZeroDivisionError" in done.stderr) == (2, True)
