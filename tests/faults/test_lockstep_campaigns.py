@@ -17,9 +17,16 @@ from tessera.serial import extensions
 from tessera.support.errors import TesseraError
 from tests.support.helpers import tessera, write_files
 from tests.support.implementations import select
-from tests.support.tiny_programs import DESCRIPTION, FRAME, RETURN, every_fault, inject, lines
+from tests.support.tiny_programs import (
+    DESCRIPTION,
+    FRAME,
+    LOCKSTEP,
+    RETURN,
+    every_fault,
+    inject,
+    lines,
+)
 
-LOCKSTEP = '#define LOCKSTEP_HARTS 2\n#include "lockstep.h"\n'
 HART_1 = "g_cluster.u_cluster.g_hart[1].u_core."
 DETECTED = FaultOutcome.DETECTED_CHANGED, FaultOutcome.DETECTED_UNCHANGED
 

@@ -1,28 +1,14 @@
 """The assembler macros and the C intrinsics of the custom instructions."""
 
-import struct
 
 import pytest
 
 from tessera.firmware.disassembly import CUSTOM, custom_instruction
 from tessera.support.errors import TesseraError
-from tessera.support.sources import ROOT
-from tessera.toolchain import executables
 from tests.support.helpers import tessera
+from tests.support.instructions import assemble
 
 OPERANDS = {"P": ["a0", "s2", "t5"], "R": ["a1", "t6", "ra"], "N": [None, None, "31"]}
-
-
-def assemble(folder, lines, width=32):
-    (folder / "a.s").write_text('.include "xmask.inc"\n' + "\n".join(lines) + "\n")
-    flags = [
-        f"-march=rv{width}im",
-        "-mabi=ilp32" if width == 32 else "-mabi=lp64",
-        f"-I{ROOT}/gadgets",
-    ]
-    executables.output(executables.GCC, *flags, "-c", "a.s", cwd=folder)
-    executables.output(executables.TARGET + "objcopy", "-Obinary", "a.o", "a.bin", cwd=folder)
-    return [word for (word,) in struct.iter_unpack("<I", (folder / "a.bin").read_bytes())]
 
 
 def example(name, odd=None):

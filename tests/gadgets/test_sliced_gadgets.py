@@ -9,12 +9,11 @@ from tessera.compiler.protection import Protection
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tests.gadgets.lane_model import is_strongly_non_interfering, leaks
-from tests.gadgets.test_macros import assemble
 from tests.support.helpers import private_build, tessera
+from tests.support.instructions import assemble
+from tests.support.slice_words import LAYOUTS, MASKED, encode, value
 
 PUBLISHED = ROOT / "examples" / "published-and"
-LAYOUTS = [each for each in Protection.every() if each.time_copies == 1]
-MASKED = [each for each in LAYOUTS if each.shares > 1]
 
 
 def select(layout, base_isa=False):
@@ -75,20 +74,6 @@ def test_and_and_refresh_are_strongly_non_interfering(tmp_path, shares):
 def test_a_gadget_that_the_layout_lacks_is_an_error(tmp_path, line, message):
     with pytest.raises(TesseraError, match=message):
         gadget(tmp_path, Protection(), line)
-
-
-def encode(layout, rng):
-    width = 32 // layout.copies
-    return rng.getrandbits(width) * (0xFFFFFFFF // (2**width - 1)) ^ layout.inversion
-
-
-def value(layout, word):
-    """Open a word, whose copies must agree. Each lane's value is at the place of its share 0."""
-    word ^= layout.inversion
-    width = 32 // layout.copies
-    assert word >> width == word % 2 ** (32 - width)
-    lanes = range(0, 32, layout.shares)
-    return sum(((word >> i) % 2**layout.shares).bit_count() % 2 << i for i in lanes)
 
 
 def run(folder, cases):

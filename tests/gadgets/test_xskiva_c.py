@@ -3,7 +3,6 @@
 import csv
 import json
 import random
-import struct
 import subprocess
 
 import pytest
@@ -13,30 +12,13 @@ from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.toolchain import executables
 from tests.support.helpers import assert_refused, tessera
+from tests.support.instructions import compile_intrinsics
 
 
 def read_vectors(vectors, width):
     with (vectors / f"xskiva{width}.csv").open() as file:
         rows = list(csv.DictReader(file))
     return [(Form(row["mnemonic"], int(row["imm"]) if row["imm"] else None), row) for row in rows]
-
-
-def compile_intrinsics(folder, width, expressions, *flags):
-    """Return the custom instructions in the object code."""
-    (folder / "a.c").write_text(
-        '#include "xskiva.h"\n'
-        + "".join(
-            f"slice_t f{i}(slice_t a, slice_t b) {{ (void)b; return {expression}; }}\n"
-            for i, expression in enumerate(expressions)
-        )
-    )
-    flags = [*compiler_flags(width), *flags, "-Wall", "-Wextra", "-Werror", f"-I{ROOT}/gadgets"]
-    executables.output(executables.GCC, *flags, "-c", "a.c", cwd=folder)
-    executables.output(
-        executables.TARGET + "objcopy", "-Obinary", "-j.text", "a.o", "a.bin", cwd=folder
-    )
-    words = struct.iter_unpack("<I", (folder / "a.bin").read_bytes())
-    return [word for (word,) in words if word & 0x7F == 0x0B]
 
 
 @pytest.mark.parametrize("width", [32, 64])

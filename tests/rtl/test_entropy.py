@@ -13,12 +13,12 @@ import pytest
 from tessera.support.sources import ROOT
 from tessera.toolchain.yosys import YOSYS, run_tool
 from tests.support.benches import build_bench
+from tests.support.emulated import SEED_CYCLE
 
 MIN_ENTROPY, FALSE_ALARM_BITS = 1 / 8, 20
 SAMPLES, WINDOW, BLOCK, LAGS = 2048, 1024, 256, 32
 POLYNOMIAL = 1 << 80 | 1 << 9 | 1 << 4 | 1 << 2 | 1
 LIKELIEST = 2**-MIN_ENTROPY
-SEED_CYCLE = 16_386
 SOURCES = [ROOT / "rtl/assertions.sv", *sorted(ROOT.glob("rtl/system/entropy*.sv"))]
 
 

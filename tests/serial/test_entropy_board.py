@@ -9,8 +9,7 @@ import pytest
 from tessera.firmware import images as firmware
 from tessera.serial import loader
 from tessera.serial.port import open_port
-from tests.rtl.test_entropy import SEED_CYCLE
-from tests.support.emulated import power_on, ulx3s_build  # noqa: F401
+from tests.support.emulated import SEED_CYCLE, power_on, ulx3s_build  # noqa: F401
 
 TDMA_NO_ENTROPY, TRAP_STATUS = 7, 255
 

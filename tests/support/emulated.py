@@ -38,3 +38,7 @@ def on(emulator):
     """The options that send a command to an emulated board."""
     board = emulator.board
     return f"--board={board.name}", f"--baud={board.baud_rate}", f"--port={board.port}"
+
+
+# The cycle after reset in which the entropy source seeds the generator
+SEED_CYCLE = 16_386

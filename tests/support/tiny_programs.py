@@ -48,3 +48,6 @@ def inject(reference, fault):
 def every_fault(reference, model, injections=None):
     campaign = FaultCampaign(reference, model, injections, None)
     return map(campaign.fault, range(len(campaign)))
+
+
+LOCKSTEP = '#define LOCKSTEP_HARTS 2\n#include "lockstep.h"\n'

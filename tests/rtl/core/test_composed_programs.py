@@ -10,7 +10,7 @@ from tessera.simulator.soc import build_simulator
 from tests.rtl.core.composed_model import MODES, NARROW_ACCESSES, REDUNDANT, SIMD, WIDE, Machine
 from tests.rtl.core.composed_programs import COUNTERS, LOG_AREA, UNMODELLED, WIDE_FORMS, generate
 from tests.rtl.core.model import BRANCHES, FORMS, MismatchError
-from tests.rtl.core.test_random_programs import EXTENSIONS, follow, run
+from tests.rtl.core.tracing import EXTENSIONS, follow, run
 
 # A longer campaign: COMPOSED_PROGRAMS=200 pytest tests/rtl/core/test_composed_programs.py
 PROGRAMS = int(os.environ.get("COMPOSED_PROGRAMS", "8"))

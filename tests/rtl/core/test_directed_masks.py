@@ -8,6 +8,7 @@ import pytest
 
 from tessera.simulator.soc import generator_seed
 from tests.rtl.core.directed import XMASK, assemble, batched, instruction, trace, written
+from tests.support.slice_words import rank
 
 PAIR_RESULTS = [name for name, kinds in XMASK.items() if kinds[0] == "P"]
 SHAREWISE = ("mask.a.add", "mask.a.sub")
@@ -36,17 +37,6 @@ def trivium(key, size):
 def keystream(seed, cycles):
     count = WORDS_PER_CYCLE * cycles
     return struct.unpack(f"<{count}I", trivium(generator_seed(seed), 4 * count))
-
-
-def rank(words):
-    """The dimension of the space that the words span over GF(2)."""
-    basis = []
-    for word in words:
-        for vector in basis:
-            word = min(word, word ^ vector)
-        if word:
-            basis.append(word)
-    return len(basis)
 
 
 def load(shares):

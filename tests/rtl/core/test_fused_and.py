@@ -9,8 +9,6 @@ from tessera.compiler.protection import Protection
 from tessera.firmware.disassembly import custom_instruction
 from tessera.serial import extensions
 from tessera.support.errors import TesseraError
-from tests.gadgets.test_sliced_gadgets import MASKED, encode, value
-from tests.gadgets.test_xskiva_c import compile_intrinsics
 from tests.rtl.core.directed import (
     EDGES,
     ILLEGAL_INSTRUCTION,
@@ -21,9 +19,10 @@ from tests.rtl.core.directed import (
     trace,
     written,
 )
-from tests.rtl.core.test_directed_masks import rank
-from tests.rtl.core.test_xskiva import INCLUDE, specified, sweep, words_of
+from tests.rtl.core.xskiva_sweep import INCLUDE, specified, sweep, words_of
 from tests.support.helpers import tessera
+from tests.support.instructions import compile_intrinsics
+from tests.support.slice_words import MASKED, encode, rank, value
 
 FORMS = list(product(MASKED, range(8)))
 A0, A1, T0 = 10, 11, 5

@@ -7,11 +7,10 @@ import pytest
 
 from tessera.faults.injector import FINISHED, MISMATCHED, REJOINED
 from tessera.faults.reference import Reference
-from tests.faults.test_lockstep_campaigns import LOCKSTEP
 from tests.rtl.core.directed import batched
 from tests.support.helpers import write_files
 from tests.support.implementations import select
-from tests.support.tiny_programs import DESCRIPTION, FRAME
+from tests.support.tiny_programs import DESCRIPTION, FRAME, LOCKSTEP
 
 # The first store follows its load at once, and -64 is also the number of a CSR.
 BODY = """

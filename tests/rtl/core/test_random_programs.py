@@ -4,62 +4,19 @@ import os
 
 import pytest
 
-from tessera.elf import RAM_BASE, RAM_BYTES
-from tessera.simulator.soc import Simulator, Stop, build_simulator
-from tests.rtl.core.model import FORMS, MCAUSE, Cause, MismatchError, Model, decode
+from tessera.elf import RAM_BASE
+from tessera.simulator.soc import build_simulator
+from tests.rtl.core.model import FORMS, Cause, MismatchError, Model, decode
 from tests.rtl.core.random_programs import ALL_EXTENSIONS, DATA, generate
+from tests.rtl.core.tracing import EXTENSIONS, follow, run
 
-EXTENSIONS = {
-    "default": ("xmask", "field", "masks-off", "xskiva", "tdma"),
-    "no-field": ("xmask", "masks-off", "xskiva", "tdma"),
-    "base": (),
-}
 # A longer campaign: RANDOM_PROGRAMS=1000 pytest tests/rtl/core/test_random_programs.py
 PROGRAMS = int(os.environ.get("RANDOM_PROGRAMS", "40"))
-
-
-def run(library, program, seed):
-    """Return the RTL's trace and its final RAM."""
-    simulator = Simulator(library, program.image, seed)
-    simulator.start_trace()
-    stop = simulator.run(200_000)
-    trace = simulator.take_trace()
-    return trace, simulator.peek(RAM_BASE, RAM_BYTES) if stop is Stop.EXITED else None
 
 
 def compare(program, config, trace, ram):
     """Raise at the first difference; return the instructions and the trap causes that occurred."""
     return follow(Model(program.image.memory, EXTENSIONS[config]), program, trace, ram)
-
-
-def follow(model, program, trace, ram):
-    seen = set()
-    for record in trace:
-        if model.pc == program.end:
-            break
-        pc, writes = model.pc, {r: value for r, value in record.writes().items() if r}
-        model.step(writes)
-        name = model.form.name if model.form else "no instruction"
-        word = record.word if model.word is None else model.word
-        expected = (pc, word, model.trapped, model.writes)
-        actual = (record.pc, record.word, bool(record.trapped), writes)
-        if actual != expected:
-            raise MismatchError(
-                f"{program.image.path}, cycle {record.cycle}, {name}:\n"
-                f"  model {describe(*expected)}\n  core  {describe(*actual)}"
-            )
-        seen.add(Cause(model.csrs[MCAUSE]) if model.trapped else name)
-    if model.pc != program.end or ram is None:
-        raise MismatchError(f"{program.image.path} did not end; it reached {model.pc:#x}")
-    if ram != model.ram:
-        offset = next(i for i, byte in enumerate(ram) if byte != model.ram[i])
-        raise MismatchError(f"{program.image.path}: RAM differs at {RAM_BASE + offset:#x}")
-    return seen
-
-
-def describe(pc, word, trapped, writes):
-    effects = [f"x{register}={value:08x}" for register, value in writes.items()]
-    return " ".join([f"{pc:08x}: {word:08x}", *effects, *["trap"] * trapped])
 
 
 @pytest.mark.parametrize("config", EXTENSIONS)

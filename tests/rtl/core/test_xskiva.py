@@ -11,12 +11,11 @@ from tessera.firmware.disassembly import custom_instruction
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.toolchain import executables
-from tests.gadgets import test_macros
 from tests.rtl.core.directed import accepted, assemble, costs, trace, written
-from tests.rtl.core.xskiva_model import OPCODE, operations
+from tests.rtl.core.xskiva_model import operations
+from tests.rtl.core.xskiva_sweep import INCLUDE, specified, sweep, word, words_of
 from tests.support.benches import build_bench
 
-INCLUDE = '.include "xskiva.inc"'
 WIDTHS = (32, 64)
 SUBAND = 6  # its funct3
 
@@ -24,14 +23,6 @@ SUBAND = 6  # its funct3
 def text(operation):
     """An instruction that writes a0 and reads a3 and a4."""
     return f"{operation.mnemonic} a0, a3, {operation.imm or 'a4'}"
-
-
-def word(operation):
-    return operation.match | 10 << 7 | 13 << 15 | (0 if operation.imm else 14 << 20)
-
-
-def words_of(folder, lines, width):
-    return test_macros.assemble(folder, [INCLUDE, *lines], width)
 
 
 @pytest.fixture(scope="module")
@@ -97,19 +88,6 @@ def test_ftchk_passes_good_copies_and_finds_every_flipped_bit(execute, width):
 def test_every_instruction_takes_one_cycle_and_forwards_its_result(board, tmp_path):
     lines = [f"addi a3, a0, 1; {text(o)}; mv a4, a0" for o in operations(32).values()]
     assert costs(trace(board, assemble(tmp_path, [INCLUDE, *lines]))) == [1] * len(lines)
-
-
-def sweep():
-    """Every immediate and funct3 of the opcode."""
-    fields = product(range(4096), range(8))
-    return [top << 20 | 13 << 15 | funct3 << 12 | 10 << 7 | OPCODE for top, funct3 in fields]
-
-
-def specified(width):
-    return {
-        word(operation) & ~(31 << 20) | rs2 << 20 if operation.imm is None else word(operation)
-        for operation, rs2 in product(operations(width).values(), range(32))
-    }
 
 
 def test_exactly_the_specified_words_are_legal_on_the_core(board, tmp_path):
