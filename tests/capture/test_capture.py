@@ -39,7 +39,7 @@ def test_fixed_against_random_has_the_fixed_inputs_of_a_board(board, aes, tmp_pa
     assert 25 < traces.fixed.sum() < 55
     assert 25 < np.diff(traces.fixed).sum() < 55
     assert len(np.unique(traces.textin, axis=0)) == 1 + (~traces.fixed).sum()
-    fixed = Queue(aes, aes.cipher.operation("encrypt"), settings, board.seed)._fixed
+    fixed = Queue(aes, aes.cipher.operation("encrypt"), settings, board.seed).inputs.fixed
     assert {row.tobytes() for row in traces.textin[traces.fixed]} == {fixed["plaintext"]}
     assert {row.tobytes() for row in traces.key} == {fixed["key"]}
 

@@ -1,6 +1,5 @@
 """The assembler macros and the C intrinsics of the custom instructions."""
 
-
 import pytest
 
 from tessera.firmware.disassembly import CUSTOM, custom_instruction

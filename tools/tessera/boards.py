@@ -97,6 +97,13 @@ class Board:
         """Where its builds and results go."""
         return self.build_root / self.name
 
+    def design_variables(self, *, evaluation: bool, debug: bool) -> dict[str, str]:
+        """Return what make needs to know of an FPGA board's design."""
+        soc = rtl.config(self.config or "default").assignments
+        numbers = {"CLOCK_HZ": self.clock_hz, "BAUD": self.baud_rate}
+        numbers |= {"EVAL": int(evaluation), "DEBUG": int(debug)}
+        return {"BOARD": self.name, "PARAMETERS": soc} | {k: str(v) for k, v in numbers.items()}
+
     def require_simulator(self, what: str) -> None:
         """Refuse something that looks inside the SoC, unless this is the simulator."""
         if not self.simulated:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tessera.boards import SIMULATOR, Board
 from tessera.support.errors import TesseraError
-from tessera.toolchain import executables, rtl, verilator
+from tessera.toolchain import executables, verilator
 
 _FEWEST_CLOCKS_PER_BIT = 4
 
@@ -70,9 +70,7 @@ def build_emulator(board: Board, *, evaluation: bool = False, debug: bool = True
         raise TesseraError(f"the clock of {board.name} allows {most:,} baud, not {baud:,}")
     executables.require_firmware_tools()
     name = f"{config}-{baud}{'-eval' if evaluation else ''}{'' if debug else '-no-debug'}"
-    variables = {"BOARD": board.name, "CLOCK_HZ": str(board.clock_hz), "BAUD": str(baud)}
-    variables |= {"PARAMETERS": rtl.config(config).assignments}
-    variables |= {"EVAL": str(int(evaluation)), "DEBUG": str(int(debug))}
+    variables = board.design_variables(evaluation=evaluation, debug=debug)
     what, directory = f"the emulator ({board.name}, {name})", board.build / "emulators" / name
     simulators = board.build_root / SIMULATOR / "simulators"
     verilator.build(what, "sim/emulator/emulator.mk", directory, simulators, **variables)

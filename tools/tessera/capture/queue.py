@@ -9,10 +9,10 @@ import numpy as np
 from tessera.capture.settings import CaptureSettings
 from tessera.firmware.implementation import Implementation
 from tessera.firmware.layout import ARENA_BYTES, Layout
-from tessera.spec import Input, Operation, Output, Slices, Values
+from tessera.spec import Input, Operation, Output, Slices
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
-from tessera.target import session
+from tessera.target.campaign_inputs import CampaignInputs
 from tessera.target.harness import Harness, pack_calls
 
 _VARIED, _ARITHMETIC, _OUTPUT = 1, 2, 4
@@ -55,10 +55,9 @@ class Queue:
     ) -> None:
         self._implementation, self.operation, self._settings = implementation, operation, settings
         self._varied = settings.varied(operation)
-        rng = np.random.default_rng(seed)
-        self._fixed = session.draw_fixed_inputs(implementation, operation, rng)
+        self.inputs = CampaignInputs(implementation, operation, seed)
         self._rng = np.random.default_rng([seed, *b"queue"])
-        self._layout = Layout(operation, implementation.shares, self._fixed)
+        self._layout = Layout(operation, implementation.shares, self.inputs.fixed)
         self.derived = not operation.prepare and all(
             not isinstance(each.sharing, Slices) and each.size % 4 == 0 for each in operation.inputs
         )
@@ -86,7 +85,7 @@ class Queue:
         buffers: list[Input | Output] = [*operation.inputs, *operation.outputs]
         target.command("Q", 0, b"".join(map(self._describe, buffers)))
         if self.derived:
-            self._send(target, self._all_fixed(1), None)
+            self._send(target, self.inputs.all_fixed(1), None)
 
     def _describe(self, buffer: Input | Output) -> bytes:
         name = buffer.name
@@ -103,12 +102,7 @@ class Queue:
         if self.derived:
             target.command("G", self._settings.interleaved, seed + struct.pack("<I", count))
             return batch
-        if self.operation.prepare:
-            for trace in range(count):
-                values = self._values(batch.inputs, trace)
-                values = session.prepared(self._implementation, self.operation, values)
-                for name, rows in batch.inputs.items():
-                    rows[trace] = np.frombuffer(values[name], np.uint8)
+        self.inputs.prepare(batch.inputs, count)
         self._send(target, batch.inputs, self._rng if self._settings.masks else None)
         return batch
 
@@ -117,16 +111,10 @@ class Queue:
         words = np.fromiter(xoshiro128(seed), "<u4", count * (1 + sum(lengths))).reshape(count, -1)
         coins, *noises, _ = np.split(words, np.cumsum([1, *lengths]), axis=1)
         fixed = (coins[:, 0] >> 31 == 1) & self._settings.interleaved
-        inputs = self._all_fixed(count)
+        inputs = self.inputs.all_fixed(count)
         for each, noise in zip(self._varied, noises, strict=True):
             inputs[each.name][~fixed] ^= noise.copy().view(np.uint8)[~fixed, : each.size]
         return Batch(fixed, inputs)
-
-    def _all_fixed(self, count: int) -> dict[str, Array]:
-        return {
-            each.name: np.tile(np.frombuffer(self._fixed[each.name], np.uint8), (count, 1)).copy()
-            for each in self.operation.inputs
-        }
 
     def _send(
         self, target: Harness, inputs: Mapping[str, Array], masks: np.random.Generator | None
@@ -158,10 +146,5 @@ class Queue:
             arenas[:, self._layout.spans[name]] = np.frombuffer(data, np.uint8).reshape(count, size)
         outputs = [self._layout.outputs(arena, arena) for arena in arenas]
         for trace, actual in enumerate(outputs):
-            values = self._values(batch.inputs, trace)
-            expected = session.host_call(self._implementation, self.operation.model, values)
-            session.compare({k: v for k, v in expected.items() if k != "result"}, actual)
+            self.inputs.verify(batch.inputs, trace, actual)
         return outputs
-
-    def _values(self, inputs: Mapping[str, Array], trace: int) -> Values:
-        return {**self._fixed, **{name: rows[trace].tobytes() for name, rows in inputs.items()}}

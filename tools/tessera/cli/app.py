@@ -6,17 +6,15 @@ import traceback
 import typer
 
 from tessera.cli import (
-    arx,
     boards,
     capture,
-    compiler,
     console,
-    debug,
     evaluate,
     faults,
     firmware,
     leakage,
     options,
+    programs,
     report,
     savings,
     sources,
@@ -34,15 +32,15 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 _COMMANDS = (
-    *(firmware.bench, firmware.kat, firmware.run, leakage.leakage, leakage.curve, faults.faults),
-    *(capture.capture, capture.cpa, arx.arx_asm, debug.debug, verification.prove),
+    *(firmware.bench, firmware.kat, programs.run, leakage.leakage, leakage.curve, faults.faults),
+    *(capture.capture, capture.cpa, programs.arx_asm, programs.debug, verification.prove),
     *(verification.glitch, boards.bitstream, boards.flash, boards.emulate, synthesis.area),
     *(synthesis.fit, synthesis.compare_arx, savings.savings, report.report, report.plot_transpose),
     *(sources.root, sources.generate),
 )
 _NAMED: dict[str, options.Command] = {
     **{each.__name__.replace("_", "-"): each for each in _COMMANDS},
-    "compile": compiler.compile_verilog,
+    "compile": programs.compile_verilog,
     "list": sources.list_implementations,
     "evaluate": evaluate.evaluate,
     "campaigns": evaluate.campaigns,

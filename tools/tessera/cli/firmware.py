@@ -1,23 +1,19 @@
 """Commands that run firmware and check what it answers."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
-from typer import Argument, Exit
+from typer import Exit
 
 import tessera
 from tessera.bench import baseline as baselines
-from tessera.boards import Board, BoardOptions
+from tessera.boards import BoardOptions
 from tessera.cli import console
 from tessera.cli.options import like
 from tessera.cli.verdicts import BAD_VERDICT, present
-from tessera.firmware import catalog
 from tessera.results.cycles import AnswerResult, CycleResult
 from tessera.support import options as o
-from tessera.support.errors import TesseraError
-from tessera.target import run as running
 
 _FAILURES_SHOWN = 5
 _COLUMNS = {
@@ -71,37 +67,3 @@ def _show_answers(results: Sequence[AnswerResult]) -> None:
         for line in (*each.unchecked, *each.failures[:_FAILURES_SHOWN]):
             console.out.print(line)
         console.out.print(passed + where[each.emulated])
-
-
-def run(
-    source: Annotated[Path | None, Argument(help="A .c, .S or ELF file.")] = None,
-    src: Annotated[Path | None, "The same, as an option."] = None,
-    only: Annotated[str | None, "Implementations to link with it."] = None,
-    folder: o.With = None,
-    waves: Annotated[Path | None, "Write waveforms to this VCD file."] = None,
-    trace: Annotated[Path | None, "Write an instruction trace to this file."] = None,
-    uart_input: Annotated[Path | None, "A file to send to the UART."] = None,
-    **options: Unpack[BoardOptions],
-) -> None:
-    """Build and run your own program, and show its UART."""
-    board, program, last = Board.chosen(**options), source or src, b"\n"
-    if program is None:
-        raise TesseraError("name the program with SRC= or as an argument")
-    libraries = catalog.select(board.build, only, folder) if only or folder else []
-
-    def show(output: bytes) -> None:
-        nonlocal last
-        last = output[-1:] or last
-        sys.stdout.buffer.write(output)
-        sys.stdout.buffer.flush()
-
-    try:
-        ending = running.run(
-            board, program, libraries, show, waves=waves, trace=trace, uart_input=uart_input
-        )
-    finally:
-        if last != b"\n":  # the closing message gets a line of its own
-            console.err.print()
-    console.err.print(ending.message)
-    if not ending.ok:
-        raise Exit(BAD_VERDICT)

@@ -13,7 +13,7 @@ from tessera.support.options import File, Folders
 Command = Callable[..., None]
 
 # Where a flag is not its parameter's name
-_FLAGS = {"folder": "with", "evaluation": "eval", "uart_input": "input", "listing": "list"}
+_FLAGS = {"folder": "with", "evaluation": "eval", "listing": "list", "settings": "set"}
 # Where Python takes more kinds of value than a command line has
 _TYPES: dict[object, object] = {
     File: Path,

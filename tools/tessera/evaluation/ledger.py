@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tessera.evaluation.step import Step
-from tessera.results.kinds import KINDS
+from tessera.results import KINDS
 from tessera.results.result import Result
 from tessera.results.store import Store
 from tessera.support import files

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from tessera.evaluation import campaigns
 from tessera.evaluation.campaigns import SLICED_CIPHERS, each, leakage
 from tessera.evaluation.step import Control, Size, Step
+from tessera.firmware.catalog import TITLES
 from tessera.glitch import assessment
 from tessera.support import patterns
 from tessera.synthesis import area, fit
 
 BOARDS = ("ulx3s", "arty-a7", "cw305", "cw312-a35", "sasebo-giii")
-CIPHERS = ("aes", "sm4", "speck", "sparx", "chacha20", "ascon", "gift")
+CIPHERS = tuple(TITLES)
 MASKINGS = ("plain", "isa-masked", "ise-masked")
 
 _AREA_MINUTES = {"arx": 0.5, "tdma": 1, "soc-quad": 10}

@@ -21,8 +21,6 @@ from tessera.support import options as o
 from tessera.support.attempts import attempt_all
 from tessera.support.errors import TesseraError
 
-_MAIN_OPERATIONS = ("encrypt", "block", "permute")
-
 
 def inject_faults(
     only: o.Only = None,
@@ -101,7 +99,7 @@ def _operations(implementation: Implementation, globs: str | None, model: str) -
     known = {operation.name: operation for operation in implementation.cipher.operations}
     if globs:
         return [known[name] for name in patterns.choose("operation", globs, known)]
-    main = next((name for name in _MAIN_OPERATIONS if name in known), next(iter(known)))
+    main = next((name for name in catalog.MAIN_OPERATIONS if name in known), next(iter(known)))
     # Plain bytes have one copy, so the models of data leave out the conversions.
     return [known[main] if model in models.DAMAGE else known.get(f"{main}-bytes", known[main])]
 

@@ -21,7 +21,10 @@ from tessera.support.options import Folders
 from tessera.support.sources import ROOT
 from tessera.toolchain.make import PLAIN_NAME
 
-# The folder or folders that hold a user's own ciphers
+# The ciphers of the headline tables, and the operation that stands for a cipher: the first it has
+TITLES = {"aes": "AES-128", "sm4": "SM4", "speck": "Speck-64/128", "sparx": "Sparx-64/128"}
+TITLES |= {"chacha20": "ChaCha20", "ascon": "Ascon", "gift": "GIFT-128"}
+MAIN_OPERATIONS = ("encrypt", "block", "permute")
 
 
 @dataclass(frozen=True)

@@ -63,14 +63,7 @@ def opened(board: Board, part: str | None, *, evaluation: bool, debug: bool) -> 
     options = {"eval": evaluation, "nodebug": not debug}
     name = "-".join([config, part, *(word for word, chosen in options.items() if chosen)])
     directory = board.build / "synthesis" / name
-    variables = {
-        "BOARD": board.name,
-        "PARAMETERS": rtl.config(config).assignments,
-        "CLOCK_HZ": str(board.clock_hz),
-        "BAUD": str(board.baud_rate),
-        "EVAL": str(int(evaluation)),
-        "DEBUG": str(int(debug)),
-    }
+    variables = board.design_variables(evaluation=evaluation, debug=debug)
     listing = board.build / "synthesis" / "design" / name
     with files.locked(directory):
         Make("boards/common/design.mk", listing, variables).run("Gathering the sources", "design")

@@ -13,10 +13,10 @@ from tessera.lab.recorder import Columns, Recorder, Stimulus
 from tessera.lab.stages import Stage
 from tessera.simulator.paused import KEPT
 from tessera.simulator.soc import SEED_BYTES
-from tessera.spec import Operation, Values
+from tessera.spec import Operation
 from tessera.support import patterns
 from tessera.support.arrays import Array
-from tessera.target import session
+from tessera.target.campaign_inputs import CampaignInputs
 from tessera.target.session import Session
 
 # The classes of a campaign: all secrets random, all zero, and all fixed at seeded values.
@@ -50,9 +50,9 @@ class Experiment:
         self.masks, self.power, self.weights = masks, power, power == "weight"
         checked = Session(board, implementation)
         self.image = checked.image
-        self._fixed = session.draw_fixed_inputs(implementation, operation, checked.rng)
-        checked.check(operation, self._fixed)
-        self.layout = Layout(operation, implementation.shares, self._fixed)
+        self._inputs = CampaignInputs(implementation, operation, board.seed)
+        checked.check(operation, self._inputs.fixed)
+        self.layout = Layout(operation, implementation.shares, self._inputs.fixed)
         self.session = checked
         self._start()
 
@@ -76,41 +76,24 @@ class Experiment:
 
     def draw(self, classes: Array, rng: np.random.Generator, held: Sequence[str] = ()) -> Batch:
         """Choose inputs for traces of the given classes. Public and `held` inputs never vary."""
-        inputs = {}
+        inputs = self._inputs.all_fixed(len(classes))
         for each in self.operation.inputs:
-            fixed = np.frombuffer(self._fixed[each.name], np.uint8)
-            inputs[each.name] = rows = np.tile(fixed, (len(classes), 1)).copy()
             if each.secret and each.name not in held:
+                rows = inputs[each.name]
                 noise = rng.integers(0, 256, rows.shape, np.uint8)
                 rows[classes == RANDOM] = noise[classes == RANDOM]
                 rows[classes == ZEROS] = 0
-        if self.operation.prepare:
-            self._prepare(inputs, len(classes))
+        self._inputs.prepare(inputs, len(classes))
         # Outputs start as zeros: a store over noise would hide what it stored.
         arenas = np.zeros((len(classes), self.layout.size), np.uint8)
         self.layout.fill(arenas, inputs, rng if self.masks else None)
         seeds = rng.integers(0, 256, (len(classes), SEED_BYTES), np.uint8)
         return Batch(classes, inputs, Stimulus(arenas, seeds))
 
-    def _prepare(self, inputs: Mapping[str, Array], count: int) -> None:
-        known: dict[tuple[object, ...], Values] = {}
-        for trace in range(count):
-            values = self._values(inputs, trace)
-            key = tuple(values.values())
-            if key not in known:
-                known[key] = session.prepared(self.implementation, self.operation, values)
-            for name, rows in inputs.items():
-                rows[trace] = np.frombuffer(known[key][name], np.uint8)
-
-    def _values(self, inputs: Mapping[str, Array], trace: int) -> Values:
-        return {**self._fixed, **{name: rows[trace].tobytes() for name, rows in inputs.items()}}
-
     def verify(self, batch: Batch, trace: int, arena: Array) -> dict[str, bytes]:
         """Return the outputs of a trace, after comparing them with the host model."""
-        values = self._values(batch.inputs, trace)
-        expected = session.host_call(self.implementation, self.operation.model, values)
         outputs = self.layout.outputs(batch.stimulus.arenas[trace], arena)
-        session.compare({k: v for k, v in expected.items() if k != "result"}, outputs)
+        self._inputs.verify(batch.inputs, trace, outputs)
         return outputs
 
     def window(self, text: str | None) -> range:

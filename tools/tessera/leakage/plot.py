@@ -1,12 +1,15 @@
-"""Plots key ranks, the t-values of a trace file, and t against traces."""
+"""Plots key ranks, t-values, and t against traces."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 
 from tessera.results.leakage import CurveResult
 from tessera.support.arrays import Array
 from tessera.support.plots import drawing
 
+# A name is written where its function runs for this much of the window, or for the first time.
+_LABEL_ROOM = 0.03
 _LINEAR_T = 60
 
 
@@ -23,21 +26,43 @@ def plot_ranks(path: Path, title: str, counts: Sequence[int], ranks: Array) -> N
         panel.legend(loc="lower left")
 
 
-def plot_t(path: Path, title: str, window: range, t: Array, threshold: float) -> None:
-    """Write a PNG with a panel for each order, given t by order and sample."""
+def plot_t(
+    path: Path, title: str, window: range, t: Array, threshold: float, functions: Sequence[str] = ()
+) -> None:
+    """Write a panel for each order: t by sample, or |t| by cycle with the function of each."""
     with drawing(path, 11, 1.6 + 2 * len(t)) as figure:
         panels = figure.subplots(len(t), sharex=True, squeeze=False)[:, 0]
         for order, (panel, values) in enumerate(zip(panels, t, strict=True), start=1):
             panel.plot(window, values, linewidth=0.7, marker="." if len(window) == 1 else "")
-            for limit in (threshold, -threshold):
+            for limit in [threshold] if functions else [threshold, -threshold]:
                 panel.axhline(limit, color="tab:red", linestyle="--")
-            if abs(values).max() > _LINEAR_T:
+            top = 1.5 * max(threshold, abs(values).max())
+            if top > _LINEAR_T:
                 panel.set_yscale("symlog", linthresh=10)
                 panel.yaxis.set_major_formatter("{x:,.0f}")
-            panel.set_ylabel(f"order {order}: t")
+                top = 2 * max(top, 100)
+            panel.set_ylabel(f"order {order}: {'largest |t|' if functions else 't'}")
+            panel.set_ylim(0 if functions else -top, top)
+            panel.grid(axis="y", color="0.9")
             panel.margins(x=0)
+        _mark_functions(panels, window, functions)
         panels[0].set_title(f"{title}, threshold {threshold:.1f}", loc="left")
-        panels[-1].set_xlabel("sample")
+        panels[-1].set_xlabel("cycle after the trigger" if functions else "sample")
+
+
+def _mark_functions(panels: Array, window: range, functions: Sequence[str]) -> None:
+    start, free, named = window.start, float(window.start), set()
+    for function, run in groupby(functions):
+        length = len(list(run))
+        long = length >= _LABEL_ROOM * len(window)
+        if long or (function not in named and start >= free and function != "timed_call"):
+            named.add(function)
+            free = start + _LABEL_ROOM * len(window)
+            for panel in panels:
+                panel.axvline(start, color="0.7", linewidth=0.6)
+            place = {"xycoords": ("data", "axes fraction"), "rotation": 90, "va": "top"}
+            panels[0].annotate(function, (start, 0.98), fontsize=8, **place)
+        start += length
 
 
 def plot_curves(path: Path, curves: Sequence[CurveResult]) -> None:

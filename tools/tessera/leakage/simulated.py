@@ -9,8 +9,9 @@ from tessera.campaign import decision
 from tessera.campaign.runner import Runner
 from tessera.firmware import catalog
 from tessera.firmware.implementation import Implementation
-from tessera.lab import blame, campaign, plot
+from tessera.lab import blame, campaign
 from tessera.lab.experiment import Experiment
+from tessera.leakage import plot
 from tessera.results.leakage import Leak, LeakageResult, Verdict
 from tessera.results.store import Store, plot_name
 from tessera.spec import Operation
@@ -123,8 +124,8 @@ def _assess(
     ]
     title = f"{implementation.name} {operation.name}, {settings.traces:,} traces"
     title += f", {power} model" if masks else f", {power} model, masks off"
-    functions = timeline.functions(window)
-    return store.add(results, lambda path: plot.plot_t(path, title, findings, functions))
+    drawn = window, findings.peaks, findings.threshold, timeline.functions(window)
+    return store.add(results, lambda path: plot.plot_t(path, title, *drawn))
 
 
 def _control_leaks(experiment: Experiment, workers: Runner, window: range) -> bool:

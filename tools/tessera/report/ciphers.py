@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tessera.boards import Board
 from tessera.firmware import catalog
+from tessera.firmware.catalog import MAIN_OPERATIONS, TITLES
 from tessera.report import cells, charts, variants, verdicts
 from tessera.report.cells import Cell, Item, Row, Table, Tone, grouped, joined, make, number, when
 from tessera.report.records import Results
@@ -15,16 +16,6 @@ from tessera.results.hardware import AreaResult
 from tessera.results.leakage import LeakageResult
 from tessera.toolchain.liberty import GATE_UM2
 
-_TITLES = {
-    "aes": "AES-128",
-    "sm4": "SM4",
-    "speck": "Speck-64/128",
-    "sparx": "Sparx-64/128",
-    "chacha20": "ChaCha20",
-    "ascon": "Ascon",
-    "gift": "GIFT-128",
-}
-_MAIN_OPERATIONS = ("encrypt", "block", "permute")
 _USUAL_COMPILED = (
     *("sliced-d1r1t1", "sliced-d2r1t1", "sliced-d4r1t1"),
     *("fused-d2r1t1", "fused-d4r1t1"),
@@ -55,7 +46,7 @@ def ciphers(board: Board, results: Results) -> list[Cipher]:
     own = [cipher for cipher in measured if cipher not in folders]
     return [
         _Builder(board, results, cipher, folders.get(cipher)).build(measured.get(cipher, []))
-        for cipher in [*_TITLES, *own]
+        for cipher in [*TITLES, *own]
     ]
 
 
@@ -71,7 +62,7 @@ class _Builder:
             *results.faults,
         ]
         self._ops = [r.op for r in timed if r.name.partition("/")[0] == cipher]
-        usual = [op for op in _MAIN_OPERATIONS if op in self._ops or f"{op}-bytes" in self._ops]
+        usual = [op for op in MAIN_OPERATIONS if op in self._ops or f"{op}-bytes" in self._ops]
         self._op = next(iter([*usual, *(op for op in self._ops if op != "expand")]), "")
 
     def build(self, names: Sequence[str]) -> Cipher:
@@ -92,7 +83,7 @@ class _Builder:
         absent = [name for name in usual if name not in names]
         words = "Not measured: " + ", ".join(name.partition("/")[2] for name in absent)
         return Cipher(
-            _TITLES.get(self._cipher, self._cipher),
+            TITLES.get(self._cipher, self._cipher),
             self._op,
             [table for table in tables if table.rows],
             charts.cost_bars(costs),

@@ -58,8 +58,9 @@ def address(array: Array | None) -> int:
     return 0 if array is None else int(array.ctypes.data)
 
 
-def _load(code: bytes, functions: Prototypes, kept: Kept) -> Any:
-    key = hashlib.sha256(code).digest()
+def load(code: bytes, functions: Prototypes, kept: Kept) -> Any:
+    """Load a copy of a simulator, since a path that was rebuilt would give the earlier build."""
+    key = hashlib.sha256(code).digest(), *functions
     if key not in kept:
         with tempfile.NamedTemporaryFile(suffix=".so") as file:
             file.write(code)
@@ -77,7 +78,7 @@ class PausedSoc:
 
     def __init__(self, workload: Workload, functions: Prototypes, kept: Kept) -> None:
         self.workload = workload
-        self.library = library = _load(workload.library, functions, kept)
+        self.library = library = load(workload.library, functions, kept)
         self.soc = soc = library.sim_new()
         self.close = weakref.finalize(self, library.sim_delete, soc)
         size = library.sim_ram_bytes(soc)

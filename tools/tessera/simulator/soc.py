@@ -2,8 +2,6 @@
 
 import ctypes
 import hashlib
-import shutil
-import tempfile
 import weakref
 from ctypes import c_bool, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from enum import IntEnum
@@ -13,6 +11,7 @@ from typing import Any
 
 from tessera.boards import Board
 from tessera.elf import RAM_BASE, Image
+from tessera.simulator import paused
 from tessera.support.errors import TesseraError
 from tessera.toolchain import rtl, verilator
 
@@ -45,25 +44,17 @@ class TraceRecord(ctypes.Structure):
         return {r: value for r, value in banks.items() if self.destination >> (r - even) & 1}
 
 
-# The result and the arguments after the simulator's own handle
-_FUNCTIONS: dict[str, tuple[Any, ...]] = {
-    "sim_delete": (None,),
-    "sim_ram_bytes": (c_size_t,),
-    "sim_read": (None, c_size_t, c_void_p, c_size_t),
-    "sim_write": (None, c_size_t, c_char_p, c_size_t),
-    "sim_reset": (None, c_char_p),
-    "sim_cycle": (c_uint64,),
-    "sim_pc": (c_uint32,),
-    "sim_exit_code": (c_int,),
-    "sim_trigger": (c_bool,),
-    "sim_waves": (c_bool, c_char_p),
-    "sim_start_trace": (None,),
-    "sim_broken": (c_char_p,),
-    "sim_run": (c_int, c_uint64, c_bool),
-    "sim_send": (None, c_char_p, c_size_t),
-    "sim_receive": (c_size_t, c_void_p, c_size_t),
-    "sim_take_trace": (c_size_t, c_void_p, c_size_t),
-    "sim_uart_has_room": (c_bool,),
+_FUNCTIONS: paused.Prototypes = {
+    "sim_cycle": (c_uint64, c_void_p),
+    "sim_pc": (c_uint32, c_void_p),
+    "sim_exit_code": (c_int, c_void_p),
+    "sim_trigger": (c_bool, c_void_p),
+    "sim_waves": (c_bool, c_void_p, c_char_p),
+    "sim_start_trace": (None, c_void_p),
+    "sim_broken": (c_char_p, c_void_p),
+    "sim_receive": (c_size_t, c_void_p, c_void_p, c_size_t),
+    "sim_take_trace": (c_size_t, c_void_p, c_void_p, c_size_t),
+    "sim_uart_has_room": (c_bool, c_void_p),
 }
 
 
@@ -82,16 +73,8 @@ def generator_seed(seed: int) -> bytes:
 
 
 @cache
-def _load(path: Path, _built: int) -> ctypes.CDLL:
-    # It is a copy, since the loader would answer a path that it knows with the earlier build.
-    with tempfile.NamedTemporaryFile(suffix=".so") as copy:
-        shutil.copyfile(path, copy.name)
-        library = ctypes.CDLL(copy.name)
-    library.sim_new.restype = c_void_p
-    for name, (result, *arguments) in _FUNCTIONS.items():
-        function = getattr(library, name)
-        function.restype, function.argtypes = result, [c_void_p, *arguments]
-    return library
+def _load(path: Path, _built: int) -> Any:
+    return paused.load(path.read_bytes(), _FUNCTIONS, paused.KEPT)
 
 
 class Simulator:

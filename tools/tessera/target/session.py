@@ -19,7 +19,7 @@ from tessera.serial.link import SerialLink
 from tessera.simulator.link import SimulatorLink
 from tessera.simulator.paused import Workload
 from tessera.simulator.soc import build_simulator
-from tessera.spec import Call, Operation, Slices, Values, Word
+from tessera.spec import Call, Operation, Values, Word
 from tessera.support import sources
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
@@ -87,19 +87,6 @@ def draw_inputs(
         **given,
     }
     return prepared(implementation, operation, values)
-
-
-def draw_fixed_inputs(
-    implementation: Implementation, operation: Operation, rng: np.random.Generator
-) -> Values:
-    """Choose a campaign's fixed inputs, which are alike in every lane."""
-    alike = {}
-    for each in operation.inputs:
-        sharing = each.sharing
-        lanes = sharing.protection.lanes if isinstance(sharing, Slices) else operation.lanes
-        if lanes > 1:
-            alike[each.name] = rng.bytes(each.size // lanes) * lanes
-    return draw_inputs(implementation, operation, rng, **alike)
 
 
 def prepared(implementation: Implementation, operation: Operation, values: Values) -> Values:

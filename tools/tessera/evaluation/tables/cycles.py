@@ -7,11 +7,11 @@ from statistics import fmean
 from tessera.evaluation.evidence import Evidence
 from tessera.evaluation.manual import Row
 from tessera.evaluation.plan import CIPHERS, MASKINGS
+from tessera.firmware.catalog import TITLES
 from tessera.results import published
 from tessera.results.cycles import CycleResult, SavingsResult
 from tessera.results.published import Figure
 
-_TITLES = ("AES-128", "SM4", "Speck-64/128", "Sparx-64/128", "ChaCha20", "Ascon", "GIFT-128")
 _MAIN = {"chacha20": "block", "ascon": "permute"}
 _CONVERSIONS = ("b2a", "a2b", "mask a.mask", "unmask a.unmask", "remask a.remask")
 _GADGETS = (
@@ -55,7 +55,7 @@ def _merged(rows: Sequence[tuple[str, Row]]) -> Iterator[Row]:
 
 def headline(evidence: Evidence) -> Iterator[Row]:
     """One block of each cipher."""
-    for cipher, title in zip(CIPHERS, _TITLES, strict=True):
+    for cipher, title in TITLES.items():
         op = _MAIN.get(cipher, "encrypt")
         yield [title, *(_cycles(evidence, "ciphers", f"{cipher}/{v}", op) for v in MASKINGS)]
 
