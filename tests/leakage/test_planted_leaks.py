@@ -7,8 +7,6 @@ from pathlib import Path
 import pytest
 
 from tessera import assess_leakage
-from tessera.lab import stages
-from tessera.lab.experiment import Experiment
 from tessera.support.sources import ROOT
 from tests.support.helpers import private_build, write_files
 from tests.support.implementations import select
@@ -143,11 +141,6 @@ def test_instructions_that_handle_the_plain_value_leak(tmp_path, xmask, name):
     result = assess(tmp_path, "xmask", name, traces=300)
     blamed = [leak.instructions[-1].text.split()[0] for leak in result.leaks]
     assert f"mask.{name}" in blamed
-
-
-def test_every_stage_pattern_matches_a_probe(board, xmask):
-    names = Experiment(board, xmask, xmask.cipher.operations[0]).names
-    assert [p for p, _ in stages.PATTERNS if not any(re.search(p, name) for name in names)] == []
 
 
 # a6 is a slice word of two shares.

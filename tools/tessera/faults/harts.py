@@ -7,25 +7,24 @@ import numpy as np
 
 from tessera.faults.injector import Injector
 from tessera.support.arrays import Array
+from tessera.toolchain import rtl
 
-_CLUSTER = "g_cluster.u_cluster."
-_MEMBERSHIP = "u_core.u_control.g_compose.u_membership."
 _REDUNDANT = 2
 
 
-def _scopes(cells: Container[str], first: str, block: str, cell: str) -> list[str]:
-    others = (f"{_CLUSTER}{block}[{number}].{first}" for number in count(1))
-    return [first, *takewhile(lambda scope: scope + cell in cells, others)]
+def _scopes(cells: Container[str], kind: str, role: str) -> list[str]:
+    possible = (rtl.scope(kind, number) for number in count())
+    return list(takewhile(lambda scope: scope + rtl.signal(role) in cells, possible))
 
 
 def harts(cells: Container[str]) -> list[str]:
     """Return the prefix of each hart's cells."""
-    return _scopes(cells, "u_core.", "g_hart", "u_control.execute_pc_q")
+    return _scopes(cells, "hart", "execute_pc")
 
 
 def ram_banks(cells: Container[str]) -> list[str]:
     """Return the prefix of each bank's cells. Of n banks, word w is in bank w mod n."""
-    return _scopes(cells, "u_ram.", "g_bank", "instruction_q")
+    return _scopes(cells, "ram", "ram_instruction")
 
 
 def composition(injector: Injector, cells: Mapping[str, int]) -> tuple[Array, Array]:
@@ -35,6 +34,7 @@ def composition(injector: Injector, cells: Mapping[str, int]) -> tuple[Array, Ar
     """
     if len(harts(cells)) == 1:
         return np.ones(injector.cycles, int), np.ones(injector.cycles, int)
-    size, mode = injector.watch([cells[_MEMBERSHIP + name] for name in ("size_q", "mode_q")])
+    names = [rtl.scope("hart") + rtl.signal(role) for role in ("group_size", "group_mode")]
+    size, mode = injector.watch([cells[name] for name in names])
     composed, redundant = 1 << size.astype(int), mode == _REDUNDANT
     return np.where(redundant, composed, 1), np.where(redundant, 1, composed)

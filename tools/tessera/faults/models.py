@@ -9,13 +9,14 @@ from functools import cached_property
 import numpy as np
 
 from tessera.faults.injector import Poke
-from tessera.faults.reference import BANKS, CONTROL, LANE, Reference
+from tessera.faults.reference import Reference
 from tessera.firmware.disassembly import REGISTERS
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
+from tessera.toolchain import rtl
 
 _WORD, _NOP, _LOAD = 0xFFFFFFFF, 0x00000013, 0x03
-_MASK_ALU = LANE + "g_mask.u_mask_alu."
+_OPERANDS = {"a": ["masked_x"], "b": ["masked_y", "masked_matrix"]}  # by read port
 _LONGEST_DELAY = 32
 
 # The bits to keep and the bits to flip
@@ -72,9 +73,8 @@ class Skip(Model):
     def _at_ram(self, instruction: int) -> Poke:
         reference, history = self._subject, self._subject.history
         bank = reference.ram_banks[history.pc[instruction] // 4 % len(reference.ram_banks)]
-        return _always(
-            history.fetched[instruction], reference.cells[bank + "instruction_q"], 0, _NOP
-        )
+        cell = reference.cells[bank + rtl.signal("ram_instruction")]
+        return _always(history.fetched[instruction], cell, 0, _NOP)
 
     @cached_property
     def _decoded_nop(self) -> dict[str, int]:
@@ -84,7 +84,9 @@ class Skip(Model):
         return {
             name.removeprefix(first): reference.injector.after(poke, cell)
             for name, cell in reference.cells.items()
-            if name.startswith((f"{first}{CONTROL}decode_q", f"{first}{CONTROL}decode_immediate_q"))
+            if name.startswith(
+                (first + rtl.signal("decoded"), first + rtl.signal("decoded_immediate"))
+            )
         }
 
 
@@ -156,14 +158,17 @@ class Data(Model):
         value = int(history.written[bank, instruction])
         delay = int(rng.integers(3, _LONGEST_DELAY)) if rng.integers(4) == 0 else 0
         if delay and self._still_there(instruction, bank, cycle + delay):
-            cell = reference.cells[f"{hart}{BANKS[bank]}registers_q[{pair}]"]
+            cell = reference.cells[hart + rtl.signal("register", bank=bank, pair=pair)]
             poke = cycle + delay, cell, _WORD, value, keep, flip
             return Fault(instruction, f"{what}, {delay} cycles later", [poke])
         # A new result is on its way to the register, and may have been forwarded to an operand.
         pokes = [
             (cycle + age, reference.cells[hart + name], _WORD, value, keep, flip)
-            for age, stage in ((1, "memory_q"), (2, "writeback_q"))
-            for name in (BANKS[bank] + stage, *self._readers(instruction, bank, cycle + age - 1))
+            for age, role in ((1, "in_memory"), (2, "in_writeback"))
+            for name in (
+                rtl.signal(role, bank=bank),
+                *self._readers(instruction, bank, cycle + age - 1),
+            )
         ]
         return Fault(instruction, what, pokes)
 
@@ -173,13 +178,13 @@ class Data(Model):
         reader = int(history.issued.searchsorted(cycle))
         if reader == len(history.issued) or history.issued[reader] != cycle:
             return
-        for port, (base, masked) in enumerate((("a", ["x"]), ("b", ["y", "matrix"]))):
+        for port, (letter, masked) in enumerate(_OPERANDS.items()):
             if not _same([history.sources[port, reader]], history.destination[writer], bank):
                 continue
             if history.base_banks[port, reader]:
-                yield f"{LANE}u_{base}.value_q"
+                yield rtl.signal("base_operand", port=letter)
             else:
-                yield from (f"{_MASK_ALU}g_domain[{bank}].{name}_q" for name in masked)
+                yield from (rtl.signal(role, bank=bank) for role in masked)
 
     def _still_there(self, instruction: int, bank: int, cycle: int) -> bool:
         history = self._subject.history
@@ -233,7 +238,7 @@ def model(name: str, reference: Reference, instructions: Array) -> Model:
     if name == "pc":
         # A higher bit would leave RAM, and only ever trap.
         within = range(2, 1 + reference.ram_words.bit_length())
-        bits = [(f"{hart}{CONTROL}u_fetch.pc_q", bit) for hart in reference.harts for bit in within]
+        bits = [(hart + rtl.signal("fetch_pc"), bit) for hart in reference.harts for bit in within]
     else:
         bits = core_bits(reference)
     return Flip(reference, instructions, bits)

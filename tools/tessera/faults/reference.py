@@ -19,16 +19,13 @@ from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
 from tessera.target import session
 from tessera.target.session import Session
+from tessera.toolchain import rtl
 
-# Within a hart
-CONTROL, LANE = "u_control.", "u_lane."
-BANKS = [f"{LANE}g_bank[{side}].u_bank." for side in (0, 1)]
 _WATCHED = [
-    *(CONTROL + signal for signal in ("execute_pc_q", "retire", "advance", "writeback_rd_q")),
-    *(bank + "writeback_q" for bank in BANKS),
-    CONTROL + "address_i",
-    *(f"{CONTROL}u_hazard_{port}.source_i" for port in "ab"),
-    *(f"{LANE}u_{port}.banks_i" for port in "ab"),
+    *map(rtl.signal, ("execute_pc", "retire", "advance", "destination")),
+    *(rtl.signal("in_writeback", bank=bank) for bank in (0, 1)),
+    rtl.signal("address"),
+    *(rtl.signal(role, port=port) for role in ("source", "base_banks") for port in "ab"),
 ]
 
 # A word is data if it differs in any of this many runs on other inputs.
@@ -83,7 +80,8 @@ class Reference:
         self.widths = self.injector.cells()
         self.cells = {name: number for number, name in enumerate(self.widths)}
         self.harts, self.ram_banks = harts.harts(self.cells), harts.ram_banks(self.cells)
-        self.ram_words = len(self.ram_banks) << self.widths["u_ram.address_i"]
+        row_bits = self.widths[self.ram_banks[0] + rtl.signal("ram_address")]
+        self.ram_words = len(self.ram_banks) << row_bits
         outputs = [self.layout.spans[each.name] for each in operation.outputs]
         self.job = Injection(workload, *self._stimulus(self.inputs), outputs)
         self.history = self._record(self.injector, self.job.arena, self.job.seed)

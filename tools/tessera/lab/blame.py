@@ -8,10 +8,11 @@ import numpy as np
 
 from tessera.firmware.disassembly import Listing
 from tessera.lab.campaign import Findings
-from tessera.lab.experiment import CLASSES, CONTROL, Experiment
+from tessera.lab.experiment import CLASSES, Experiment
 from tessera.lab.recorder import Columns, Stimulus
 from tessera.lab.stages import Stage, stage
 from tessera.support.arrays import Array
+from tessera.toolchain import rtl
 
 Leak = dict[str, Any]
 
@@ -31,8 +32,7 @@ class Timeline:
         self._decode = decode
 
     def _control(self, stimulus: Stimulus, trace: int = 0) -> Array:
-        signals = ("decode_pc_q", "execute_pc_q", "retire", "busy_i")
-        probes = [self.experiment.names.index(CONTROL + signal) for signal in signals]
+        probes = self.experiment.probes("decode_pc", "execute_pc", "retire", "busy")
         return self.values(probes, stimulus, trace)
 
     def values(self, probes: Sequence[int], stimulus: Stimulus, trace: int = 0) -> Array:
@@ -152,7 +152,7 @@ def _attribute(timeline: Timeline, findings: Findings, tests: Array) -> tuple[Ar
         mine = tests["column"] == column
         cycles, where = tests["cycle"][mine], stage(labels[column])
         blamed[mine] = timeline.pc(where, cycles)
-        if column >= len(probes) or "words_q" in labels[column]:
+        if column >= len(probes) or labels[column].endswith(rtl.signal("ram_stored")):
             continue
         value, before = values[index], np.maximum(cycles - 1, 0)
         changes = np.flatnonzero(np.diff(value, prepend=~value[0]))

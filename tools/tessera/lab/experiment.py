@@ -18,11 +18,11 @@ from tessera.support import patterns
 from tessera.support.arrays import Array
 from tessera.target.campaign_inputs import CampaignInputs
 from tessera.target.session import Session
+from tessera.toolchain import rtl
 
 # The classes of a campaign: all secrets random, all zero, and all fixed at seeded values.
 # Slice words have the same item in every lane, except in the random class.
 CLASSES = RANDOM, ZEROS, FIXED = range(3)
-CONTROL = "u_core.u_control."
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,10 @@ class Experiment:
         self.reference = self.draw(np.array([FIXED]), self.generator("reference")).stimulus
         self.cycles = self.recorder.run(self.reference, 0, range(0), pulses_to_end=1)
 
+    def probes(self, *roles: str) -> list[int]:
+        """Return the probes that have some roles in hart 0."""
+        return [self.names.index(rtl.scope("hart") + rtl.signal(role)) for role in roles]
+
     def generator(self, purpose: str, *numbers: int) -> np.random.Generator:
         """Return random numbers that depend on the seed and the arguments alone."""
         return np.random.default_rng([self.board.seed, *purpose.encode(), *numbers])
@@ -108,7 +112,7 @@ class Experiment:
     def _round_end(self) -> int:
         """Return the cycle by which the instructions of one round have left the pipeline."""
         address = self.image.symbols.get(f"{self.operation.call.function}_round_end")
-        probes = [self.names.index(CONTROL + signal) for signal in ("execute_pc_q", "retire")]
+        probes = self.probes("execute_pc", "retire")
         values = np.zeros((self.cycles, len(probes)), np.uint32)
         self.recorder.choose(Columns(probes))
         self.recorder.run(self.reference, 0, range(self.cycles), values=values)

@@ -2,6 +2,10 @@
 
 import re
 from enum import IntEnum
+from fnmatch import fnmatchcase
+
+from tessera.support.progress import log
+from tessera.toolchain import rtl
 
 
 class Stage(IntEnum):
@@ -14,22 +18,23 @@ class Stage(IntEnum):
     WRITTEN = 3
 
 
-# The first match counts, and any other signal belongs to the execute stage. Only the blame for a
-# leak depends on this table, never its detection.
-PATTERNS = (
-    (r"registers_q", Stage.WRITTEN),
-    (r"writeback_q", Stage.WRITEBACK),
-    (r"u_bank\.(g_port|operand_o)|u_lane\.(port_[ab]|g_bank\[.\]\.operand)", Stage.DECODE),
-    (r"u_[ab]\.(even_i|odd_i|selected)|u_mask_alu\.[xy]_i", Stage.DECODE),
-    (r"late_result|memory_q|memory_result|read_data|ram_data|words_q", Stage.MEMORY),
-    (r"u_lane\.(loaded|product|in_memory)|u_load_store\.(half|single_byte)", Stage.MEMORY),
-    (r"u_multiplier\.(\w+_q|high)", Stage.MEMORY),
-    (r"u_mul\.(\w+_q|outer|u_outer|blinded_[io])|u_mask_alu\.(sum|product)", Stage.MEMORY),
-    (r"u_carry\.(\w+_q|outer_.|[gp]$|blinded_[io]|generate_o|sum_o)", Stage.MEMORY),
-    (r"u_adder\.(opened|result|blinded|g_domain\[.\]\.(generated|sum))", Stage.MEMORY),
-)
+def listed_stage(signal: str) -> Stage | None:
+    """Return the stage that rtl/signals.toml gives a probe, if it gives one."""
+    table = rtl.stages()
+    *scopes, name = re.sub(r"\[.*?\]", "", signal).split(".")
+    entries = [table.get(scope, {}) for scope in ("u_soc", *scopes) if scope.startswith("u_")]
+    found = [entry for entry in entries if isinstance(entry, str)]
+    found = found or [where for where, names in entries[-1].items() if name in names.split()]
+    if found:
+        return Stage[found[0].upper()]
+    without_data = any(fnmatchcase(signal, pattern) for pattern in table["without_data"])
+    return Stage.EXECUTE if without_data else None
 
 
-def stage(signal: str) -> Stage:
-    """Return the stage of a probe."""
-    return next((s for pattern, s in PATTERNS if re.search(pattern, signal)), Stage.EXECUTE)
+def stage(label: str) -> Stage:
+    """Return the stage of a probe or a module's sum. A sum over several stages is in execute."""
+    module = re.fullmatch(r"sum\((.*)\)", label)
+    where = listed_stage(f"{module[1]}." if module else label)
+    if where is None and not module:
+        log.warning(f"rtl/signals.toml gives {label} no stage, so it may blame the wrong line")
+    return Stage.EXECUTE if where is None else where

@@ -1,4 +1,4 @@
-"""Reads the data beside the RTL: its file lists and its configurations."""
+"""Reads the data beside the RTL: its file lists, its configurations and its signals' roles."""
 
 import shutil
 import tomllib
@@ -78,3 +78,19 @@ def config(name: str) -> Config:
         choices = " ".join(sorted(known))
         raise TesseraError(f"unknown SoC configuration {name!r}; choose one of: {choices}")
     return known[name]
+
+
+def scope(kind: str, number: int = 0) -> str:
+    """Return the prefix of the signals of a `hart`, or of a bank of `ram`."""
+    first, others = _read("signals.toml")["scopes"][kind]
+    return str(others.format(number=number) if number else first)
+
+
+def signal(role: str, **indices: int | str) -> str:
+    """Name the signal that has a role, within its scope."""
+    return str(_read("signals.toml")["roles"][role].format(**indices))
+
+
+def stages() -> dict[str, Any]:
+    """Return the table of the signals' pipeline stages."""
+    return dict(_read("signals.toml")["stages"])
