@@ -22,6 +22,8 @@ ifneq ($(filter %waves,$(FLAVOUR)),)
 VERILATOR_FLAGS += --trace --trace-structs
 CXXFLAGS += -DTESSERA_WAVES
 RUNTIME := waves
+# Writing the file sets the pace.
+OPTIMISE := -O1
 endif
 
 # Assertions would add to the state that is probed, and a fault may break any of them.

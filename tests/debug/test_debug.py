@@ -167,7 +167,7 @@ def test_memory_is_reached_in_bytes_halves_and_words(port, run_gdb):
 
 def test_an_unmapped_address_is_an_error_that_the_program_does_not_see(port, run_gdb):
     done = run_gdb(port, "set $mcause = 11\nset $mepc = 0x1234\nx/w 0x40000000")
-    assert_refused(done, "Cannot access memory at address 0x40000000")
+    assert_refused(done, "Cannot access memory at address 0x40000000", status=1)
     script = f"""
         set $mcause = 11
         set $mepc = 0x1234
