@@ -101,7 +101,7 @@ def _segments(path: Path) -> list[tuple[Path, str, int, str]]:
                 if count := int(about["numtraces"]):
                     notes = re.sub(r"""^(["']+)(.*)\1$""", r"\2", about.get("notes", ""))
                     found.append((config.parent, about["prefix"], count, notes))
-    except (configparser.Error, KeyError, ValueError) as error:
+    except (configparser.Error, KeyError, ValueError, TesseraError) as error:
         raise TesseraError("it is not a ChipWhisperer project, or it was cut short") from error
     return found
 
