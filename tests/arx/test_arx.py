@@ -187,7 +187,8 @@ def test_only_a_program_that_fits_stays_resident(bench, count):
 def test_the_next_program_loads_while_one_runs(bench, count):
     first, second = mixing(7, 1020), mixing(8, count)
     steps = [load(first), start(first), load(second)]
-    steps += [peek(STATUS, IS_RUNNING)] * (count == 10)
+    if count == 10:
+        steps.append(peek(STATUS, IS_RUNNING))
     steps += [wait(), run(second), peek(LOAD_ADDRESS, count - 4), run(first)]
     check(bench, steps, first, second, first)
 
@@ -226,7 +227,9 @@ def test_an_illegal_word_stops_the_element_and_it_recovers(bench, kind, resident
     for index, word in enumerate(ILLEGAL_WORDS[kind]):
         bad = mixing(index, 40)
         bad.insert(index, word)
-        steps += [load(bad)] * resident + [run(bad, ILLEGAL), ((Call.STOPPED_AT,), index)]
+        if resident:
+            steps.append(load(bad))
+        steps += [run(bad, ILLEGAL), ((Call.STOPPED_AT,), index)]
         steps += [peek(STATUS, 0), run(good)]
         order += [bad[:index], good]
     check(bench, steps, *order)

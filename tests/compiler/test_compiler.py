@@ -1,12 +1,12 @@
 """The compiler's back end: its code on the RTL, its refreshes, its routines and its command."""
 
-import json
 import random
 import subprocess
 
 import numpy as np
 import pytest
 
+from tessera import assess_leakage
 from tessera.compiler import check, composition, frontend
 from tessera.compiler.graph import Builder, Op, Vertex
 from tessera.compiler.program import compile_circuits
@@ -21,8 +21,8 @@ from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tests.support import random_circuits
 from tests.support.helpers import assert_refused, private_build, tessera, write_files
+from tests.support.toy_circuit import MULTIPLIER
 
-MULTIPLIER = ROOT / "examples" / "multiplier.v"
 SPREAD = "d1r1t1 d1r2t2 d2r1t1 d2r2t2 d4r1t2 d2r4t1-direct d4r4t2 d2r2t1-base d1r4t2-base"
 SPREAD += " fused-d2r1t1 fused-d4r2t2 fused-d2r4t1-direct"
 CLOCK = "input clk, rst, output done"
@@ -282,12 +282,9 @@ def test_the_lab_sees_a_refresh_that_is_left_out(tmp_path, monkeypatch, verdict)
     if verdict == "leaks":
         monkeypatch.setattr(composition, "add_refreshes", lambda *_, **__: None)
     ready = catalog.select(build / "verilator", "toy/sliced-d2r1t1", [toy])[0]
-    options = ("--only=toy/sliced-d2r1t1", "--traces=1500", "--workers=1")
-    done = tessera("leakage", "--with", toy, *options, build=build)
     assert ("sl_refresh" in (ready.sources / "toy.S").read_text()) == (verdict == "clean")
-    assert done.returncode == (verdict == "leaks"), done.stdout + done.stderr
-    (result,) = json.loads((build / "verilator" / "leakage.json").read_text())["results"]
-    assert result["verdict"] == verdict
+    (result,) = assess_leakage(ready.name, folder=toy, traces=1500, workers=1, build=build)
+    assert result.verdict == verdict
 
 
 def test_control_multiplexers_cost_no_instruction(read):
@@ -437,8 +434,9 @@ def test_the_name_of_the_fused_flag_is_refused_where_it_is_needed(read):
         compiled(circuits, "fused-d2r2t1")
 
 
-@pytest.mark.parametrize(("bits", "reason"), [(3, "never"), (16, "still 0 after 10,000")])
-def test_a_done_that_never_rises(read, bits, reason):
+@pytest.mark.parametrize(("bits", "reason"), [(3, "never"), (16, "still 0 after 100 cycles")])
+def test_a_done_that_never_rises(read, monkeypatch, bits, reason):
+    monkeypatch.setattr("tessera.compiler.specialise.MAX_CYCLES", 100)
     body = f"reg [{bits - 1}:0] n = 0; always @(posedge clk) n <= n + 2; assign done = &n, y = a;"
     with pytest.raises(TesseraError, match=f"circuit.v:1: .*{reason}"):
         compiled(read(module(f"{CLOCK}, {secret('a')}", body)), "d1r1t1")

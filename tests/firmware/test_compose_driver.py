@@ -1,10 +1,10 @@
 """Starting harts, drivers/compose and the lockstep variants, on the RTL."""
 
-import json
 from contextlib import closing
 
 import pytest
 
+from tessera import assess_leakage
 from tessera.firmware import images
 from tessera.simulator import diagnosis, soc
 from tessera.simulator.soc import Stop
@@ -156,11 +156,11 @@ def test_a_variant_is_right_and_costs_only_its_entry_check(board, name, single):
     sessions = [(each, Session(board, each)) for each in select(f"{name},{single}")]
     for operation in sessions[0][0].cipher.operations:
         if operation.bytes <= 64:
-            composed, alone = (
+            composed, single_hart = (
                 session.check(operation, draw_inputs(each, operation, session.rng)).cycles
                 for each, session in sessions
             )
-            assert composed == alone + ENTRY_CHECK, operation.name
+            assert composed == single_hart + ENTRY_CHECK, operation.name
 
 
 @pytest.mark.slow
@@ -200,9 +200,6 @@ def test_entering_lockstep_never_combines_shares(tmp_path):
         files[f"{name}/whiten.S"] = body.format(between=between)
         files[f"{name}/variant.mk"] = "CONFIG := dual\n"
     folder = write_files(tmp_path / "carried", files)
-    options = ("--with", folder, "--traces", 600, "--workers", 1)
-    build = private_build(tmp_path)
-    for name, verdict in (("driver", "clean"), ("careless", "leaks")):
-        tessera("leakage", "--only", f"carried/{name}", *options, build=build)
-        results = json.loads((build / "verilator" / "leakage.json").read_text())["results"]
-        assert [r["verdict"] for r in results if r["name"] == f"carried/{name}"] == [verdict]
+    results = assess_leakage(folder=folder, traces=600, workers=1, build=private_build(tmp_path))
+    verdicts = {result.name: result.verdict for result in results}
+    assert verdicts == {"carried/driver": "clean", "carried/careless": "leaks"}

@@ -1,12 +1,12 @@
 """Fused variants on the SoC: their selection, cycles, answers, leakage and faults."""
 
-import json
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from tessera import assess_leakage
 from tessera.bench import baseline, cycles, known_answers
 from tessera.compiler.protection import Protection
 from tessera.faults import models
@@ -16,11 +16,10 @@ from tessera.formats.answers import read_records
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.target.session import Session, draw_inputs
-from tests.compiler.test_compiler import MULTIPLIER
 from tests.support.helpers import assert_answers_pass, assert_refused, private_build, tessera
 from tests.support.implementations import select
 from tests.support.tiny_programs import inject
-from tests.support.toy_circuit import CIRCUIT, names, ready, toy
+from tests.support.toy_circuit import CIRCUIT, MULTIPLIER, names, ready, toy
 from tests.support.vectors import vector_file
 
 # The most cycles that a byte may take
@@ -77,7 +76,8 @@ def test_a_soc_without_the_instruction_gives_no_figure(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name not in QUICK)) for name in TARGETS]
+    "name",
+    [name if name in QUICK else pytest.param(name, marks=pytest.mark.slow) for name in TARGETS],
 )
 def test_cycles_match_the_baseline_and_meet_their_target(board, name):
     measured = list(cycles.measure(board, *select(name), runs=1))
@@ -103,16 +103,15 @@ def test_ascon_permutes_with_every_protection_at_once(board):
     assert session.check(operation, inputs).result == 0
 
 
-def verdicts(build, *options):
-    done = tessera("leakage", *options, "--workers=1", build=build)
-    results = json.loads((build / "verilator" / "leakage.json").read_text())["results"]
-    assert all(result.control_leaks for result in results), done.stdout
+def verdicts(only, build, **options):
+    results = assess_leakage(only, build=build, workers=1, **options)
+    assert all(result.control_leaks for result in results)
     return [result.verdict for result in results]
 
 
 def test_dependent_operands_leak_only_at_the_second_order_or_with_masks_off(tmp_path):
-    options = ("--only=slices/fused-d2r1", "--op=chain", "--order=2", "--traces=3000")
-    assert verdicts(private_build(tmp_path), *options) == ["clean", "leaks"]
+    found = verdicts("slices/fused-d2r1", private_build(tmp_path), op="chain", order=2, traces=3000)
+    assert found == ["clean", "leaks"]
 
 
 def test_a_circuit_with_dependent_operands_is_clean_without_a_refresh(tmp_path):
@@ -128,8 +127,7 @@ def test_a_circuit_with_dependent_operands_is_clean_without_a_refresh(tmp_path):
         ready(build / "verilator", "toy/fused-d2r1t1", folder).sources / "toy.S"
     ).read_text()
     assert ("sl_fused " in assembly, "sl_refresh" in assembly) == (True, False)
-    options = ("--with", folder, "--only=toy/fused-d2r1t1", "--traces=1500")
-    assert verdicts(build, *options) == ["clean"]
+    assert verdicts("toy/fused-d2r1t1", build, folder=folder, traces=1500) == ["clean"]
 
 
 @pytest.mark.parametrize("protection", ["d2r1t1", "d2r2t1", "d4r4t1-direct"])

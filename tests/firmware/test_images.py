@@ -15,8 +15,8 @@ def test_shared_objects_give_the_same_image(board, tmp_path):
     shared = images.build_harness(board.build, plain)
     apart = images.build_caller(tmp_path, plain, ["harness.c", "simpleserial.c", "timed_call.S"])
     assert shared.memory == apart.memory
-    assert not list(shared.path.parent.glob("objects/bsp-*"))
-    assert list(apart.path.parent.glob("objects/bsp-*"))
+    linked = [(each.path.parent / "objects/flags").read_text() for each in (shared, apart)]
+    assert ["common/bsp-start.S.o" in objects for objects in linked] == [True, False]
 
 
 def test_the_flags_of_a_variant_still_reach_every_source(board, tmp_path):

@@ -1,6 +1,5 @@
 """Sliced variants on the SoC: a spread of the built-in ones, and a user's circuit."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tessera import assess_leakage
 from tessera.bench import baseline, cycles, known_answers
 from tessera.formats.answers import read_records
 from tessera.lab.experiment import CLASSES, Experiment
@@ -16,10 +16,11 @@ from tessera.support.sources import ROOT
 from tessera.target.session import Session, WrongAnswerError, draw_inputs, in_lane
 from tests.support.helpers import (
     assert_answers_pass,
-    assert_refused,
+    assert_bad_verdict,
     private_build,
     run_own_makefile,
     tessera,
+    tessera_process,
     write_files,
 )
 from tests.support.implementations import select
@@ -144,7 +145,7 @@ def test_a_variant_is_compiled_again_only_when_a_source_changes(tmp_path):
 
     arguments = ("generate", folder / "sliced-d2r1t1")
     with ThreadPoolExecutor() as pool:
-        racing = pool.map(lambda _: tessera(*arguments, build=tmp_path / "build"), range(2))
+        racing = pool.map(lambda _: tessera_process(*arguments, build=tmp_path / "build"), range(2))
     assert [done.stdout for done in racing] == [f"{tmp_path}/build/sliced/toy/sliced-d2r1t1\n"] * 2
     first = assembly()
     assert assembly() == first
@@ -159,7 +160,7 @@ def test_a_wrong_record_is_named_among_those_in_other_lanes(tmp_path):
     (path := tmp_path / "toy.rsp").write_text("\n".join(records))
     options = ("--with", toy(tmp_path), "--only=toy/sliced-d4r1t1", "--file", path)
     done = tessera("kat", *options, build=private_build(tmp_path))
-    assert_refused(done, "wrong answers")
+    assert_bad_verdict(done, "wrong answers")
     assert "has no absent, so 11 records are checked without it" in done.stdout
     assert "toy.rsp:37: toy/sliced-d4r1t1 mix: in lane 1, y is 0100 but should be" in done.stdout
     assert "10 of 11 records passed" in done.stdout
@@ -186,12 +187,11 @@ def test_the_lab_fixes_every_lane_alike_and_looks_at_one_round(board, tmp_path):
     assert experiment.cycles / 4 < window.stop < experiment.cycles
     assert experiment.window(":") == range(experiment.cycles)
 
-    options = ("--with", folder, "--only=toy/sliced-d2r1t1", "--order=2", "--traces=3000")
-    tessera("leakage", *options, "--workers=1", build=own.build_root)
-    first, second = json.loads((own.build / "leakage.json").read_text())["results"]
-    assert (first["window"], first["verdict"]) == (f"0:{window.stop}", "clean")
-    assert second["verdict"] == "leaks"
-    assert not [leak for leak in second["leaks"] if leak["signal"].startswith("sum(")]
+    options = {"folder": folder, "order": 2, "traces": 3000, "build": own.build_root}
+    first, second = assess_leakage(implementation.name, workers=1, **options)
+    assert (first.window, first.verdict) == (f"0:{window.stop}", "clean")
+    assert second.verdict == "leaks"
+    assert not [leak for leak in second.leaks if leak.signal.startswith("sum(")]
 
 
 @pytest.mark.parametrize("protection", ["sliced-d2r2t2", "sliced-d4r2t1", "fused-d4r2t1"])
@@ -206,11 +206,13 @@ def test_an_own_makefile_links_a_variant_and_errors_release_nothing(tmp_path, pr
     """
     write_files(tmp_path, {"Makefile": makefile})
     run_own_makefile(tmp_path)
-    done = tessera("run", tmp_path / "firmware.elf", *["--config=fused"] * ("fused" in protection))
+    config = "fused" if "fused" in protection else "default"
+    done = tessera("run", tmp_path / "firmware.elf", f"--config={config}")
+    time_copies = ["wrong time copy: -1, 0 0 0 0"] if protection.endswith("t2") else []
     assert done.stdout.splitlines() == [
         "in place: 0, 1 2 4 8",
         "reported fault: -1, 0 0 0 0",
         "wrong copy: 2, 0 0 0 0",
-        *["wrong time copy: -1, 0 0 0 0"] * protection.endswith("t2"),
+        *time_copies,
         "misaligned: 1, 1 2 4 8",
     ]

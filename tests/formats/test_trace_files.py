@@ -21,7 +21,7 @@ from tessera.formats.traces import DATA, Traces
 from tessera.leakage import correlation, plot, ttest
 from tessera.leakage.cpa import attack
 from tessera.support.errors import TesseraError
-from tests.support.helpers import assert_refused, tessera
+from tests.support.helpers import assert_bad_verdict, assert_refused, tessera
 from tests.support.whole_traces import read_traces, write_traces
 
 SUFFIXES = [".npz", ".cwp", ".h5", ".trs"]
@@ -444,7 +444,7 @@ def test_the_command(tmp_path, monkeypatch):
     write_traces(tmp_path / "x.trs", TRACES)
     command = ("leakage", f"--file={tmp_path}/x.trs")
     assert_refused(tessera(*command, "--only=aes/plain", build=tmp_path), "leave out ONLY=")
-    assert_refused(tessera(*command, build=tmp_path), "x.trs leaks at order 1")
+    assert_bad_verdict(tessera(*command, build=tmp_path), "x.trs leaks at order 1")
     done = tessera(*command, "--window=16:", "--traces=300", build=tmp_path)
     assert done.returncode == 0, done.stderr
     assert "A file has no control" in done.stdout

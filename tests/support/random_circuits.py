@@ -165,7 +165,9 @@ def _bench(circuit, items):
         lines.append(f"wire [{size - 1}:0] all_{port} = {size}'h{packed:x};")
     pins = [f".{port}({port})" for port in widths]
     if circuit.cycles:
-        pins += [".clk(clk)", ".rst(cycle == 0)", ".done(done)", *[".row(row)"] * circuit.indexed]
+        pins += [".clk(clk)", ".rst(cycle == 0)", ".done(done)"]
+    if circuit.indexed:
+        pins.append(".row(row)")
     lines.append("wire [1:0] row; wire done;")
     lines += [f"wire [{width - 1}:0] {port};" for port, width in widths.items()]
     for port, width in circuit.inputs.items():

@@ -1,8 +1,11 @@
 """A user's cipher that is only a small circuit and its description."""
 
 from tessera.firmware import catalog
+from tessera.support.sources import ROOT
 from tests.support.helpers import write_files
 from tests.support.implementations import select
+
+MULTIPLIER = ROOT / "examples" / "multiplier.v"
 
 # Three rounds on 12 bits, which fill neither their bytes nor a word.
 CIRCUIT = """
