@@ -441,7 +441,7 @@ def test_random_inputs_have_no_fixed_class(tmp_path, assess):
 
 def test_the_command(tmp_path, monkeypatch):
     monkeypatch.undo()
-    write_traces(tmp_path / "x.trs", TRACES)
+    write_traces(tmp_path / "x.trs", replace(TRACES, notes="aes/ise-masked, masks on"))
     command = ("leakage", f"--file={tmp_path}/x.trs")
     assert_refused(tessera(*command, "--only=aes/plain", build=tmp_path), "leave out ONLY=")
     assert_bad_verdict(tessera(*command, build=tmp_path), "x.trs leaks at order 1")
@@ -449,7 +449,10 @@ def test_the_command(tmp_path, monkeypatch):
     assert done.returncode == 0, done.stderr
     assert "A file has no control" in done.stdout
     leaks, clean = json.loads((tmp_path / "verilator/leakage.json").read_text())["results"]
-    assert (clean["window"], clean["traces"], clean["masks"]) == ("16:20", 300, "off")
+    assert (clean["window"], clean["traces"], clean["masks"]) == ("16:20", 300, "on")
     assert {"name", "op", "order", "probes", "max_t", "threshold", "commit", "seed"} < set(leaks)
     assert {"signal", "pc", "source", "t"} < set(leaks["leaks"][0])
     assert (tmp_path / "verilator" / leaks["plot"]).read_bytes().startswith(b"\x89PNG")
+
+    write_traces(tmp_path / "x.trs", TRACES)
+    assert_bad_verdict(tessera(*command, "--window=16:", build=tmp_path), "with masks off")
