@@ -33,10 +33,9 @@ def build(tmp_path, capfd):
 
 
 def test_all_is_the_public_surface():
-    assert dir(tessera) == sorted(tessera.__all__)
+    public = {name for name, each in vars(tessera).items() if not inspect.ismodule(each)}
+    assert {name for name in public if not name.startswith("_")} == set(tessera.__all__)
     assert all(inspect.getdoc(getattr(tessera, name)) for name in tessera.__all__)
-    with pytest.raises(AttributeError):
-        tessera.measure  # noqa: B018
 
 
 @pytest.mark.parametrize(("name", "function"), COMMANDS.items())

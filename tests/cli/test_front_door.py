@@ -53,6 +53,12 @@ def test_a_missing_tool_names_its_package(tmp_path, program, package):
     assert_refused(done, f"not installed: {program}", "make setup", f"apt-get install {package}")
 
 
+def test_the_build_hook_needs_no_installed_package():
+    subprocess.run(
+        [sys.executable, "-I", "-S", ROOT / "tools/tessera/support/sources.py"], check=True
+    )
+
+
 def install(tmp_path, origin):
     """Install the package alone; return a folder to work in, and a way to run commands there."""
     if not (ROOT / ".git").exists():

@@ -58,14 +58,14 @@ def test_a_design_without_assertions_proves_nothing(tmp_path):
 
 @pytest.mark.parametrize("status", ["FAIL", "UNKNOWN", "TIMEOUT"])
 def test_only_a_pass_is_a_proof(status, tmp_path, monkeypatch):
-    monkeypatch.setattr(sby, "run", lambda *_: sby.Outcome(status, [], tmp_path))
+    monkeypatch.setattr(sby, "run", lambda *_: sby.ProofRun(status, [], tmp_path))
     monkeypatch.setattr(prover, "select", lambda _: [replace(PROOFS[0], bugs=[])])
     assert_bad_verdict(tessera("prove", build=tmp_path), "not as expected: xmask/linear")
     assert stored(tmp_path)["xmask/linear"]["verdict"] == "failed"
 
 
 def test_a_timeout_finds_no_bug(tmp_path, monkeypatch):
-    monkeypatch.setattr(sby, "run", lambda *_: sby.Outcome("TIMEOUT", [], tmp_path))
+    monkeypatch.setattr(sby, "run", lambda *_: sby.ProofRun("TIMEOUT", [], tmp_path))
     with pytest.raises(TesseraError, match="did not finish"):
         prover.attempt(PROOFS[0], PROOFS[0].bugs[0], tmp_path)
 

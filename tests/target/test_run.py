@@ -89,14 +89,23 @@ def test_a_program_can_link_a_cipher(run):
         ("return *(volatile int *)0x4000;", ["unmapped address", "0x00004000", "main.c:3"]),
         ('__asm__("li sp, 1; sw ra, 0(sp)");', ["misaligned store", "main.c:3"]),
         ("((void (*)(void))64)();", ["fetch from an unmapped address", "pc 0x00000040"]),
-        ("static volatile char big[130000]; return big[1];", ["does not fit", "128 KiB"]),
         ("extern int getchar(void); return getchar();", ["waiting for input", "INPUT="]),
-        ("return nothing;", ["main.c:3", "undeclared"]),
     ],
 )
 def test_bad_ends_are_explained(run, body, phrases):
     done = run(f"#include <assert.h>\nint main(void) {{\n{body}\n}}\n", "--cycles=100000")
     assert_bad_verdict(done, *phrases)
+
+
+@pytest.mark.parametrize(
+    ("body", "phrases"),
+    [
+        ("static volatile char big[130000]; return big[1];", ["does not fit", "128 KiB"]),
+        ("return nothing;", ["main.c:3", "undeclared"]),
+    ],
+)
+def test_a_program_that_does_not_build_is_an_error(run, body, phrases):
+    assert_refused(run(f"\nint main(void) {{\n{body}\n}}\n"), *phrases)
 
 
 def test_a_stack_overflow_is_named_and_ends_the_run(run):

@@ -26,11 +26,9 @@ class PortLink:
         self._scanner, self._received = loader.Scanner(), b""
 
     def send(self, data: bytes) -> None:
-        """Send bytes."""
         self.port.write(data)
 
     def receive_frame(self) -> bytes:
-        """Return the next frame, or explain why none came."""
         while self._end not in self._received:
             if len(self._received) > _LONGEST_FRAME:
                 raise LinkError(f"the board sends noise: {self._received[:20]!r}")
@@ -99,14 +97,12 @@ class Target(Harness):
         raise LinkError(f"the target sent something that is not a valid reply: {line[:120]!r}")
 
     def write(self, offset: int, data: bytes) -> None:
-        """Write to the arena."""
         # In version 1.1 the subcommand takes one of a request's bytes.
         chunk = simpleserial.MAX_DATA - 3
         for start in range(0, len(data), chunk):
             super().write(offset + start, data[start : start + chunk])
 
     def read(self, offset: int, size: int) -> bytes:
-        """Read from the arena."""
         data = b""
         for start in range(0, size, self._chunk):
             data += super().read(offset + start, min(self._chunk, size - start))

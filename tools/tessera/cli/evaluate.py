@@ -9,6 +9,9 @@ from typer import Exit, Option
 from tessera.cli import console
 from tessera.cli.report import report
 from tessera.cli.verdicts import BAD_VERDICT, ERROR
+from tessera.evaluation import campaigns as long_campaigns
+from tessera.evaluation import execution, plan, sources
+from tessera.evaluation.ledger import DONE, Ledger
 from tessera.support import options as o
 
 Groups = Annotated[str | None, "Groups, or group/step: names or globs."]
@@ -26,12 +29,9 @@ def _command(text: str, *, everything: bool) -> Callable[..., None]:
         scheduler: o.Scheduler = None,
         workers: o.Workers = None,
     ) -> None:
-        from tessera.evaluation import campaigns, execution, plan, sources
-        from tessera.evaluation.ledger import DONE, Ledger
-
         o.require_within(1, WORKERS=workers)
         ledger = Ledger(Path(build), execution.read_factor(factor), seed)
-        steps = plan.select(only, plan.STEPS if everything else campaigns.STEPS, ledger.factor)
+        steps = plan.select(only, plan.STEPS if everything else long_campaigns.STEPS, ledger.factor)
         if listing:
             digest = sources.digest()
             rows = [(s.name, float(s.cost(ledger.factor)), ledger.state(s, digest)) for s in steps]

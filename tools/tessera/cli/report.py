@@ -5,6 +5,7 @@ from typing import Annotated
 
 from tessera.boards import Board
 from tessera.cli import console
+from tessera.report import page, transposition
 from tessera.support import options as o
 
 
@@ -14,8 +15,6 @@ def report(
     build: o.Build = "build",
 ) -> None:
     """Write the results as one self-contained HTML page."""
-    from tessera.report import page
-
     console.out.print(f"See {page.write(Board.chosen(board=board, build=build), out)}")
 
 
@@ -26,8 +25,6 @@ def plot_transpose(
     config: o.Config = None,
 ) -> None:
     """Chart the cycles that `bench --only=transpose` measured."""
-    from tessera.report import transposition
-
     console.out.print(
         f"See {transposition.plot(Board.chosen(board=board, build=build, config=config), out)}"
     )

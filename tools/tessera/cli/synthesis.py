@@ -40,8 +40,7 @@ Only bits per clock compare directly, and the slides do not say how they count c
 
 
 def area(
-    only: Annotated[str | None, "Designs, such as core+xmask."] = None,
-    build: o.Build = "build",
+    only: Annotated[str | None, "Designs, such as core+xmask."] = None, build: o.Build = "build"
 ) -> None:
     """Synthesise parts of the SoC and check their area."""
     present(lambda: areas.area(Board.chosen(build=build).build, areas.select(only)), _show_areas)

@@ -58,7 +58,6 @@ class Skip(Model):
         self.count = len(self._instructions)
 
     def fault(self, place: int, seed: Seed) -> Fault:
-        """Return the fault at a place."""
         reference, instruction = self._subject, int(self._instructions[place])
         if reference.history.copies[instruction] == 1:
             return Fault(instruction, "skipped", [self._at_ram(instruction)])
@@ -102,7 +101,6 @@ class Flip(Model):
         self.count = len(self._cycles) * len(bits)
 
     def fault(self, place: int, seed: Seed) -> Fault:
-        """Return the fault at a place."""
         cycle, (name, bit) = (
             self._cycles[place // len(self._bits)],
             self._bits[place % len(self._bits)],
@@ -139,7 +137,6 @@ class Data(Model):
         self.count = len(order)
 
     def fault(self, place: int, seed: Seed) -> Fault:
-        """Return a fault at a place."""
         reference, history, rng = self._subject, self._subject.history, np.random.default_rng(seed)
         instruction, bank = int(self._instructions[place]), int(self._banks[place])
         cycle, (keep, flip) = int(history.retired[instruction]), self._damage(rng)

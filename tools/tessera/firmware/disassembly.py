@@ -3,7 +3,7 @@
 import re
 
 from tessera.elf import Image
-from tessera.toolchain import executables
+from tessera.toolchain import executables, rtl
 
 REGISTERS = [
     *("zero", "ra", "sp", "gp", "tp", "t0", "t1", "t2", "s0", "s1"),
@@ -12,57 +12,11 @@ REGISTERS = [
     *(f"t{n}" for n in range(3, 7)),
 ]
 
-# The operands rd, rs1 and rs2: P is a pair, R a register and N a number.
-CUSTOM = {
-    "mask.b2a": (0x0000005B, "PP"),
-    "mask.a2b": (0x0000805B, "PP"),
-    "mask.b.mask": (0x0020005B, "PR"),
-    "mask.a.mask": (0x0040005B, "PR"),
-    "mask.b.unmask": (0x0030005B, "RP"),
-    "mask.a.unmask": (0x0050005B, "RP"),
-    "mask.b.remask": (0x0030805B, "PP"),
-    "mask.a.remask": (0x0050805B, "PP"),
-    "mask.b.not": (0x8000205B, "PP"),
-    "mask.b.and": (0x8000705B, "PPP"),
-    "mask.b.ior": (0x8000605B, "PPP"),
-    "mask.b.xor": (0x8000405B, "PPP"),
-    "mask.b.add": (0x8000005B, "PPP"),
-    "mask.b.sub": (0x8000105B, "PPP"),
-    "mask.b.slli": (0xC000005B, "PPN"),
-    "mask.b.srli": (0xC000105B, "PPN"),
-    "mask.b.rori": (0xC000205B, "PPN"),
-    "mask.a.add": (0x4000005B, "PPP"),
-    "mask.a.sub": (0x4000105B, "PPP"),
-    "mask.f.mul": (0xE000005B, "PPP"),
-    "mask.f.sqr": (0xF000205B, "PP"),
-    "mask.f.aff": (0xE000205B, "PPP"),
-    "rbgsamp": (0x00500073, "R"),
-}
-XSKIVA = {
-    "subrot": (0x0000000B, "RRN"),
-    "redl": (0x0000100B, "RRN"),
-    "redh": (0x0000200B, "RRN"),
-    "ftchk": (0x0000300B, "RRN"),
-    "andc8": (0x0000400B, "RRR"),
-    "andc16": (0x2000400B, "RRR"),
-    "xorc8": (0x0200400B, "RRR"),
-    "xorc16": (0x2200400B, "RRR"),
-    "xnorc8": (0x0400400B, "RRR"),
-    "xnorc16": (0x2400400B, "RRR"),
-    "tr2l": (0x0000500B, "RRR"),
-    "tr2h": (0x2000500B, "RRR"),
-    "invtr2l": (0x0200500B, "RRR"),
-    "invtr2h": (0x2200500B, "RRR"),
-}
+_TABLES = rtl.table("instructions.toml")
+CUSTOM, XSKIVA, _LEGAL_NUMBERS = _TABLES["xmask"], _TABLES["xskiva"], _TABLES["numbers"]
 _SUBAND, _SUBAND_FIELDS = 0x0000600B, 0x0000707F
 # Bits 3 to 1 of its funct7: the copies, and whether they are complementary
 _SUBAND_LAYOUTS = {0: (1, 0), 1: (2, 0), 2: (4, 0), 5: (2, 1), 6: (4, 1)}
-_LEGAL_NUMBERS = {
-    "subrot": (2, 4),
-    "redl": range(2, 8),
-    "redh": range(2, 8),
-    "ftchk": (2, 3, 4, 5, 10, 11, 12, 13),
-}
 _FIELD_POSITIONS = (7, 15, 20)
 _LISTING_LINE = re.compile(r"^\s*([0-9a-f]+):\t([0-9a-f]{8})\s+\t(\S+)\t?([^#\n]*)", re.MULTILINE)
 

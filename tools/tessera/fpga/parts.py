@@ -1,26 +1,21 @@
-"""What the boards' FPGAs hold, from the tables in their data sheets."""
+"""Compares a design with what its FPGA holds."""
 
+import tomllib
 from collections.abc import Mapping
 
 from tessera.support.errors import TesseraError
+from tessera.support.sources import ROOT
 
 RESOURCES = {"luts": "LUTs", "flip_flops": "flip-flops", "ram_blocks": "RAM blocks", "dsps": "DSPs"}
-
-# A RAM block has 18 Kibit on an ECP5, and 36 in the 7 series.
-_DEVICES = {
-    "LFE5U-85F": (83_640, 83_640, 208, 156),
-    "xc7a35t": (20_800, 41_600, 50, 90),
-    "xc7a100t": (63_400, 126_800, 135, 240),
-    "xc7k160t": (101_400, 202_800, 325, 600),
-}
+_PARTS = ROOT / "boards" / "parts.toml"
 
 
 def capacity(part: str) -> dict[str, int]:
     """Return how much of each resource a part has."""
-    for device, amounts in _DEVICES.items():
+    for device, amounts in tomllib.loads(_PARTS.read_text()).items():
         if part.startswith(device):
-            return dict(zip(RESOURCES, amounts, strict=True))
-    raise TesseraError(f"the size of {part} is not known; add it to {__file__}")
+            return dict(amounts)
+    raise TesseraError(f"the size of {part} is not known; add it to {_PARTS}")
 
 
 def excess(used: Mapping[str, int], part: str) -> str | None:

@@ -13,7 +13,7 @@ from tessera.glitch.checks import CHECKS, FUSED_AND, MASK_ALU
 from tessera.results.leakage import GlitchResult
 from tessera.results.result import origin
 from tessera.results.store import Store
-from tessera.support import files, patterns, progress, sources
+from tessera.support import files, patterns, progress
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
 from tessera.toolchain import liberty, netlist, rtl, yosys
@@ -46,7 +46,7 @@ def glitch(
             sensitive = name == MASKS_OFF or found[MASKS_OFF].verdict == "leaks"
             fields = _nets(name, circuit(MASK_ALU), seed, traces, sensitive=sensitive)
         how = origin(tools, "", CHECKS[name].module if name in CHECKS else MASK_ALU, seed)
-        found[name] = GlitchResult(name=name, tested=sources.rtl_digest(), **fields, **how)
+        found[name] = GlitchResult(name=name, tested=rtl.digest(), **fields, **how)
         store.add([found[name]])
     return list(found.values())
 
@@ -64,7 +64,7 @@ def synthesised(folder: Path, module: str) -> gates.Circuit:
         "write_json flat.json",
         "design -load mapped",
     ]
-    recipe = fingerprint(sources.rtl_digest(), script, library, yosys.versions(yosys.YOSYS))
+    recipe = fingerprint(rtl.digest(), script, library, yosys.versions(yosys.YOSYS))
     directory = folder / module
     kept = directory / f"netlist-{recipe}.json"
     with files.locked(directory):

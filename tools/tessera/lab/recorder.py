@@ -101,12 +101,7 @@ class Recorder(PausedSoc):
     def accumulate(self, samples: Array, centre: Array, sums: Array) -> None:
         """Add the powers of each trace's difference from the centre to `sums[power - 1]`."""
         self.library.lab_accumulate(
-            address(samples),
-            address(centre),
-            len(samples),
-            centre.size,
-            len(sums),
-            address(sums),
+            address(samples), address(centre), len(samples), centre.size, len(sums), address(sums)
         )
 
 

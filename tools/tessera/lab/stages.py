@@ -20,7 +20,7 @@ class Stage(IntEnum):
 
 def listed_stage(signal: str) -> Stage | None:
     """Return the stage that rtl/signals.toml gives a probe, if it gives one."""
-    table = rtl.stages()
+    table = rtl.table("signals.toml")["stages"]
     *scopes, name = re.sub(r"\[.*?\]", "", signal).split(".")
     entries = [table.get(scope, {}) for scope in ("u_soc", *scopes) if scope.startswith("u_")]
     found = [entry for entry in entries if isinstance(entry, str)]

@@ -13,12 +13,7 @@ from tessera.support import patterns, progress
 from tessera.support.errors import TesseraError
 from tessera.toolchain import yosys
 
-_REASONS = {
-    "PASS": "",
-    "FAIL": "breaks",
-    "UNKNOWN": "induction breaks",
-    "TIMEOUT": "timed out",
-}
+_REASONS = {"PASS": "", "FAIL": "breaks", "UNKNOWN": "induction breaks", "TIMEOUT": "timed out"}
 
 
 def select(only: str | None) -> list[Proof]:

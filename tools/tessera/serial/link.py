@@ -27,13 +27,11 @@ class SerialLink:
         self._unanswered = 0
 
     def send(self, data: bytes) -> None:
-        """Send bytes."""
         data, self._lead_in = self._lead_in + data, b""
         self._unanswered = len(data)
         self.program.port.write(data)
 
     def receive_frame(self) -> bytes:
-        """Return the bytes up to the next zero, or explain why none came."""
         program = self.program
         line = program.line_seconds(self._unanswered + _LONGEST_FRAME)
         deadline = program.deadline(program.board.cycle_limit) + line
@@ -53,7 +51,6 @@ class SerialLink:
         return frame + zero
 
     def close(self) -> None:
-        """Let go of the port."""
         self.program.close()
 
     def _receive(self, deadline: float) -> bytes | None:

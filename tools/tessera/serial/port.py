@@ -57,7 +57,6 @@ class SerialPort(OpenPort):
                 raise LinkError(f"{self.name} cannot run at {rate:,} baud: {error}") from error
 
     def write(self, data: bytes) -> None:
-        """Send bytes."""
         with self._connected():
             seconds = 10 * len(data) / self.baud
             self._sent_by = max(self._sent_by, self.now()) + seconds
@@ -73,7 +72,6 @@ class SerialPort(OpenPort):
             return bytes(self._serial.read(size))
 
     def close(self) -> None:
-        """Let go of the port."""
         self._serial.close()
 
     def now(self) -> float:

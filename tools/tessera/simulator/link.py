@@ -19,11 +19,9 @@ class SimulatorLink:
         self.simulator.run(image.boot_cycles)
 
     def send(self, data: bytes) -> None:
-        """Send bytes."""
         self.simulator.send(data)
 
     def receive_frame(self) -> bytes:
-        """Return the bytes up to the next zero, or explain why none came."""
         stop = self.simulator.run(self._cycle_limit, until_frame=True)
         data = self.simulator.receive()
         if stop is Stop.EXITED:

@@ -1,25 +1,16 @@
-"""Where the RTL and firmware sources are: in the wheel, or in the checkout around this package."""
+"""Where the RTL and firmware sources are: in the wheel, or in the checkout around this package.
+
+The build of the wheel runs this file, so it imports nothing of Tessera's.
+"""
 
 import subprocess
 from pathlib import Path
 
-from tessera.support.fingerprint import fingerprint
-
 _PACKAGE = Path(__file__).resolve().parents[1]
 ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[1]
 # The folders of ROOT that a wheel carries
-FOLDERS = (
-    "bench",
-    "boards",
-    "bsp",
-    "ciphers",
-    "drivers",
-    "gadgets",
-    "linker",
-    "proofs",
-    "rtl",
-    "sim",
-)
+FOLDERS = ["bench", "boards", "bsp", "ciphers", "drivers", "gadgets", "linker", "proofs"]
+FOLDERS += ["rtl", "sim"]
 # `make evaluate` rewrites the manual, on which no result depends.
 _NOT_THE_MANUAL = (":!README.md", ":!docs")
 
@@ -36,11 +27,6 @@ def commit() -> str:
         return _git("rev-parse", "--verify", "HEAD") + ("-dirty" if changes else "")
     except (OSError, subprocess.CalledProcessError):
         return "unknown"
-
-
-def rtl_digest() -> str:
-    """Name the content of the RTL."""
-    return fingerprint(*(path.read_bytes() for path in sorted(ROOT.glob("rtl/**/*.sv"))))
 
 
 def _git(*arguments: str) -> str:

@@ -20,7 +20,6 @@ from tessera.simulator.link import SimulatorLink
 from tessera.simulator.paused import Workload
 from tessera.simulator.soc import build_simulator
 from tessera.spec import Call, Operation, Values, Word
-from tessera.support import sources
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
 from tessera.target.harness import Harness, Measurement, pack_calls
@@ -124,7 +123,7 @@ class Session:
         return fingerprint(
             *(self.image.memory, layout.calls(self.image), self.implementation.shares),
             *(operation.inputs, inputs, host_call(self.implementation, operation.model, inputs)),
-            *(sources.rtl_digest(), rtl.config(self.config).parameters),
+            *(rtl.digest(), rtl.config(self.config).parameters),
         )
 
     def workload(self, layout: Layout, flavour: str, *, masks: bool = True) -> Workload:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tessera.support.errors import TesseraError
+from tessera.support.fingerprint import fingerprint
 from tessera.support.sources import ROOT
 
 FOLDER = ROOT / "rtl"
@@ -28,7 +29,8 @@ class Config:
 
 
 @cache
-def _read(name: str) -> dict[str, Any]:
+def table(name: str) -> dict[str, Any]:
+    """Read one of the TOML files."""
     try:
         return tomllib.loads((FOLDER / name).read_text())
     except tomllib.TOMLDecodeError as error:
@@ -40,6 +42,11 @@ def files(*lists: str) -> list[str]:
     return [path for name in lists for path in (FOLDER / f"{name}.f").read_text().split()]
 
 
+def digest() -> str:
+    """Name the content of the RTL."""
+    return fingerprint(*(path.read_bytes() for path in sorted(FOLDER.rglob("*.sv"))))
+
+
 def copy(lists: Sequence[str], directory: Path, folder: Path | None = None) -> list[str]:
     """Copy the RTL for a tool that sees only its directory, and name the listed files there."""
     shutil.rmtree(directory / "rtl", ignore_errors=True)
@@ -49,26 +56,26 @@ def copy(lists: Sequence[str], directory: Path, folder: Path | None = None) -> l
 
 def configs() -> dict[str, Config]:
     """Return every configuration, by name."""
-    tables = _read("configs.toml")
+    tables = table("configs.toml")
     default = tables["default"]["parameters"]
     return {
-        name: Config(default | table["parameters"], table.get("max_clock_hz"))
-        for name, table in tables.items()
+        name: Config(default | each["parameters"], each.get("max_clock_hz"))
+        for name, each in tables.items()
     }
 
 
 def gadgets(parameters: Mapping[str, int]) -> list[str]:
     """Name the masked gadgets that some parameters build in."""
-    needs = _read("designs.toml")["gadgets"]
+    needs = table("designs.toml")["gadgets"]
     return [name for name in needs if all(map(parameters.get, needs[name]))]
 
 
-def designs(table: str) -> dict[str, dict[str, Any]]:
+def designs(kind: str) -> dict[str, dict[str, Any]]:
     """Return the fields of each design in a table of designs.toml."""
     default = config("default").parameters
     return {
         name: {"name": name, "gadgets": gadgets({**default, **each.get("parameters", {})})} | each
-        for name, each in _read("designs.toml")[table].items()
+        for name, each in table("designs.toml")[kind].items()
     }
 
 
@@ -82,15 +89,10 @@ def config(name: str) -> Config:
 
 def scope(kind: str, number: int = 0) -> str:
     """Return the prefix of the signals of a `hart`, or of a bank of `ram`."""
-    first, others = _read("signals.toml")["scopes"][kind]
+    first, others = table("signals.toml")["scopes"][kind]
     return str(others.format(number=number) if number else first)
 
 
 def signal(role: str, **indices: int | str) -> str:
     """Name the signal that has a role, within its scope."""
-    return str(_read("signals.toml")["roles"][role].format(**indices))
-
-
-def stages() -> dict[str, Any]:
-    """Return the table of the signals' pipeline stages."""
-    return dict(_read("signals.toml")["stages"])
+    return str(table("signals.toml")["roles"][role].format(**indices))
