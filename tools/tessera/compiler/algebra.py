@@ -118,10 +118,8 @@ def _search(name: str, start: Sequence[int], tables: Sequence[int], ands: int) -
         if not signals:
             gates, signals = Gates(), list(start)
             wires = [TRUE, *(gates.input() for _ in start[1:])]
-        first, second = _useful_product(signals, tables, rng) or (
-            rng.getrandbits(len(signals)),
-            rng.getrandbits(len(signals)),
-        )
+        useful = _useful_product(signals, tables, rng)
+        first, second = useful or (rng.getrandbits(len(signals)), rng.getrandbits(len(signals)))
         product = _pick(signals, first) & _pick(signals, second)
         if _Span(signals).reduce(product)[0]:
             signals.append(product)

@@ -114,10 +114,8 @@ class _Allocator:
             lines = self._keeping_return_address(lines)
         # A skipped return would run on into the next routine.
         lines += [Line("ret")] * self._context.protection.time_copies
-        clobbers = frozenset(self._clobbers)
-        return Routine(
-            self._context.name, lines, self._parameters, self._results, clobbers, self._frame_end
-        )
+        name, clobbers = self._context.name, frozenset(self._clobbers)
+        return Routine(name, lines, self._parameters, self._results, clobbers, self._frame_end)
 
     def _keeping_return_address(self, lines: list[Line]) -> list[Line]:
         offset = self._context.word_bytes * self._return_slot

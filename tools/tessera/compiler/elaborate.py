@@ -142,9 +142,8 @@ class Logic:
                         f"{cell.place}: an asynchronous reset must load a constant while `rst` is 1"
                     )
                 initial = [bit == "1" for bit in cell.parameters["ARST_VALUE"][::-1]]
-                data = [
-                    self.gates.mux(reset, d, int(v)) for d, v in zip(data, initial, strict=True)
-                ]
+                pairs = zip(data, initial, strict=True)
+                data = [self.gates.mux(reset, wire, int(bit)) for wire, bit in pairs]
             found += map(FlipFlop, self.read(nets), data, initial)
         return found
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import count
 
 from tessera.compiler.circuit import Wire
 from tessera.compiler.graph import Graph, Op, Place, Vertex
@@ -33,7 +34,7 @@ class Lowering:
         self.homes: dict[Value, Place] = {}
         self._graph, self._protection = graph, protection
         self._values: dict[Wire, Value] = {}
-        self._count = 0
+        self._new = count(1).__next__
         # Unmasked and uninverted words can use the base instructions that invert for free.
         self._free = protection.shares == 1 and not protection.complementary
         self._wanted = Counter(wire for _, wire in graph.stores)
@@ -51,13 +52,10 @@ class Lowering:
         masked = not any(vertices[each >> 1].public for each in vertex.operands)
         return self._protection.fused and vertex.op is Op.AND and masked
 
-    def _new(self) -> Value:
-        self._count += 1
-        return self._count
-
     def _emit(self, op: str, *sources: Value, constant: int | None = None) -> Value:
-        self.steps.append(Step(op, (self._new(),), sources, constant=constant))
-        return self._count
+        result = self._new()
+        self.steps.append(Step(op, (result,), sources, constant=constant))
+        return result
 
     def _exactly(self, wire: Wire) -> Value:
         protection = self._protection
@@ -80,7 +78,7 @@ class Lowering:
         operands = vertex.operands
         if vertex.place:
             self._values[wire] = self._new()
-            self.homes[self._count] = vertex.place
+            self.homes[self._values[wire]] = vertex.place
         elif vertex.callee:
             sources = tuple(map(self._exactly, operands))
             results = tuple(self._new() for _ in vertex.callee.stores)

@@ -140,7 +140,6 @@ def operate(
         "$reduce_xor": lambda: [reduce(gates.xor, a)],
         "$reduce_xnor": lambda: [reduce(gates.xor, a) ^ 1],
     }
-    operator = operators.get(
-        {"$eqx": "$eq", "$nex": "$ne", "$reduce_bool": "$reduce_or"}.get(kind, kind)
-    )
+    aliases = {"$eqx": "$eq", "$nex": "$ne", "$reduce_bool": "$reduce_or"}
+    operator = operators.get(aliases.get(kind, kind))
     return extend(operator(), width, False) if operator else None

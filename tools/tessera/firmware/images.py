@@ -71,8 +71,7 @@ def build_program(build: Path, source: Path, libraries: Sequence[Implementation]
         names.append(str(Path(name).with_suffix(".arx")))
         if name in links:
             raise TesseraError(f"rename {programs_file}: use only letters, digits and . _ + -")
-    digest = fingerprint(bytes(source.resolve()))[:8]
-    directory = build / "programs" / f"{Path(name).stem}-{digest}"
+    directory = build / "programs" / f"{Path(name).stem}-{fingerprint(source.resolve())[:8]}"
     if len({each.folder.parent for each in libraries}) < len(libraries):
         raise TesseraError("variants of a cipher share their function names, so link only one")
     variables = {"SOURCES": " ".join(names), "CFLAGS": "-Isource"}
