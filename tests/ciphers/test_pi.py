@@ -9,7 +9,7 @@ from tessera.formats.answers import read_records
 from tessera.target.session import Session, draw_inputs
 from tests.support.helpers import (
     assert_answers_pass,
-    assert_refused,
+    assert_bad_verdict,
     options_of,
     tessera,
     write_files,
@@ -137,5 +137,5 @@ def test_programs_share_the_element(tmp_path):
     done = tessera("run", source / "main.c", "--only=*/arx")
     assert done.stdout.split()[0] == (wide + middle + narrow + block + stream).hex()
     # The last call finds the element busy, and must not return a wrong answer.
-    assert_refused(done)
+    assert_bad_verdict(done)
     assert "already running" in done.stdout
