@@ -33,25 +33,27 @@ COMPILE = $(CXX) -std=c++17 -fPIC -fvisibility=hidden \
 .DELETE_ON_ERROR:
 .PHONY: lint
 
-$(OUTPUT): whole.o $(patsubst %,runtime-%.o,core $(RUNTIME))
+$(OUTPUT): model.o start.o $(patsubst %,runtime-%.o,core $(RUNTIME))
 	$(CXX) $(if $(IS_LIBRARY),-shared) -pthread -o $@.new $^ && mv $@.new $@
 
-# Verilator's headers take longer to compile than most sources, so everything is one translation
-# unit. The code that runs only once is half of it, and is not optimised. Verilator's lookup tables
-# and GCC's partial redundancy elimination would cost seconds each, and gain no speed.
+# Verilator's headers take longer to compile than most sources, so the model and the harness are one
+# translation unit. The code that runs only once is as large, and is kept apart, unoptimised.
+# Verilator's lookup tables and GCC's partial redundancy elimination would cost seconds each, and
+# gain no speed.
 SLOW := Slow|Syms
-whole.cpp: $(DESIGN) $(RULES)
+model.cpp start.cpp &: $(DESIGN) $(RULES)
 	rm -rf model
 	$(VERILATOR) --cc -O3 -fno-table --inline-mult 0 --Mdir model $(DESIGN)
-	awk -f $(SIM)/genvars.awk model/*root.h $$(ls model/*.cpp | grep -E '$(SLOW)') > model/once.inc
-	{ echo '#include "$(SIM)/checks.h"'; \
-	  printf '#include <%s>\n' $$(cd model && ls *.cpp | grep -Ev '$(SLOW)'); \
-	  $(foreach source,$(HARNESS),echo '#include "$(source)"';) \
-	  printf '#pragma GCC optimize("O0")\n#include <once.inc>\n'; } > $@
+	awk -f $(SIM)/genvars.awk model/*root.h $$(ls model/*.cpp | grep -E '$(SLOW)') > start.cpp
+	{ printf '#include <%s>\n' $$(cd model && ls *.cpp | grep -Ev '$(SLOW)'); \
+	  printf '#include "%s"\n' $(HARNESS); } > model.cpp
 
-whole.o: whole.cpp $(HARNESS) $(wildcard $(SIM)/*.h $(SIM)/*/*.h)
-	$(COMPILE) -isystem model -Wall -Wextra -Werror -fno-tree-pre -fno-code-hoisting \
-		$(OPTIMISE) $(CXXFLAGS) -c $<
+COMPILE_MODEL = $(COMPILE) -isystem model -include $(SIM)/checks.h $(CXXFLAGS) -c
+model.o: model.cpp $(HARNESS) $(wildcard $(SIM)/*.h $(SIM)/*/*.h)
+	$(COMPILE_MODEL) $(OPTIMISE) -fno-tree-pre -fno-code-hoisting -Wall -Wextra -Werror $<
+
+start.o: start.cpp $(SIM)/checks.h
+	$(COMPILE_MODEL) -w $<
 
 # The runtime does not depend on the design, so it is kept under a checksum of how it was compiled.
 RUNTIME_core := verilated verilated_threads
