@@ -66,10 +66,9 @@ def test_a_source_is_read_however_it_was_saved(tmp_path, encoding):
     assert [*assemble(tmp_path / "a.arx").programs.values()] == [*assemble(PI).programs.values()]
 
 
-def test_a_source_in_a_code_page_is_refused_with_its_line(tmp_path):
+def test_a_comment_may_be_in_a_code_page(tmp_path):
     (tmp_path / "a.arx").write_text(".program p\nhalt  # \xe9\n", encoding="cp1252")
-    with pytest.raises(TesseraError, match=r"a\.arx:2: this is not UTF-8"):
-        assemble(tmp_path / "a.arx")
+    assert len(assemble(tmp_path / "a.arx").programs["p"]) == 1
 
 
 def test_the_64_bit_star_has_36_instructions():

@@ -6,6 +6,7 @@ import pytest
 
 from tessera import check_answers
 from tessera.formats.answers import read_records
+from tessera.support.sources import ROOT
 from tessera.target.session import Session, draw_inputs
 from tests.support.helpers import (
     assert_answers_pass,
@@ -15,9 +16,8 @@ from tests.support.helpers import (
     write_files,
 )
 from tests.support.implementations import select
-from tests.support.vectors import vector_file
 
-VECTORS = vector_file("pi.csv")
+VECTORS = ROOT / "tests" / "pi.csv"
 PLAIN, ARX = BOTH = select("pi")
 HEADING, ROW = VECTORS.read_text().splitlines()[:2]
 

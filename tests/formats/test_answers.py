@@ -4,11 +4,11 @@ import pytest
 
 from tessera.formats.answers import read_records
 from tessera.support.errors import TesseraError
+from tessera.support.sources import ROOT
 from tests.support.aes_records import CIPHER, GOOD, KEY, PLAIN
 from tests.support.implementations import select
-from tests.support.vectors import VECTORS
 
-TABLE = (VECTORS / "pi.csv").read_text()
+TABLE = (ROOT / "tests" / "pi.csv").read_text()
 HEADING, ROW = TABLE.splitlines()[:2]
 READERS = {".rsp": "aes/plain", ".csv": "pi/plain"}
 
@@ -25,6 +25,8 @@ SAVED_FORMS = {
     "bom": "\ufeff" + GOOD.removeprefix("# AES\n"),
     "utf-16": GOOD.encode("utf-16"),
     "accents": GOOD.replace("# AES", "# Zürich"),
+    "latin-1": GOOD.replace("# AES", "# Zürich").encode("latin-1"),
+    "joined": GOOD.replace("[DECRYPT]", "\ufeff[DECRYPT]"),
     "upper": GOOD.upper(),
     "lower": GOOD.lower(),
     "comments": GOOD.replace("\nPLAIN", "  # note\n# more\nPLAIN"),
@@ -70,12 +72,12 @@ def test_malformed_files_are_refused_with_their_line(tmp_path, old, new, message
 @pytest.mark.parametrize(
     ("encoding", "message"),
     [
-        ("latin-1", ":9: this is not UTF-8; save the file as UTF-8"),
+        ("latin-1", ":9: expected NAME = value, found 'Z\ufffdrich'"),
         ("utf-16-le", ":1: a zero byte is not text"),
     ],
 )
 def test_another_encoding_is_named(tmp_path, encoding, message):
-    text = GOOD.replace("[DECRYPT]", "# Zürich") if encoding == "latin-1" else GOOD
+    text = GOOD.replace("[DECRYPT]", "Zürich") if encoding == "latin-1" else GOOD
     with pytest.raises(TesseraError, match="file.rsp" + message):
         answers(tmp_path / "file.rsp", text.encode(encoding))
 
@@ -89,6 +91,8 @@ def test_another_encoding_is_named(tmp_path, encoding, message):
         lambda text: "".join(
             '"' + row.replace(",", '","') + '",\n' for row in text.splitlines()
         ).encode(),
+        lambda text: f"Réponses,,,\nKnown answers\n{text}".encode("cp1252"),
+        lambda text: f"sep=;\n{text.replace(',', ';')}".encode(),
         lambda text: text.replace("\n", f"\n\n{HEADING}\n", 2).encode(),
     ],
 )
@@ -107,9 +111,7 @@ def test_tables_are_read_however_they_were_saved(tmp_path, save):
         ("5d06", "5d06,1", ":2: '1' is in a column without a name"),
         ("width", "op", ":1: there is a second column op"),
         ("width", "bits", ":2: unexpected field bits"),
-        (HEADING, "Title,,,", ":1: expected a row of column names"),
-        (HEADING, f"Known answers\n{HEADING}", ":1: .*'Known answers'. A title .* begin with #"),
-        (HEADING, f"sep=,\n{HEADING}", ":1: expected a row of column names"),
+        (HEADING, "Title,,,", ":2: expected a row of column names"),
         (",", "|", ":1: .* with commas, semicolons or tabs"),
         (HEADING, "", ":2: expected a row of column names"),
         (ROW, "", "has no records"),

@@ -29,7 +29,7 @@ def running(board):
 
 
 def known_stars(width):
-    records = read_records(ROOT / "tests/vectors/pi.csv")
+    records = read_records(ROOT / "tests/pi.csv")
     answers = [each for record in records for each in timing.cipher().known_answers(record)]
     answers = [each for each in answers if each.operation == f"star{width}"]
     assert len(answers) == 6

@@ -2,8 +2,8 @@
 
 from itertools import product
 
-from tests.gadgets import test_macros
 from tests.rtl.core.xskiva_model import OPCODE, operations
+from tests.support import instructions
 
 INCLUDE = '.include "xskiva.inc"'
 
@@ -13,7 +13,7 @@ def word(operation):
 
 
 def words_of(folder, lines, width):
-    return test_macros.assemble(folder, [INCLUDE, *lines], width)
+    return instructions.assemble(folder, [INCLUDE, *lines], width)
 
 
 def sweep():

@@ -10,15 +10,16 @@ import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import dropwhile, zip_longest
 from pathlib import Path
 
 from tessera.support import files
 from tessera.support.errors import TesseraError
 
 _FIELD = re.compile(r"([A-Za-z]\w*)\s*=\s*(.*)")
-_COMMENT = re.compile(r"#.*|//.*")
+_COMMENT = re.compile(r"#.*|//.*|\ufeff")
 _NO_DATA = re.compile(r"""[\s,;"]*$|\s*"?(#|//)""")  # an empty row, or a comment
+_TITLE = re.compile(r"[^,;\t]*[,;\s]*")  # a single cell
 _MONTE_CARLO = re.compile(r"#.*\bMCT test data\b")
 
 
@@ -121,7 +122,8 @@ def _table_records(path: Path, lines: Sequence[str]) -> list[Record]:
     rows = {number: line for number, line in enumerate(lines, start=1) if not _NO_DATA.match(line)}
     names: list[str] = []
     separator, records = ",", []
-    for number, line in rows.items():
+    from_heading = list(dropwhile(lambda row: _TITLE.fullmatch(row[1]), rows.items()))
+    for number, line in from_heading or rows.items():
         record = Record(path, number)
         try:
             if not names:
@@ -142,7 +144,7 @@ def _table_records(path: Path, lines: Sequence[str]) -> list[Record]:
 def _not_a_heading(line: str) -> str:
     return (
         f"expected a row of column names with commas, semicolons or tabs, not {line[:40]!r}. "
-        "A title or a remark must begin with #"
+        "A remark, or a title with one of those, must begin with #"
     )
 
 

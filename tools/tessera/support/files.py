@@ -13,12 +13,11 @@ from tessera.support.errors import TesseraError
 
 
 def read_text(path: Path) -> str:
-    """Read UTF-8, or UTF-16 with a byte-order mark. Every line ending becomes a newline."""
-    try:
-        text, _ = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise TesseraError(f"{path}:{line}: this is not UTF-8; save the file as UTF-8") from error
+    """Read UTF-8, or UTF-16 with a byte-order mark. Every line ending becomes a newline.
+
+    What these files mean is all in ASCII, so a comment in another encoding does no harm.
+    """
+    text, _ = webencodings.decode(path.read_bytes(), "utf-8")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise TesseraError(f"{path}:{line}: a zero byte is not text; save the file as UTF-8")
