@@ -8,7 +8,9 @@
 
 #define ARENA_BYTES (16 * 1024)
 #define MEASURE_STACK 0x1
+#define EXCEPT_CALL(number) (0x2 << (number))
 #define STACK_PAINT 0x5ac3a53cu
+#define STEP 16
 
 // timed_call.S and tools/tessera/target/harness.py have the same layouts.
 typedef struct {
@@ -50,15 +52,32 @@ static ss_status read_arena(uint8_t size, const uint8_t *data, size_t length) {
   return SS_OK;
 }
 
-// The harness has no heap, so all that lies between its data and its stack is painted.
+static inline bool is_painted(const volatile uint32_t *words) {
+#pragma GCC unroll 16
+  for (int i = 0; i < STEP; i += 2) {
+    const uint32_t even = words[i], odd = words[i + 1];
+    if (even != STACK_PAINT || odd != STACK_PAINT) return false;
+  }
+  return true;
+}
+
+// The harness has no heap, so all that lies between its data and its stack is painted. That is most
+// of RAM, and so most of a benchmark's time unless both loops take many words at a step.
 static void call_on_painted_stack(const call_t *call, measurement_t *measurement) {
   uint32_t *top;
   __asm__ volatile("mv %0, sp" : "=r"(top));
-  for (volatile uint32_t *word = __heap_start; word < top; word++) *word = STACK_PAINT;
+  volatile uint32_t *word = __heap_start;
+  for (; word <= top - STEP; word += STEP) {
+#pragma GCC unroll 16
+    for (int i = 0; i < STEP; i++) word[i] = STACK_PAINT;
+  }
+  while (word < top) *word++ = STACK_PAINT;
   top = timed_call(call, measurement);
-  const volatile uint32_t *lowest = __heap_start;
-  while (lowest < top && *lowest == STACK_PAINT) lowest++;
-  measurement->stack_bytes = (top - lowest) * sizeof *top;
+  for (word = __heap_start; word <= top - STEP; word += STEP) {
+    if (!is_painted(word)) break;
+  }
+  while (word < top && *word == STACK_PAINT) word++;
+  measurement->stack_bytes = (top - word) * sizeof *top;
 }
 
 static bool is_code(uint32_t address) {
@@ -75,7 +94,7 @@ static ss_status run_calls(uint8_t flags, const uint8_t *data, size_t length) {
     if (!is_code(calls[i].function)) return SS_BAD_ADDRESS;
   }
   for (size_t i = 0; i < count; i++) {
-    if (flags & MEASURE_STACK) {
+    if (flags & MEASURE_STACK && !(flags & EXCEPT_CALL(i))) {
       call_on_painted_stack(&calls[i], &measurements[i]);
     } else {
       timed_call(&calls[i], &measurements[i]);

@@ -48,7 +48,7 @@ OBJECTS := $(foreach source,$(ALL_SOURCES),$(call object_of,$(source)))
 
 .DELETE_ON_ERROR:
 
-$(IMAGE): $(OBJECTS) $(TESSERA)/linker/ram.ld
+$(IMAGE): $(OBJECTS) $(OBJECT_DIR)/flags $(TESSERA)/linker/ram.ld
 	$(TARGET_CC) $(TARGET_LDFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) $(LDLIBS)
 
 all-objects: $(OBJECTS)

@@ -4,6 +4,7 @@ import inspect
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -11,11 +12,12 @@ import pytest
 from typer.main import get_command
 
 import tessera
+from tessera.campaign.runner import Runner
 from tessera.cli import app, options
 from tessera.support.sources import ROOT
 from tests.support import helpers
 from tests.support.aes_records import CIPHER, GOOD, PLAIN
-from tests.support.helpers import assert_bad_verdict, assert_refused, private_build
+from tests.support.helpers import assert_bad_verdict, assert_refused, private_build, write_files
 
 COMMANDS = {
     "bench": tessera.measure_cycles,
@@ -50,7 +52,9 @@ def test_wrong_answers_and_faults_are_values(build, tmp_path):
     (tmp_path / "a.rsp").write_text(GOOD.replace(CIPHER, PLAIN))
     (answers,) = tessera.check_answers("aes/plain", file=str(tmp_path / "a.rsp"), build=build)
     assert (answers.ok, answers.passed, answers.records, len(answers.failures)) == (False, 1, 2, 1)
-    (faults,) = tessera.inject_faults("speck/plain", injections=np.int64(20), build=str(build))
+    (faults,) = tessera.inject_faults(
+        "speck/plain", injections=np.int64(20), seed=np.int64(3), build=str(build)
+    )
     assert (faults.ok, faults.injections) == (False, 20)
     assert faults.undetected_wrong == sum(len(each.runs) for each in faults.undetected) > 0
 
@@ -97,7 +101,9 @@ def test_a_short_run_cannot_erase_a_leak_until_the_code_changes(build, tmp_path)
         blind.setattr("tessera.lab.blame.causes", lambda *_: [])
         (short,) = assess(traces=60)
         assert (short.verdict, short.ok, short.outranked_by) == ("clean", False, long)
-        assert_bad_verdict(helpers.tessera(*arguments, build=build), "the earlier result stands")
+        assert_bad_verdict(
+            helpers.tessera(*arguments, build=build), "That result stands until the code changes"
+        )
 
     shutil.rmtree(folder / "leaky")
     shutil.copytree(folder / "repaired", folder / "leaky", copy_function=shutil.copyfile)
@@ -113,6 +119,7 @@ def test_a_short_run_cannot_erase_a_leak_until_the_code_changes(build, tmp_path)
         ({"order": 0}, "ORDER= takes a whole number from 1 to 4"),
         ({"masks": "no"}, "MASKS= takes on or off"),
         ({"power": "volts"}, "POWER= takes toggles or weight"),
+        ({"only": ["aes"]}, "ONLY= takes one text"),
         ({"seed": -1}, "SEED="),
         ({"workers": 0}, "WORKERS="),
         ({"board": "ulx3s"}, "needs the simulator"),
@@ -121,7 +128,51 @@ def test_a_short_run_cannot_erase_a_leak_until_the_code_changes(build, tmp_path)
 )
 def test_bad_keywords_are_refused(build, keywords, complaint):
     with pytest.raises(tessera.TesseraError, match=complaint):
-        tessera.assess_leakage("aes/plain", build=build, **keywords)
+        tessera.assess_leakage(**{"only": "aes/plain", "build": build} | keywords)
+
+
+def test_an_edit_of_the_model_voids_the_checkpoints(build, tmp_path, monkeypatch):
+    folder = shutil.copytree(ROOT / "examples" / "whiten", tmp_path / "whiten")
+    monkeypatch.setattr(Runner, "forget", lambda _: None)
+
+    def checkpoints():
+        tessera.assess_leakage("whiten/repaired", folder=folder, traces=60, build=build)
+        tessera.inject_faults("whiten/repaired", folder=folder, build=build)
+        return len(list(build.glob("verilator/checkpoints/*")))
+
+    first = checkpoints()
+    assert checkpoints() == first
+    write_files(folder, {"helpers/more.py": "EDITED = True"})
+    assert checkpoints() == 2 * first
+
+
+def test_deleted_code_is_not_measured(build, tmp_path):
+    folder = shutil.copytree(ROOT / "examples" / "whiten", tmp_path / "whiten")
+    write_files(folder, {"repaired/variant.mk": "SHARES := 2"})
+    tessera.measure_cycles("whiten/repaired", folder=folder, build=build)
+    (folder / "repaired" / "whiten.S").unlink()
+    with pytest.raises(tessera.TesseraError, match="not defined"):
+        tessera.measure_cycles("whiten/repaired", folder=folder, build=build)
+
+
+def test_recordings_at_one_time_get_a_file_each(build):
+    record = partial(tessera.record_traces, window="0:9", workers=1, build=build)
+    with ThreadPoolExecutor() as threads:
+        recordings = list(threads.map(lambda count: record(traces=count), (2, 3)))
+    assert [len(each.traces) for each in recordings] == [2, 3]
+
+
+@pytest.mark.parametrize("notes", ["Masks off", "aes, MASKS=off"])
+def test_a_control_that_does_not_leak_is_not_clean(build, tmp_path, notes):
+    noise = np.random.default_rng(0).normal(size=(100, 2))
+    np.savez(tmp_path / "x.npz", traces=noise, fixed=np.arange(100) % 2 == 0, notes=notes)
+    (result,) = tessera.assess_leakage(file=tmp_path / "x.npz", build=build)
+    assert (result.masks, result.verdict) == ("off", "inconclusive")
+
+
+def test_a_missing_file_is_an_error(build):
+    with pytest.raises(tessera.TesseraError, match="absent: No such file"):
+        tessera.check_answers("aes/plain", file="absent", build=build)
 
 
 def test_a_script_needs_no_guard_to_use_workers(build, tmp_path):

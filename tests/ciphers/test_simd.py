@@ -92,10 +92,10 @@ def test_any_length_and_alignment_with_a_counter_that_wraps(chacha20, length, sk
 def test_a_stream_may_overwrite_its_message(chacha20):
     stream = chacha20.implementation.cipher.operation("stream-64")
     key, nonce, message = (chacha20.rng.bytes(size) for size in (32, 12, 300))
-    harness = chacha20.harness
+    harness, arena = chacha20.harness, chacha20.image.address("harness_arena")
     harness.write(0, key + nonce + message)
-    arguments = [*[harness.arena + 44] * 2, len(message), 7, harness.arena + 32, harness.arena]
-    harness.call([[chacha20.image.address("chacha20_stream"), *arguments]], stack=False)
+    arguments = [arena + 44, arena + 44, len(message), 7, arena + 32, arena]
+    harness.call([[chacha20.image.address("chacha20_stream"), *arguments]])
     assert harness.read(44, len(message)) == stream.model(key, nonce, 7, message)["ciphertext"]
 
 

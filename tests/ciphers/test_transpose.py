@@ -32,7 +32,7 @@ def call(session, destination, source, shape, flags):
     """Call transpose_run with offsets in the arena."""
     arena = session.image.address("harness_arena")
     words = [session.image.address("transpose_run"), arena + destination, arena + source]
-    (measured,) = session.harness.call([[*words, shape, flags]], stack=False)
+    (measured,) = session.harness.call([[*words, shape, flags]])
     assert not measured.clobbered
     return measured.result
 

@@ -192,6 +192,27 @@ def test_the_strongest_campaign_stays_in_the_result_files(ledger, monkeypatch):
     assert published(ledger) == (3, "finds")
 
 
+def test_a_step_fails_while_a_stored_finding_outranks_it(ledger):
+    run(ledger, Step("a/finds", 1, "finds --wrong=1"))
+    (failure,), _ = run(ledger, LONG)
+    assert "long/all: wrong outputs went undetected in aes/x, says" in failure
+    assert ledger.state(LONG, "first") == "failed"
+
+
+def test_a_finished_step_restores_its_results_but_replaces_no_newer_ones(ledger):
+    run(ledger, LONG)
+    store = Store(FaultResult, ledger.build / "verilator")
+    store.path.unlink()
+    assert run(ledger, LONG) == ([], [])
+    (restored,) = store.read()
+    newer = restored.model_copy(update={"tested": "by another compiler", "seed": 9})
+    store.add([newer])
+    assert run(ledger, LONG) == ([], [])
+    assert store.read() == [newer]
+    store.add([newer.model_copy(update={"detected": 999, "undetected_wrong": 1})])
+    assert len(run(ledger, LONG)[1]) == 1
+
+
 def test_tables_need_whole_campaigns(ledger, tmp_path):
     page = "a\n<!-- table: t -->\n| A | B |\n| --- | ---: |\n| x \\| y | 1 |\n<!-- /table -->\nb\n"
     write_files(tmp_path, {"README.md": page})

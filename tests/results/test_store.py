@@ -76,6 +76,11 @@ def test_a_finding_of_unknown_code_yields_only_to_as_long_a_run(tmp_path, traces
     assert result.verdict == verdict
 
 
+def test_an_exhaustive_run_of_shorter_code_clears_a_finding_of_unknown_code(tmp_path):
+    old, mended = faults(1, 10, exhaustive=True), faults(0, 9, exhaustive=True)
+    assert kept(tmp_path, old.model_copy(update={"tested": None}), mended) == [mended]
+
+
 @pytest.mark.parametrize(
     "change",
     [

@@ -40,8 +40,6 @@ class Board:
     baud: int | None = None
 
     def __post_init__(self) -> None:
-        o.require_within(0, SEED=self.seed)
-        o.require_within(1, CYCLES=self.cycle_limit, BAUD=self.baud)
         known = sorted(path.parent.name for path in ROOT.glob("boards/*/board.mk"))
         if self.name not in known:
             raise TesseraError(f"unknown board {self.name!r}; choose from: {', '.join(known)}")
@@ -64,7 +62,11 @@ class Board:
                 f"the simulator has no serial port, so it takes no {'PORT' if port else 'BAUD'}=: "
                 "name your board with BOARD= or --board"
             )
-        return cls(board, Path(build), seed, config, cycles, port, baud)
+        o.require_within(0, SEED=seed)
+        o.require_within(1, CYCLES=cycles, BAUD=baud)
+        return cls(
+            board, Path(build), int(seed or 0), config, int(cycles), port, baud and int(baud)
+        )
 
     @property
     def simulated(self) -> bool:

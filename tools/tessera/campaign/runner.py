@@ -12,7 +12,6 @@ from tessera.campaign.workers import Workers
 from tessera.support import files, progress
 from tessera.support.progress import log
 
-Input = TypeVar("Input")
 Output = TypeVar("Output")
 State = TypeVar("State")
 

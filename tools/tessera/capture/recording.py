@@ -1,5 +1,7 @@
 """Records power traces on any board, and streams them to a file."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import chain, count
 from pathlib import Path
@@ -13,6 +15,7 @@ from tessera.capture.simulated import Simulation
 from tessera.firmware import catalog
 from tessera.formats import trace_files
 from tessera.formats.traces import Traces
+from tessera.support import files
 from tessera.support import options as o
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
@@ -102,22 +105,23 @@ def record_traces(
     if not traces:
         o.refuse("TRACES=0 only loads the firmware", OUT=out)
         return Recording(None, 0, hardware.load(board, chosen[0], settings))
-    path = Path(out) if out else _unused_file(board)
-    trace_files.check_writable(path)
-    if board.simulated:
-        with Runner(board.build / "checkpoints", scheduler, workers) as runner:
-            simulation = Simulation(board, chosen[0], settings, runner)
-            with trace_files.writer(path, notes := simulation.notes) as writer:
-                simulation.stream(writer)
-    else:
-        with (
-            hardware.measurement(board, chosen[0], settings) as measurement,
-            trace_files.writer(path, notes := measurement.notes) as writer,
-        ):
-            measurement.stream(writer)
-    return Recording(path, writer.count, notes)
+    with ExitStack() as stack:
+        path = Path(out) if out else stack.enter_context(_unused_file(board))
+        trace_files.check_writable(path)
+        source: Simulation | hardware.Measurement
+        if board.simulated:
+            runner = stack.enter_context(Runner(board.build / "checkpoints", scheduler, workers))
+            source = Simulation(board, chosen[0], settings, runner)
+        else:
+            source = stack.enter_context(hardware.measurement(board, chosen[0], settings))
+        with trace_files.writer(path, source.notes) as writer:
+            source.stream(writer)
+        return Recording(path, writer.count, source.notes)
 
 
-def _unused_file(board: Board) -> Path:
+@contextmanager
+def _unused_file(board: Board) -> Iterator[Path]:
+    """Others that want a new name wait until this file exists."""
     names = chain(["traces.npz"], (f"traces-{number}.npz" for number in count(2)))
-    return next(board.build / name for name in names if not (board.build / name).exists())
+    with files.locked(board.build / "recording"):
+        yield next(board.build / name for name in names if not (board.build / name).exists())

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated, Unpack
 
 from typer import Option
@@ -68,7 +67,7 @@ def emulate(
     part: o.Part = None,  # all of a board's parts behave alike
 ) -> None:
     """Simulate a board's top level behind a serial port, whose path is printed."""
-    target = Board(board, Path(build), seed, config, baud=baud)
+    target = Board.chosen(board=board, build=build, seed=seed, config=config, baud=baud)
     with emulator.emulate(target, evaluation=bool(evaluation), debug=bool(debug)) as running:
         print(running.port, flush=True)
         console.err.print(

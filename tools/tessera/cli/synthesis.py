@@ -1,7 +1,6 @@
 """Commands that synthesise the RTL."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -71,7 +70,7 @@ def fit(
     part: o.Part = None,
 ) -> None:
     """Check that a board's design fits its FPGA, or the SoC alone an ECP5-85F at 35 MHz."""
-    chosen = Board(board, Path(build), seed, config, baud=baud)
+    chosen = Board.chosen(board=board, build=build, seed=seed, config=config, baud=baud)
     if not chosen.simulated:
         used = fitting.fit_board(chosen, evaluation=bool(evaluation), part=part, debug=bool(debug))
         present(lambda: [used], lambda results: show_usage(chosen, results))

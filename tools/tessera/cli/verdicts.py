@@ -34,9 +34,10 @@ def _complain(results: Sequence[Result]) -> None:
     for result in results:
         earlier = result.outranked_by
         if earlier and earlier.complaint and not result.complaint:
+            until = "the code changes" if earlier.tested else "a run as long finds nothing"
             lines.append(
-                f"{earlier.complaint}, says an earlier run in {earlier.stored_in}. This run missed "
-                f"that, so the earlier result stands (SEED={earlier.seed})"
+                f"{earlier.complaint}, says an earlier run with SEED={earlier.seed} in "
+                f"{earlier.stored_in}. That result stands until {until}"
             )
         elif earlier:
             lines.append(f"{earlier.stored_in} keeps its stronger result for {result.name}")

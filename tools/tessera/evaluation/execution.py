@@ -45,25 +45,36 @@ def run(
     numbers = count(1)
 
     def ended(step: Step, failure: Failure | None) -> None:
+        failure = _published(ledger, step, failure)
         outcome = f"FAILED: {failure.why}" if failure else "passed"
         announce(f"[{next(numbers)}/{len(left)}] {step.name} {outcome}")
         if failure:
             failures.append((step, failure))
-        try:
-            publish(ledger, step, ledger.sources(step))
-        except TesseraError as error:
-            failures.append((step, Failure(str(error), error=True)))
 
     with files.locked(ledger.directory / "steps"):
         digest = sources.digest()
+        for step in (each for each in steps if ledger.state(each, digest) == DONE):
+            _published(ledger, step, None, again=True)
         left = [step for step in steps if ledger.state(step, digest) != DONE]
-        for step in (each for each in steps if each not in left):
-            publish(ledger, step, digest)
         if len(left) < len(steps):
             log.info(f"{len(steps) - len(left)} of {len(steps)} steps are done already")
         cores = workers or len(os.sched_getaffinity(0))
         asyncio.run(schedule.run(ledger, left, cores, scheduler, sources.digest, ended))
     return failures
+
+
+def _published(
+    ledger: Ledger, step: Step, failure: Failure | None, *, again: bool = False
+) -> Failure | None:
+    """Publish a step's results. It has not passed if a stored finding outranks one of them."""
+    try:
+        if contradiction := publish(ledger, step, again=again):
+            failure = failure or Failure(contradiction)
+    except TesseraError as error:
+        failure = Failure(str(error), error=True)
+    if failure:
+        ledger.finish(step, ledger.sources(step), failure.why)
+    return failure
 
 
 def rewrite_manual(ledger: Ledger) -> list[tuple[str, str]]:

@@ -72,14 +72,13 @@ class Ledger:
         for path in [*self.result_files(step), *self.folder(step).glob("*/*.csv")]:
             path.unlink()
 
-    def finish(self, step: Step, sources: str, failure: str | None, seconds: float) -> None:
+    def finish(self, step: Step, sources: str, failure: str | None) -> None:
         """Record how a step ended."""
         entry = {
             "commands": [" ".join(command) for command in self.commands(step)],
             "sources": sources,
             "failure": failure,
             "files": len(self.result_files(step)),
-            "seconds": round(seconds, 1),
         }
         files.write_text(self.folder(step) / _ENTRY, json.dumps(entry, indent=2))
 

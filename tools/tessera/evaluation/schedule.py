@@ -3,7 +3,6 @@
 import asyncio
 import subprocess
 import sys
-import time
 from collections import deque
 from collections.abc import Callable, Sequence
 
@@ -42,7 +41,7 @@ async def run(
 async def _perform(
     ledger: Ledger, step: Step, options: Sequence[str], sources: Callable[[], str]
 ) -> Failure | None:
-    began, before = time.monotonic(), sources()
+    before = sources()
     first, *others = ledger.commands(step)
     progress.log.info(f"{step.name}: tessera {' '.join(first)}")
     ledger.begin(step)
@@ -60,7 +59,7 @@ async def _perform(
         failure = Failure(str(error), error=True)
     if sources() != before:
         before, failure = "changing", Failure("the sources changed while it ran", error=True)
-    ledger.finish(step, before, failure.why if failure else None, time.monotonic() - began)
+    ledger.finish(step, before, failure.why if failure else None)
     return failure
 
 

@@ -76,8 +76,9 @@ class FaultCampaign:
         batches = [range(len(self))[start:][:_BATCH] for start in range(0, len(self), _BATCH)]
         workload = job.workload
         key = fingerprint(
-            *(workload.library, workload.memory, job.arena, job.seed, self._places.tobytes()),
-            (workload.requests, self.name, self.window, reference.board.seed),
+            *(workload.library, job.arena, job.seed, self._places.tobytes()),
+            (workload.requests, self.name, self.window),
+            reference.session.checkpoint_key(reference.operation),
         )
         what = f"{reference.implementation.name} {reference.operation.name}, {self.name}"
         tally: Tally = workers.reduce(

@@ -122,6 +122,8 @@ def select(build: Path, only: str | None, own: Folders = None) -> list[Implement
     Without any, choose the user's own implementations, or else the headline ones, which all run
     on the default SoC, and so on one bitstream.
     """
+    if not isinstance(only, str | None):
+        raise TesseraError(f"ONLY= takes one text with commas between the names, not {only!r}")
     known = folders(build, own)
     patterns = [pattern.strip() for pattern in (only or "").split(",") if pattern.strip()]
     if patterns:

@@ -15,8 +15,13 @@ DESCRIPTION = "cipher.py"
 
 def describe(folder: Path, variant: str) -> Cipher:
     """Return what a cipher's folder says about a variant, as its files are now."""
-    texts = (path.read_bytes() for path in sorted(folder.glob("*.py")) if path.is_file())
-    return _describe(folder / DESCRIPTION, fingerprint(*texts), variant)
+    return _describe(folder / DESCRIPTION, code_digest(folder), variant)
+
+
+def code_digest(folder: Path) -> str:
+    """Name the content of the Python files in a cipher's folder."""
+    paths = sorted([*folder.glob("*.py"), *folder.glob("[!.]*/**/*.py")])
+    return fingerprint(*(path.read_bytes() for path in paths if path.is_file()))
 
 
 @cache

@@ -110,7 +110,10 @@ class Record:
 
 def read_records(path: Path) -> list[Record]:
     """Read every record of a file, which must have at least one."""
-    lines = files.read_text(path).split("\n")
+    try:
+        lines = files.read_text(path).split("\n")
+    except OSError as error:
+        raise TesseraError(f"{path}: {error.strerror}") from error
     is_table = path.suffix.lower() in (".csv", ".tsv")
     records = _table_records(path, lines) if is_table else _named_records(path, lines)
     if not records:

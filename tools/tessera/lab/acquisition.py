@@ -51,9 +51,9 @@ class Acquisition:
         experiment = self.experiment
         return fingerprint(
             experiment.workload.library,
-            experiment.workload.memory,
+            experiment.session.checkpoint_key(experiment.operation),
             experiment.weights,
-            (experiment.workload.requests, experiment.operation.inputs, experiment.board.seed),
+            experiment.workload.requests,
             (self.plan.same_as.tobytes(), self.plan.sums),
             (self.window, self.traces, self.purpose, self.powers, self.roles, self.held),
             *more,

@@ -1,5 +1,6 @@
 """Gives the traces of a file a leakage verdict at each order."""
 
+import re
 import zlib
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from tessera.support.fingerprint import fingerprint
 from tessera.support.progress import log
 
 _LEAKS_KEPT = 100
+_MASKS_OFF = re.compile(r"\bmasks\W+off\b", re.IGNORECASE)  # no trace format has a field for it
 
 
 def assess(
@@ -56,7 +58,7 @@ def assess(
             order=index + 1,
             file=str(file.resolve()),
             notes=traces.notes,
-            masks="off" if "masks off" in traces.notes.split(", ") else "on",
+            masks="off" if _MASKS_OFF.search(traces.notes) else "on",
             window=span,
             samples=len(window),
             traces=count,

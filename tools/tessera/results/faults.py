@@ -77,8 +77,8 @@ class FaultResult(Result):
 
     @property
     def size(self) -> tuple[int, ...]:
-        """An exhaustive campaign is longer than any sample."""
-        return self.exhaustive, self.injections
+        """An exhaustive campaign is longer than any sample, and as long as any other."""
+        return (True, 0) if self.exhaustive else (False, self.injections)
 
     @property
     def complaint(self) -> str | None:

@@ -43,24 +43,30 @@ class Store(Generic[R]):
                 raise self._unreadable(f"result {number}: {why}") from error
         return results
 
-    def add(self, results: Sequence[R], draw: Callable[[Path], object] | None = None) -> list[R]:
+    def add(
+        self,
+        results: Sequence[R],
+        draw: Callable[[Path], object] | None = None,
+        *,
+        replace: bool = True,
+    ) -> list[R]:
         """Store results, except those that an earlier one outranks, and return them all.
 
         `draw` writes the picture that the results name in `plot`. It gets another name if a result
-        that stays has that one.
+        that stays has that one. Without `replace`, a result replaces only one that it outranks.
         """
         with files.locked(self.path.parent):
             entries = self._entries()
             earlier = self._by_key(entries)
             kept: dict[int, R] = {}
             for result in results:
-                result.stored_in = self.path
+                result.stored_in = self.path.absolute()
                 index, old = earlier.get(result.key, (len(entries) + len(kept), None))
-                if old and old.outranks(result):
+                if old and (old.outranks(result) or not (replace or result.outranks(old))):
                     result.outranked_by = old
                 else:
                     kept[index] = result
-            if draw:
+            if draw and (kept or replace):
                 staying = [e.get("plot") for index, e in enumerate(entries) if index not in kept]
                 draw(self.path.parent / _name_plot(results, staying))
             merged = dict(enumerate(entries)) | {i: new.as_stored() for i, new in kept.items()}
@@ -79,7 +85,7 @@ class Store(Generic[R]):
         return found
 
     def _parse(self, entry: Fields) -> R:
-        return self.kind.model_validate(entry | {"stored_in": self.path})
+        return self.kind.model_validate(entry | {"stored_in": self.path.absolute()})
 
     def _entries(self) -> list[Fields]:
         if not self.path.exists():

@@ -31,6 +31,14 @@ class SimulatorLink:
             raise TesseraError(f"the firmware {hang}")
         return data
 
+    def write(self, offset: int, data: bytes) -> None:
+        """Write straight to the harness's arena, which spares the cycles of the serial line."""
+        self.simulator.poke(self.image.address("harness_arena") + offset, data)
+
+    def read(self, offset: int, size: int) -> bytes:
+        """Read straight from the arena."""
+        return self.simulator.peek(self.image.address("harness_arena") + offset, size)
+
     def close(self) -> None:
         """Free the simulator."""
         self.simulator.close()

@@ -122,6 +122,10 @@ class Simulator:
         self.library.sim_read(self.handle, span.start, buffer, len(span))
         return buffer.raw
 
+    def poke(self, address: int, data: bytes) -> None:
+        """Write directly to bytes that lie within RAM."""
+        self.library.sim_write(self.handle, address - RAM_BASE, data, len(data))
+
     def start_trace(self) -> None:
         """Record every instruction from now on."""
         self.library.sim_start_trace(self.handle)

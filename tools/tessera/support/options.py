@@ -44,8 +44,8 @@ def require_among(choices: Collection[str], **options: object) -> None:
 
 def masks_are_on(masks: str | bool) -> bool:
     """Read "on" or "off", or a Boolean."""
-    if isinstance(masks, bool):
-        return masks
+    if masks in (True, False):
+        return bool(masks)
     require_among(("on", "off"), MASKS=masks)
     return masks != "off"
 

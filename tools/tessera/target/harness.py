@@ -50,7 +50,6 @@ class Harness:
 
     def __init__(self, link: Link) -> None:
         self.link = link
-        self.arena = link.image.address("harness_arena")
 
     def command(self, letter: str, subcommand: int = 0, data: bytes = b"") -> bytes:
         """Make one exchange, and return the data of the reply."""
@@ -85,9 +84,12 @@ class Harness:
             for start in range(0, size, _CHUNK)
         )
 
-    def call(self, calls: Sequence[Sequence[int]], *, stack: bool = False) -> list[Measurement]:
-        """Run calls one after the other. Measuring their stack takes a scan of the free RAM."""
-        reply = self.command("C", stack, pack_calls(calls))
+    def call(
+        self, calls: Sequence[Sequence[int]], stack_of: int | None = None
+    ) -> list[Measurement]:
+        """Run calls one after the other. Measuring one's stack takes a scan of the free RAM."""
+        flags = 0 if stack_of is None else 0xFF ^ (2 << stack_of)
+        reply = self.command("C", flags, pack_calls(calls))
         return [Measurement(*fields) for fields in _MEASUREMENT.iter_unpack(reply)]
 
     def set_masks(self, *, on: bool) -> None:

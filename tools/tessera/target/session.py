@@ -10,7 +10,7 @@ import numpy as np
 from tessera.boards import Board
 from tessera.elf import RAM_BASE
 from tessera.firmware import images
-from tessera.firmware.description import describe_failure
+from tessera.firmware.description import code_digest, describe_failure
 from tessera.firmware.disassembly import REGISTERS
 from tessera.firmware.implementation import Implementation
 from tessera.firmware.layout import Layout
@@ -106,9 +106,12 @@ class Session:
         connect = SimulatorLink if board.simulated else SerialLink
         self._link = link = connect(board, self.image, implementation.config)
         self.harness, self.config, self.emulated = Harness(link), link.config, link.emulated
+        self._arena = link if isinstance(link, SimulatorLink) else self.harness
         self.origin = board.origin(self.config, images.compiler_flags(self.image))
         self.rng = np.random.default_rng(board.seed)
         self._board = board
+        # They are read now, since the files may change during a campaign.
+        self._rtl, self._model = rtl.digest(), code_digest(implementation.folder.parent)
 
     def __enter__(self) -> Self:
         return self
@@ -123,8 +126,12 @@ class Session:
         return fingerprint(
             *(self.image.memory, layout.calls(self.image), self.implementation.shares),
             *(operation.inputs, inputs, host_call(self.implementation, operation.model, inputs)),
-            *(rtl.digest(), rtl.config(self.config).parameters),
+            *(self._rtl, rtl.config(self.config).parameters),
         )
+
+    def checkpoint_key(self, operation: Operation) -> str:
+        """Name all that a campaign's batches depend on: any edit of the model voids them."""
+        return fingerprint(self.tested(operation), self._model, self._board.seed)
 
     def workload(self, layout: Layout, flavour: str, *, masks: bool = True) -> Workload:
         """Pack all that a campaign's workers need to run an operation on a flavour of simulator."""
@@ -176,11 +183,12 @@ class Session:
             layout.fill(before, arrays, self.rng)
 
             for part in layout.visible():
-                self.harness.write(part.start, before[part].tobytes())
-            measurements = self.harness.call(layout.calls(self.image), stack=stack)
+                self._arena.write(part.start, before[part].tobytes())
+            stack_of = len(operation.before) if stack else None
+            measurements = self.harness.call(layout.calls(self.image), stack_of)
             after = before.copy()
             for part in layout.visible():
-                after[part] = list(self.harness.read(part.start, part.stop - part.start))
+                after[part] = list(self._arena.read(part.start, part.stop - part.start))
 
             for call, measurement in zip(operation.calls, measurements, strict=True):
                 if lost := [r for n, r in enumerate(REGISTERS) if measurement.clobbered >> n & 1]:
@@ -197,7 +205,7 @@ class Session:
         left. Nothing is verified."""
         with self._naming(operation):
             layout = Layout(replace(operation, call=call), self.implementation.shares, inputs, 0)
-            return self.harness.call(layout.calls(self.image), stack=False)[len(operation.before)]
+            return self.harness.call(layout.calls(self.image))[len(operation.before)]
 
     @contextmanager
     def _naming(self, operation: Operation) -> Iterator[None]:

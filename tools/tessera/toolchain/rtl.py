@@ -28,11 +28,13 @@ class Config:
         return " ".join(f"{name}={value}" for name, value in self.parameters.items())
 
 
-@cache
+_parse = cache(tomllib.loads)
+
+
 def table(name: str) -> dict[str, Any]:
-    """Read one of the TOML files."""
+    """Read one of the TOML files, as it is now."""
     try:
-        return tomllib.loads((FOLDER / name).read_text())
+        return _parse((FOLDER / name).read_text())
     except tomllib.TOMLDecodeError as error:
         raise TesseraError(f"{FOLDER / name}: {error}") from error
 
