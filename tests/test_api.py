@@ -14,10 +14,13 @@ from typer.main import get_command
 import tessera
 from tessera.campaign.runner import Runner
 from tessera.cli import app, options
+from tessera.firmware.images import build_harness
 from tessera.support.sources import ROOT
 from tests.support import helpers
 from tests.support.aes_records import CIPHER, GOOD, PLAIN
 from tests.support.helpers import assert_bad_verdict, assert_refused, private_build, write_files
+from tests.support.implementations import select
+from tests.support.tiny_programs import write_program
 
 COMMANDS = {
     "bench": tessera.measure_cycles,
@@ -153,6 +156,14 @@ def test_deleted_code_is_not_measured(build, tmp_path):
     (folder / "repaired" / "whiten.S").unlink()
     with pytest.raises(tessera.TesseraError, match="not defined"):
         tessera.measure_cycles("whiten/repaired", folder=folder, build=build)
+
+
+def test_folders_of_one_name_do_not_share_an_image(board, tmp_path):
+    folders = [write_program(tmp_path / str(n), "nop;" * n + "ret") for n in (1, 2)]
+    built = [build_harness(board.build, *select(None, [folder])) for folder in folders]
+    for image, folder in zip(built, folders, strict=True):
+        (place,) = image.locate([image.address("tiny")]).values()
+        assert place.source.startswith(str(folder))
 
 
 def test_recordings_at_one_time_get_a_file_each(build):

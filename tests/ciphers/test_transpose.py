@@ -134,9 +134,11 @@ def test_bad_jobs_are_refused_and_write_nothing(session):
 
 @pytest.fixture
 def results():
+    unplotted = "instructions", "bytes", "code_bytes", "data_bytes", "stack_bytes", "random_bits"
+    rest = dict.fromkeys(unplotted, 0) | {"config": "default", "verified": True}
     with (ROOT / "bench" / "baseline.csv").open() as table:
         return [
-            row | {"cycles": int(row["cycles"]), "config": "default", "verified": True}
+            row | rest | {"cycles": int(row["cycles"])}
             for row in csv.DictReader(table)
             if row["name"] in TARGETS
         ]

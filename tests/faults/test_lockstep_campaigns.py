@@ -65,7 +65,6 @@ def program(dual, tmp_path_factory):
         files = {"cipher.py": description, "plain/t.S": first + FRAME.format(body)}
         (tiny,) = select(None, [write_files(tmp_path_factory.mktemp("p") / "tiny", files)])
         built = kind(dual, tiny, tiny.cipher.operation("run"))
-        # The next program overwrites this one's ELF file.
         built.lines = lines(built) if kind is Reference else None
         return built
 

@@ -21,8 +21,9 @@ IN_PLACE = """
     end_function word_it
 """
 WORD_OPERATION = """
-    from tessera import spec, words
-    CIPHER = spec.Cipher(list(words.binary("it", lambda x, y: {}, "boolean")))
+    from tessera import spec
+    from tessera.firmware.word_operations import binary
+    CIPHER = spec.Cipher(list(binary("it", lambda x, y: {}, "boolean")))
 """
 WITH_OVERHEAD = """
     from tessera.spec import Call, Cipher, Input, Operation, Output

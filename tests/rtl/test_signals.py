@@ -43,7 +43,7 @@ def test_the_table_of_stages_has_no_stale_name():
     texts = defaultdict(str, u_soc=modules["soc"])
     for module, instance in re.findall(INSTANCE, "".join(sources), re.M):
         texts[instance] += modules.get(module, "")
-    table = rtl.table("signals.toml")["stages"]
+    table = dict(rtl.table("signals.toml")["stages"])
     del table["without_data"]
     assert set(table) <= set(texts)
     for instance, entry in table.items():

@@ -32,7 +32,9 @@ class Footprint:
 def build_harness(build: Path, implementation: Implementation) -> Image:
     """Link the harness with one implementation."""
     sources = [path.name for path in sorted(ROOT.glob("bench/*.[cS]"))]
-    directory = build / "firmware" / implementation.name
+    # Users' folders may have one name, and be built at one time.
+    whose = "" if implementation.built_in else fingerprint(implementation.folder.resolve())[:8]
+    directory = build / "firmware" / whose / implementation.name
     return build_caller(directory, implementation, sources, shared=build)
 
 
