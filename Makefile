@@ -54,8 +54,8 @@ kat: installed ## Run a known-answer file: ONLY= FILE=
 run: installed ## Run your program: SRC= [ONLY=cipher/to-link INPUT= TRACE=file WAVES=file.vcd]
 	@$(VENV)/tessera run $(call options,$(ON_TARGET) SRC INPUT TRACE WAVES)
 
-leakage: installed ## Find leaks: ONLY= or FILE= [OP= TRACES= ORDER= MASKS=off POWER= WINDOW= SCHEDULER= WORKERS=]
-	@$(VENV)/tessera leakage $(call options,$(ON_TARGET) OP TRACES ORDER MASKS POWER WINDOW SCHEDULER WORKERS FILE)
+leakage: installed ## Find leaks: ONLY= or FILE= [OP= TRACES= MODEL= ORDER= MASKS=off POWER= WINDOW= SCHEDULER= WORKERS=]
+	@$(VENV)/tessera leakage $(call options,$(ON_TARGET) OP TRACES MODEL ORDER MASKS POWER WINDOW SCHEDULER WORKERS FILE)
 
 curve: installed ## Plot |t| against traces in both power models: ONLY= [OP= TRACES= ORDER= SIGNALS= WINDOW=]
 	@$(VENV)/tessera curve $(call options,$(ON_TARGET) OP TRACES ORDER SIGNALS WINDOW SCHEDULER WORKERS)

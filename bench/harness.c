@@ -112,7 +112,14 @@ static ss_status switch_masks(uint8_t on, const uint8_t *data, size_t length) {
   return SS_OK;
 }
 
+// The gate engine has no serial line. It writes its calls here, and a null function after them.
+__attribute__((section(".data"))) call_t harness_script[MAX_CALLS + 2];
+
 int main(void) {
+  for (const call_t *call = harness_script; call->function; call++) {
+    measurement_t measurement;
+    timed_call(call, &measurement);
+  }
   static const ss_command commands[] = {
       {'W', write_arena},
       {'R', read_arena},

@@ -42,7 +42,7 @@ module rbg
     logic [92:0] a, a_next;
     logic [83:0] b, b_next;
     logic [110:0] c, c_next;
-    share_t t1, t2, t3, random_q;
+    share_t t1, t2, t3, keystream, random_q;
 
     if (step == 0) begin : g_first
       assign a = a_q;
@@ -70,7 +70,8 @@ module rbg
       end
     end
 
-    always_ff @(posedge clk_i) if (advance) random_q <= masks_off_i ? '0 : t1 ^ t2 ^ t3;
+    assign keystream = t1 ^ t2 ^ t3;
+    always_ff @(posedge clk_i) if (advance) random_q <= masks_off_i ? '0 : keystream;
     assign random_o[step] = random_q;
   end
 

@@ -1,9 +1,9 @@
 // Injects faults into a running SoC. tools/tessera/faults/injector.py is the other side of this.
 #include <algorithm>
 
-#include "../lab/probes.h"
 #include "../soc/snapshot.h"
 #include "checker.h"
+#include "probes.h"
 
 // Verilator's own pass that makes all logic follow from the flip-flops. A release has one of these.
 __attribute__((weak)) void Vboard___024root___eval_settle(Vboard___024root *);

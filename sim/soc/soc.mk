@@ -2,8 +2,7 @@
 #
 #   TESSERA     the source tree
 #   PARAMETERS  of the SoC, as Name=value; those left out are the default's
-#   FLAVOUR     fast; lab to probe every signal; faults to inject them; waves or faults-waves to
-#               write waveforms
+#   FLAVOUR     fast; faults to inject them; waves or faults-waves to write waveforms
 
 FLAVOUR ?= fast
 CLOCKS_PER_BIT := 4
@@ -26,20 +25,11 @@ RUNTIME := waves
 OPTIMISE := -O1
 endif
 
-# Assertions would add to the state that is probed, and a fault may break any of them.
-ifneq ($(filter lab faults%,$(FLAVOUR)),)
-UNCHECKED := 1
-endif
-
-ifeq ($(FLAVOUR),lab)
-DESIGN := $(TESSERA)/sim/lab/probes.vlt $(DESIGN)
-HARNESS += $(wildcard $(TESSERA)/sim/lab/*.cpp)
-OPTIMISE := -O3
-endif
-
 ifneq ($(filter faults%,$(FLAVOUR)),)
 DESIGN := $(TESSERA)/sim/faults/cells.vlt $(DESIGN)
-HARNESS += $(TESSERA)/sim/lab/probes.cpp $(wildcard $(TESSERA)/sim/faults/*.cpp)
+HARNESS += $(wildcard $(TESSERA)/sim/faults/*.cpp)
+# A fault may break any assertion.
+UNCHECKED := 1
 endif
 
 include $(TESSERA)/sim/verilator.mk

@@ -1,6 +1,7 @@
 """A firmware image: what to load, its symbols, and the source line of an address."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -70,15 +71,23 @@ class Image:
 
     def locate(self, addresses: Iterable[int]) -> dict[int, Location]:
         """Find the function and source line of each address."""
+        return {address: chain[0] for address, chain in self.inlined(addresses).items()}
+
+    def inlined(self, addresses: Iterable[int]) -> dict[int, list[Location]]:
+        """Give each address its own place, and then those into which it was inlined."""
         wanted = sorted(set(addresses))
         if not wanted:
             return {}
-        lines = executables.output(
-            executables.TARGET + "addr2line", "-fe", self.path.absolute(), *map(hex, wanted)
-        ).splitlines()
+        text = executables.output(
+            executables.TARGET + "addr2line", "-afie", self.path.absolute(), *map(hex, wanted)
+        )
+        chains = [part.splitlines() for part in re.split(r"^0x\w+\n", text, flags=re.M)[1:]]
         return {
-            address: Location(function.replace("??", "no known function"), _source(place))
-            for address, function, place in zip(wanted, lines[::2], lines[1::2], strict=True)
+            address: [
+                Location(function.replace("??", "no known function"), _source(place))
+                for function, place in zip(lines[::2], lines[1::2], strict=True)
+            ]
+            for address, lines in zip(wanted, chains, strict=True)
         }
 
 

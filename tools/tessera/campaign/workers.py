@@ -1,16 +1,18 @@
-"""Where batches run: in this process, in local processes, or on a Dask cluster."""
+"""Where batches run: in this process, in local threads or processes, or on a Dask cluster."""
 
 import os
 import pickle
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any, Self, TypeVar
 
 import cloudpickle
 
+from tessera.gates import engine, jobs
 from tessera.simulator import paused
 from tessera.simulator.paused import Kept
 from tessera.support import processes
@@ -36,6 +38,9 @@ class Workers:
         self._count = workers or len(os.sched_getaffinity(0))
         self._executor: Any = None
         self._stack = ExitStack()
+        # The folded program, which threads share, is too large to outlive the campaign.
+        self._kept: Kept = {}
+        self._stack.callback(self._kept.clear)
 
     def __enter__(self) -> Self:
         return self
@@ -43,16 +48,29 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    def map(self, job: Job[Input, Output], inputs: Iterator[Input], count: int) -> Iterator[Output]:
+    def map(
+        self, job: Job[Input, Output], inputs: Iterator[Input], count: int
+    ) -> Generator[Output, None, None]:
         """Yield the job's results in order, with a batch in hand for each worker, and one more."""
-        if not count or (not self._scheduler and min(self._count, count) == 1):
+        if self._scheduler:
+            yield from self._in_order(partial(self._submit_to_cluster, job), inputs)
+        elif isinstance(job, jobs.Job):
+            # The engine runs outside Python's lock, so threads do as well as processes.
+            with ThreadPoolExecutor(self._count) as threads:
+                try:
+                    yield from self._in_order(partial(threads.submit, job, kept=self._kept), inputs)
+                finally:
+                    job.stopped = True
+        elif min(self._count, count) <= 1:
             yield from (_work_locally(job, each) for each in inputs)
-            return
-        submit = self._submit_to_cluster if self._scheduler else self._submit_locally
+        else:
+            yield from self._in_order(partial(self._submit_locally, job), inputs)
+
+    def _in_order(self, submit: Callable[[Input], Any], inputs: Iterator[Input]) -> Iterator[Any]:
         pending: deque[Any] = deque()
         with self._explaining_losses():
             for each in inputs:
-                pending.append(submit(job, each))
+                pending.append(submit(each))
                 while len(pending) > self._count:
                     yield pending.popleft().result()
             while pending:
@@ -70,7 +88,7 @@ class Workers:
         return self._executor.submit(_work_locally, job, batch)
 
     def _submit_to_cluster(self, job: Job[Input, Output], batch: Input) -> Any:
-        """The job's module and `paused` travel by value, so workers need no Tessera or file."""
+        """The job's module and its helpers travel by value, so workers need no Tessera or file."""
 
         def work(packed: bytes) -> Any:
             from distributed.utils import thread_state  # type: ignore[attr-defined]
@@ -82,7 +100,7 @@ class Workers:
         self._executor = client = self._executor or self._connect()
         self._count = max(1, sum(client.nthreads().values()))
         with ExitStack() as by_value:
-            for module in (paused, sys.modules[type(job).__module__]):
+            for module in (paused, engine, sys.modules[type(job).__module__]):
                 cloudpickle.register_pickle_by_value(module)
                 by_value.callback(cloudpickle.unregister_pickle_by_value, module)
             packed = cloudpickle.dumps((job, batch))

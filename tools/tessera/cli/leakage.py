@@ -13,14 +13,14 @@ from tessera.cli import console
 from tessera.cli.options import like
 from tessera.cli.verdicts import present
 from tessera.leakage.curve import curves
-from tessera.leakage.simulated import Settings, chosen_operations
+from tessera.leakage.simulated import Settings, assess_all, chosen_operations
 from tessera.results.leakage import Leak, LeakageResult
 from tessera.support import options as o
 
 _LEAKS_SHOWN = 8
 _JUDGEMENT = {"max_t": "max |t|", "threshold": "threshold", "verdict": "verdict"}
 _SIMULATED = {"name": "implementation", "op": "operation"} | {
-    field: field for field in ("order", "masks", "traces", "probes")
+    field: field for field in ("model", "order", "masks", "traces", "probes")
 }
 _RECORDED = {"name": "file"} | {field: field for field in ("order", "traces", "fixed", "samples")}
 _NO_CONTROL = (
@@ -31,7 +31,7 @@ _NO_CONTROL = (
 
 @like(tessera.assess_leakage)
 def leakage(**options: Any) -> None:
-    """Test every RTL signal for leakage and name the instructions that leak, or test a file."""
+    """Test every net for leakage and name the instructions that leak, or test a file."""
     show = _show_recorded if options["file"] else _show_simulated
     present(lambda: tessera.assess_leakage(**options), show)
 
@@ -45,18 +45,36 @@ def _show_simulated(results: Sequence[LeakageResult]) -> None:
             console.out.print(f"  and {len(result.leaks) - _LEAKS_SHOWN:,} more causes")
         console.out.print()
     console.print_results(results, _SIMULATED | _JUDGEMENT)
+    console.out.print()
+    _show_coverage(results)
     first = results[0]
-    console.out.print(f"\nSee {first.stored_in}, and the plots in {first.folder / 'leakage'}")
+    console.out.print(f"See {first.stored_in}, and the plots in {first.folder / 'leakage'}")
+
+
+def _show_coverage(results: Sequence[LeakageResult]) -> None:
+    covered: dict[tuple[str, int], dict[str, list[str]]] = {}
+    for each in results:
+        names = covered.setdefault((each.model, each.order), {}).setdefault(each.coverage, [])
+        names.append(f"{each.name} {each.op}")
+    for (model, order), kinds in covered.items():
+        for coverage, names in kinds.items():
+            whose = f" ({', '.join(names)})" if len(kinds) > 1 else ""
+            console.out.print(f"Covered by {model} at order {order}: {coverage}{whose}.")
 
 
 def _show_leak(leak: Leak) -> None:
-    strength = "" if leak.t is None else f"t = {leak.t:,.1f} on "
+    call = " of a second call" if leak.call > 1 else ""
     repeats = f", and {leak.repeats - 1:,} more like it" if leak.repeats > 1 else ""
-    console.out.print(f"  {strength}{leak.signal} in cycle {leak.cycle:,}{repeats}")
+    console.out.print(
+        f"  t = {leak.t:,.1f} on {leak.signal} in cycle {leak.cycle:,}{call}{repeats}"
+    )
     *earlier, blamed = leak.instructions
     for role, each in [("at", blamed), *(("after", each) for each in earlier)]:
         place = each.source or each.function
         console.out.print(f"    {role:>5} {each.pc}  {each.text:<30} {place}")
+        for caller in each.callers:
+            console.out.print(f"{'':22}from {caller}")
+    console.out.print(f"    {leak.advice}")
 
 
 def _show_recorded(results: Sequence[LeakageResult]) -> None:
@@ -101,7 +119,12 @@ def curve(
     )
     picture = Path(board.build, "leakage", f"curve-order{order}.png")
     with Runner(board.build / "checkpoints", scheduler, workers) as runner:
+        gates = assess_all(board, chosen, Settings(traces, window=window), runner)
         found = curves(board, chosen, settings, signals, runner, picture)
+    console.print_results(gates, _SIMULATED | _JUDGEMENT)
+    console.out.print()
+    _show_coverage(gates)
+    console.out.print()
     limits = map(max, zip(*(each.threshold for each in found), strict=True))
     console.print_table(
         [f"largest |t| at order {order}", *(f"{count:,}" for count in found[0].traces)],

@@ -1,8 +1,10 @@
 """Places an operation's buffers in the harness's arena."""
 
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tessera.elf import Image
 from tessera.firmware import shares
@@ -60,9 +62,21 @@ class Layout:
         self, arena: Bytes, inputs: Mapping[str, Bytes], masks: np.random.Generator | None
     ) -> None:
         """Put fresh shares of the inputs in an arena, or in each row of an array of arenas."""
-        for each in self.operation.inputs:
-            shared = shares.split(inputs[each.name], self._copies(each), each.sharing, masks)
-            arena[..., self.spans[each.name]] = shared
+        arena[..., self.input_bytes] = self.share(inputs, masks)
+
+    @cached_property
+    def input_bytes(self) -> NDArray[np.intp]:
+        """The offsets of the inputs' shares, in the order of `share`."""
+        spans = [self.spans[each.name] for each in self.operation.inputs]
+        return np.array([n for span in spans for n in range(span.start, span.stop)], np.intp)
+
+    def share(self, inputs: Mapping[str, Bytes], masks: np.random.Generator | None) -> Bytes:
+        """Return fresh shares of all inputs, one after the other."""
+        parts = [
+            shares.split(inputs[each.name], self._copies(each), each.sharing, masks)
+            for each in self.operation.inputs
+        ]
+        return np.concatenate(parts, axis=-1) if parts else np.zeros(0, np.uint8)
 
     def outputs(self, before: Bytes, after: Bytes) -> dict[str, bytes]:
         """Open the outputs, and check that the calls wrote nowhere else in the arena."""

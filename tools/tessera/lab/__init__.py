@@ -1,1 +1,1 @@
-"""The leakage lab: toggle traces of the RTL, t-tests on them, and the blame for what they find."""
+"""The leakage lab: t-tests on the gates of the SoC, and the blame for what they find."""

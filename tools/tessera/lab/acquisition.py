@@ -1,94 +1,120 @@
-"""Cuts a number of traces into seeded batches, has them recorded, and checks what comes back."""
+"""Cuts comparisons into seeded batches, has them run, and checks what comes back."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
+from functools import cached_property
+from typing import NamedTuple
 
 from tessera.campaign.runner import Runner
-from tessera.campaign.workers import Job
-from tessera.lab.experiment import CLASSES, Batch, Experiment
-from tessera.lab.plan import MisjudgedError, Plan
-from tessera.lab.recorder import Sampling
-from tessera.support.arrays import Array
+from tessera.gates import jobs
+from tessera.gates.engine import HALF
+from tessera.gates.jobs import Job, Outcome, Piece
+from tessera.lab.experiment import Experiment
+from tessera.lab.pilot import WrongGuessError
+from tessera.lab.probes import Pairs, Probes
 from tessera.support.fingerprint import fingerprint
 
-# A batch is a few seconds of work, and large enough to be worth sending its sums back.
-_BATCH_CYCLES, _BATCH_TRACES = 3_000_000, range(250, 10_000)
-_SETUP_CYCLES = 150
-_VERIFIED = 2
+# A batch has at most so many traces, and so many bytes of their state and inputs.
+BATCH_TRACES, _BATCH_BYTES = 2**17, 600_000_000
+
+
+class TooManyTalliesError(Exception):
+    """The window must be tested in parts."""
+
+
+class Part(NamedTuple):
+    """The piece `number` of the comparison `tag`, with so many traces of each class."""
+
+    tag: int
+    number: int
+    traces: int
+
+
+def most_traces(experiment: Experiment) -> int:
+    """Return how many traces of each class a batch has room for."""
+    size = experiment.rows // 7 + 3 * len(experiment.stimuli.layout.input_bytes) + 1
+    return max(min(BATCH_TRACES, _BATCH_BYTES // size) // (2 * HALF), 1) * HALF
+
+
+def run(
+    experiment: Experiment,
+    workers: Runner,
+    job: Job,
+    batches: Iterable[Sequence[Piece]],
+    count: int,
+) -> Iterator[Outcome]:
+    """Yield the outcome of each batch, if its traces bore out what the folding had guessed."""
+    sent: deque[Sequence[Piece]] = deque()
+
+    def sending() -> Iterator[Sequence[Piece]]:
+        for pieces in batches:
+            sent.append(pieces)
+            yield pieces
+
+    with closing(workers.map(job, sending(), count)) as outcomes:
+        for outcome in outcomes:
+            if outcome.overflowed:
+                raise TooManyTalliesError
+            pilot = experiment.pilot
+            broken = zip(sent.popleft(), outcome.broken, strict=True)
+            worst, traces = max(broken, key=lambda each: int(each[1].sum()))
+            if traces.any():
+                raise WrongGuessError(pilot.joined_by(worst.stimulus, traces))
+            yield outcome
 
 
 @dataclass(frozen=True)
 class Acquisition:
-    """Traces of one window. Those with another `purpose` are fresh ones.
+    """The traces of the comparisons `tags`. Those with another `purpose` are fresh ones."""
 
-    `roles[c]` is the class whose inputs the traces labelled c really get.
-    """
-
-    experiment: Experiment
-    plan: Plan
-    window: range
-    traces: int
+    probes: Probes
+    tags: Collection[int]
     purpose: str
-    powers: int
-    roles: Sequence[int] = CLASSES
-    held: Sequence[str] = ()
+
+    @cached_property
+    def batches(self) -> list[list[Part]]:
+        """They do not depend on the workers. Even a short campaign has two, for two cores."""
+        sizes = {tag: self.probes.comparisons[tag].traces for tag in self.tags}
+        most = most_traces(self.probes.experiment)
+        if isinstance(self.probes, Pairs):
+            return [[Part(tag, 0, size)] for tag, size in sizes.items()]
+        room = min(most, max(self.probes.traces // 4 + 2 * HALF, 4 * HALF))
+        batches: list[list[Part]] = []
+        for tag, size in sizes.items():
+            count = -(-size // most)
+            for number in range(count):
+                part = Part(tag, number, len(range(number, size, count)))
+                taken = sum(each.traces for each in batches[-1]) if batches else room
+                if taken + part.traces > room + HALF or number or not batches:
+                    batches.append([])
+                batches[-1].append(part)
+        return batches
 
     @property
     def sizes(self) -> list[int]:
-        """The traces in each batch, which do not depend on the workers."""
-        calls = len(self.experiment.operation.before) + 1
-        size = _BATCH_CYCLES // (calls * (self.experiment.cycles + _SETUP_CYCLES))
-        size = min(max(size, _BATCH_TRACES.start), _BATCH_TRACES.stop)
-        count = -(-self.traces // size)
-        return [len(range(index, self.traces, count)) for index in range(count)]
+        """The traces of each batch, less the control's."""
+        counted = [not each.control for each in self.probes.comparisons]
+        return [sum(2 * p.traces * counted[p.tag] for p in parts) for parts in self.batches]
 
-    def key(self, *more: object) -> str:
+    def key(self, job: Job) -> str:
         """Name its checkpoint."""
-        experiment = self.experiment
+        experiment = self.probes.experiment
         return fingerprint(
-            experiment.workload.library,
-            experiment.session.checkpoint_key(experiment.operation),
-            experiment.weights,
-            experiment.workload.requests,
-            (self.plan.same_as.tobytes(), self.plan.sums),
-            (self.window, self.traces, self.purpose, self.powers, self.roles, self.held),
-            *more,
+            *(job.recipe.key, experiment.session.checkpoint_key(experiment.operation)),
+            *(self.probes.comparisons, self.probes.orders, self.batches, self.purpose),
+            None if job.wanted is None else job.wanted.tobytes(),
         )
 
-    def record(self, workers: Runner, indices: range) -> Iterator[tuple[Batch, dict[str, Any]]]:
-        """Yield each batch with what `Sampling` returned for it."""
-        experiment, sizes = self.experiment, self.sizes
-        job: Job[Any, dict[str, Any]] = Sampling(
-            experiment.workload,
-            self.plan.columns,
-            self.plan.same_as,
-            experiment.reference,
-            self.window,
-            timed=self.window.stop == experiment.cycles,
-            powers=self.powers,
-            weights=experiment.weights,
-            classes=len(CLASSES),
-            verified=_VERIFIED if self.powers else max(sizes),
-        )
-        sent: deque[Batch] = deque()
+    def outcomes(self, workers: Runner, job: Job, indices: range) -> Iterator[Outcome]:
+        """Run some of the batches."""
+        batches = ([self._piece(part, job) for part in self.batches[index]] for index in indices)
+        return run(self.probes.experiment, workers, job, batches, len(indices))
 
-        def inputs() -> Iterator[tuple[Any, Array]]:
-            for index in indices:
-                rng = experiment.generator(self.purpose, index)
-                labels = rng.permutation(np.arange(sizes[index]) % len(CLASSES))
-                sent.append(experiment.draw(np.array(self.roles)[labels], rng, self.held))
-                yield sent[-1].stimulus, labels
-
-        for result in workers.map(job, inputs(), len(indices)):
-            batch = sent.popleft()
-            if len(result["misjudged"]):
-                raise MisjudgedError(result["misjudged"])
-            result["outputs"] = {
-                trace: experiment.verify(batch, trace, arena)
-                for trace, arena in result.pop("arenas").items()
-            }
-            yield batch, result
+    def _piece(self, part: Part, job: Job) -> Piece:
+        stimuli, comparison = self.probes.experiment.stimuli, self.probes.comparisons[part.tag]
+        rng = stimuli.generator(self.purpose, part.tag, part.number)
+        stimulus = stimuli.draw(comparison, part.tag, part.traces, rng)
+        whole = part.traces == comparison.traces and not isinstance(job, jobs.Summing)
+        return Piece(jobs.CONTROL if comparison.control else part.tag, stimulus, whole)

@@ -1,169 +1,222 @@
-"""Turns the probes and cycles that leak into instructions and source lines."""
+"""Turns the tests that leak into signals, instructions, source lines and rules."""
 
 from collections.abc import Sequence
-from functools import cached_property
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
 
 import numpy as np
 
+from tessera.elf import Location
 from tessera.firmware.disassembly import Listing
-from tessera.lab.campaign import Findings
-from tessera.lab.experiment import CLASSES, Experiment
-from tessera.lab.recorder import Columns, Stimulus
+from tessera.lab import places
+from tessera.lab.campaign import Finding
+from tessera.lab.experiment import Experiment
+from tessera.lab.places import Rule
+from tessera.lab.probes import Pairs, Words
 from tessera.lab.stages import Stage, stage
-from tessera.support.arrays import Array
+from tessera.lab.timeline import Timeline
+from tessera.results.leakage import Instruction, Leak
 from tessera.toolchain import rtl
 
-Leak = dict[str, Any]
-
 _SIGNALS_NAMED = 8
-_DIGEST_TRACES = 24
+_LOAD, _STORE, _WORD_SIZED = 0x03, 0x23, 0x2000
+_TRANSITIONS = {
+    "register": Rule.REGISTER,
+    "ram_read": Rule.RAM_READ,
+    "address": Rule.ADDRESS,
+    "operand": Rule.OPERAND,
+    "bus": Rule.BUS,
+}
 
 
-class Timeline:
-    """The reference trace: which instruction was in which stage, cycle by cycle."""
+@dataclass(frozen=True)
+class _Step:
+    """An instruction as it ran, in the first or second `call`."""
 
+    pc: int
+    cycle: int
+    call: int
+
+
+@dataclass(frozen=True)
+class _Event:
+    """One test that leaks. `after` left the value that was replaced, or the other of a pair."""
+
+    t: float
+    signal: str
+    cycle: int
+    rule: Rule
+    at: _Step
+    after: _Step | None = None
+
+
+def causes(findings: Sequence[Finding]) -> list[Leak]:
+    """Return one entry for each line of the source that leaks, the worst first."""
+    return _Detective(findings[0].probes.experiment).causes(findings)
+
+
+class _Detective:
     def __init__(self, experiment: Experiment) -> None:
-        self.experiment = experiment
-        decode, execute, retire, busy = self._control(experiment.reference)
-        # A bubble stands for the last instruction before it.
-        occupied = np.where(retire | busy, np.arange(len(execute)), 0)
-        self._execute = execute[np.maximum.accumulate(occupied)]
-        self._decode = decode
+        self._experiment, self._netlist = experiment, experiment.soc.netlist
+        self._kind, self._stage = cache(places.kind), cache(stage)
+        self._nearest, self._origin = cache(self._netlist.nearest), cache(self._find_origin)
 
-    def _control(self, stimulus: Stimulus, trace: int = 0) -> Array:
-        probes = self.experiment.probes("decode_pc", "execute_pc", "retire", "busy")
-        return self.values(probes, stimulus, trace)
+    def causes(self, findings: Sequence[Finding]) -> list[Leak]:
+        events = [event for each in findings for event in self._events(each)]
+        groups: dict[tuple[str, str], list[_Event]] = {}
+        # A loop repeats an address, and a macro a line.
+        for event in sorted(events, key=_prominence):
+            mnemonic = "" if event.rule is Rule.BRANCH else self._text(event.at.pc).split()[0]
+            groups.setdefault((self._origin(event.at) or hex(event.at.pc), mnemonic), []).append(
+                event
+            )
+        return [self._leak(group) for group in groups.values()]
 
-    def values(self, probes: Sequence[int], stimulus: Stimulus, trace: int = 0) -> Array:
-        """Return the values of some probes, by probe and cycle."""
-        experiment = self.experiment
-        values = np.zeros((experiment.cycles, len(probes)), np.uint32)
-        experiment.recorder.choose(Columns(probes))
-        experiment.recorder.run(stimulus, trace, range(experiment.cycles), values=values)
-        return values.T
+    def _events(self, finding: Finding) -> list[_Event]:
+        leaks, probes = finding.leaks, finding.probes
+        if isinstance(probes, Words):
+            return [self._of_word(probes, finding.order, leak) for leak in leaks]
+        events = [self._of_net(float(leak["t"]), leak["story"]) for leak in leaks]
+        if isinstance(probes, Pairs):
+            partners = (self._of_net(0, leak["partner"]) for leak in leaks)
+            return [_paired(*two) for two in zip(events, partners, strict=True)]
+        steering = leaks[leaks["story"]["steered"] >= 0]
+        if not len(steering):
+            return events
+        # What follows a secret branch leaks because of it, and is not on the timeline.
+        first = steering[np.lexsort((steering["story"]["steered"], steering["story"]["phase"]))[0]]
+        branch = self._of_branch(float(first["t"]), first["story"])
+        before = (branch.at.call, branch.at.cycle)
+        return [branch, *(each for each in events if (each.at.call, each.at.cycle) < before)]
 
-    def digests(self, probes: Sequence[int]) -> Array:
-        """Mix the values of several traces, in which a narrow signal is seldom zero by chance."""
-        experiment = self.experiment
-        classes = np.resize(CLASSES, _DIGEST_TRACES)
-        stimulus = experiment.draw(classes, experiment.generator("blame")).stimulus
-        digests = np.zeros((len(probes), experiment.cycles), np.uint32)
-        for trace in range(_DIGEST_TRACES):
-            digests = digests * 3 + self.values(probes, stimulus, trace)
-        return digests
+    def _timeline(self, call: int) -> Timeline:
+        return self._experiment.timeline if call == 1 else self._experiment.second_timeline
 
-    def pc(self, where: Stage, cycles: Array) -> Array:
-        """Return the address of the instruction in a stage."""
-        if where is Stage.DECODE:
-            return np.asarray(self._decode[cycles])
-        return np.asarray(self._execute[np.maximum(cycles - where, 0)])
+    def _step(self, where: Stage, cycle: int, call: int) -> _Step:
+        timeline = self._timeline(call)
+        return _Step(timeline.pc(where, cycle), timeline.executed(where, cycle), call)
 
-    def functions(self, window: range) -> list[str]:
-        """Name the function that runs in each cycle."""
-        addresses = self._execute[window.start : window.stop].tolist()
-        places = self.experiment.image.locate(addresses)
-        return [places[pc].function for pc in addresses]
+    def _of_branch(self, t: float, story: np.void) -> _Event:
+        call, length = self._experiment.call_of(int(story["phase"])), self._experiment.length
+        cycle = self._timeline(call).steering(int(story["steered"]))
+        signal = "the program counter"
+        if length["least"] != length["most"]:
+            signal = f"timing: {length['least']:,} to {length['most']:,} cycles"
+        return _Event(t, signal, cycle, Rule.BRANCH, self._step(Stage.EXECUTE, cycle, call))
 
-    def divergence(self) -> int:
-        """Return the last cycle before traces with other inputs first take another path."""
-        experiment, first = self.experiment, self.experiment.cycles - 1
-        stimulus = experiment.draw(np.arange(24) % 2, experiment.generator("timing")).stimulus
-        usual = self._control(experiment.reference)[1:]
-        for trace in range(len(stimulus.seeds)):
-            differs = (self._control(stimulus, trace)[1:] != usual).any(axis=0)
-            first = min(first, int(differs.argmax()) - 1 if differs.any() else first)
-        return first
+    def _of_word(self, words: Words, order: int, leak: np.void) -> _Event:
+        group, cycle, since = leak["story"]["first"].item()
+        event = self._event(float(leak["t"]), words.labels[group], cycle, since, 1)
+        return replace(event, rule=Rule.TOGETHER) if order > 1 else event
+
+    def _of_net(self, t: float, story: np.void) -> _Event:
+        """Take the best name that the bit has while it is one instruction's."""
+        call = self._experiment.call_of(int(story["phase"]))
+        first, best = (self._sighted(t, story[each], call) for each in ("first", "best"))
+        return best if best.at == first.at and (best.after or not first.after) else first
+
+    def _sighted(self, t: float, sighting: np.void, call: int) -> _Event:
+        net, cycle, since = sighting.item()
+        signal, _, delay = self._nearest(net)
+        event = self._event(t, signal, cycle + (delay or 0), since + (delay or 0), call)
+        if delay is None:
+            return event
+        return replace(event, signal=f"a gate ahead of {event.signal}", rule=Rule.UNIT)
+
+    def _event(self, t: float, signal: str, cycle: int, since: int, call: int) -> _Event:
+        kind, where, timeline = self._kind(signal), self._stage(signal), self._timeline(call)
+        name, at = places.label(signal, self._experiment.soc.harts), self._step(where, cycle, call)
+        if kind == "stored":
+            address = timeline.address(cycle) & ~3
+            name = f"the RAM word at {address:#010x}"
+            if signal.endswith("[changed]") and (after := self._last_store(address, at)):
+                return _Event(t, name, cycle, Rule.STORED, at, after)
+        if since == cycle:
+            rules = {"address": Rule.ADDRESS, "unit": Rule.UNIT}
+            return _Event(t, name, cycle, rules.get(kind, Rule.UNMASKED), at)
+
+        after = self._step(where, since, call) if since >= 0 else None
+        rule = _TRANSITIONS.get(kind, Rule.UNIT)
+        if rule in (Rule.BUS, Rule.RAM_READ) and any(map(self._moves_part, (at, after or at))):
+            rule = Rule.WHOLE_WORD
+        for port, letter in enumerate("ab"):
+            operand = signal.endswith(rtl.signal("base_operand", port=letter))
+            if operand and timeline.changes_bank(port, cycle):
+                rule = Rule.REVERSED
+        return _Event(t, name, cycle, rule, at, after)
+
+    def _last_store(self, address: int, before: _Step) -> _Step | None:
+        for call in range(before.call, 0, -1):
+            timeline = self._timeline(call)
+            end = before.cycle if call == before.call else len(timeline)
+            if (cycle := timeline.last_store(address, end)) is not None:
+                return self._step(Stage.EXECUTE, cycle, call)
+        return None
+
+    def _moves_part(self, step: _Step) -> bool:
+        word = self._experiment.image.word(step.pc)
+        return word & 0x7F in (_LOAD, _STORE) and not word & _WORD_SIZED
 
     @cached_property
     def _listing(self) -> Listing:
-        return Listing(self.experiment.image)
+        return Listing(self._experiment.image)
 
-    def describe(self, addresses: Sequence[int]) -> dict[int, dict[str, Any]]:
-        """Give the text and the source of instructions."""
-        image = self.experiment.image
-        return {
-            pc: {
-                "pc": f"{pc:#010x}",
-                "text": self._listing.text(pc, image.word(pc)),
-                "function": place.function,
-                "source": place.source,
-            }
-            for pc, place in image.locate(addresses).items()
-        }
+    def _text(self, pc: int) -> str:
+        return self._listing.text(pc, self._experiment.image.word(pc))
 
+    def _chain(self, step: _Step) -> list[Location]:
+        return self._timeline(step.call).chain(step.pc, step.cycle)
 
-def timing_leak(timeline: Timeline, lengths: set[int]) -> Leak:
-    """Blame a running time that varies on the instruction at which traces part."""
-    cycle = timeline.divergence()
-    pc = int(timeline.pc(Stage.EXECUTE, np.array(cycle)))
-    instruction = timeline.describe([pc])[pc]
-    signal = f"timing: {min(lengths):,} to {max(lengths):,} cycles"
-    return _leak(signal, cycle, None, [instruction]) | {"repeats": 1, "signals": []}
+    def _find_origin(self, step: _Step) -> str:
+        """Return the innermost line that lies in the cipher's own folder, or else the innermost."""
+        sources = [place.source for place in self._chain(step)]
+        return next((each for each in sources if self._is_own(each.rpartition(":")[0])), sources[0])
 
+    @cached_property
+    def _folder(self) -> Path:
+        return self._experiment.implementation.folder.parent.resolve()
 
-def _leak(signal: str, cycle: int, t: float | None, involved: Sequence[dict[str, Any]]) -> Leak:
-    blamed = involved[-1]
-    return {
-        "signal": signal,
-        "pc": blamed["pc"],
-        "source": blamed["source"],
-        "t": t,
-        "cycle": cycle,
-        "instructions": list(involved),
-    }
+    def _is_own(self, file: str) -> bool:
+        return bool(file) and Path(file).absolute().is_relative_to(self._folder)
 
+    def _instruction(self, step: _Step) -> Instruction:
+        own, *callers = self._chain(step)
+        return Instruction(
+            pc=f"{step.pc:#010x}",
+            text=self._text(step.pc),
+            function=own.function,
+            source=own.source,
+            callers=list(map(str, callers)),
+        )
 
-def causes(timeline: Timeline, findings: Findings, order: int) -> list[Leak]:
-    """Return one entry for each instruction of the source that leaks, the worst first."""
-    tests = findings.leaks[findings.leaks["order"] == order]
-    tests = tests[np.argsort(-np.abs(tests["t"]), kind="stable")]
-    labels = findings.plan.labels()
-    blamed, earlier = _attribute(timeline, findings, tests)
-    described = timeline.describe(np.union1d(blamed, earlier[earlier > 0]).tolist())
-
-    # A loop repeats an address, and a macro a line.
-    groups: dict[tuple[str, str], list[int]] = {}
-    for pc in np.unique(blamed).tolist():
-        each = described[pc]
-        groups.setdefault((each["source"] or each["pc"], each["text"].split()[0]), []).append(pc)
-    members = sorted((np.flatnonzero(np.isin(blamed, pcs)) for pcs in groups.values()), key=min)
-
-    leaks = []
-    for indices in members:
-        worst, same = indices[0], tests[indices]
-        pcs = dict.fromkeys(int(pc) for pc in (earlier[worst], blamed[worst]) if pc)
-        involved = [described[pc] for pc in pcs]
-        signals = [labels[column] for column in dict.fromkeys(same["column"].tolist())]
-        leak = _leak(signals[0], int(same["cycle"][0]), round(float(same["t"][0]), 2), involved)
-        repeats = np.unique(same["cycle"].astype(int) * len(labels) + same["column"]).size
-        leaks.append(leak | {"repeats": repeats, "signals": signals[:_SIGNALS_NAMED]})
-    return leaks
+    def _leak(self, events: Sequence[_Event]) -> Leak:
+        worst = events[0]
+        steps = [worst.after, worst.at] if worst.after and worst.after != worst.at else [worst.at]
+        return Leak(
+            signal=worst.signal,
+            pc=f"{worst.at.pc:#010x}",
+            source=self._origin(worst.at),
+            t=round(worst.t, 2),
+            cycle=worst.cycle,
+            instructions=list(map(self._instruction, steps)),
+            advice=worst.rule.advice,
+            any_core=worst.rule.any_core,
+            call=min(each.at.call for each in events),
+            repeats=len(events),
+            signals=list(dict.fromkeys(each.signal for each in events))[:_SIGNALS_NAMED],
+        )
 
 
-def _attribute(timeline: Timeline, findings: Findings, tests: Array) -> tuple[Array, Array]:
-    """Find the instruction that caused each toggle, and that whose value it replaced, or 0."""
-    labels, probes = findings.plan.labels(), findings.plan.probes
-    columns = np.unique(tests["column"]).tolist()
-    chosen = [probes[column] for column in columns if column < len(probes)]
-    values = timeline.digests(chosen)
-    blamed, earlier = np.zeros((2, len(tests)), np.uint32)
-    for index, column in enumerate(columns):
-        mine = tests["column"] == column
-        cycles, where = tests["cycle"][mine], stage(labels[column])
-        blamed[mine] = timeline.pc(where, cycles)
-        if column >= len(probes) or labels[column].endswith(rtl.signal("ram_stored")):
-            continue
-        value, before = values[index], np.maximum(cycles - 1, 0)
-        changes = np.flatnonzero(np.diff(value, prepend=~value[0]))
-        if timeline.experiment.weights:  # a value leaks for as long as it stays
-            since = changes[np.searchsorted(changes, cycles, side="right") - 1]
-            blamed[mine] = timeline.pc(where, since)
-            continue
-        since = changes[np.searchsorted(changes, before, side="right") - 1]
-        writer = np.where((value[before] != 0) & (since > 0), timeline.pc(where, since), 0)
-        # A wire that falls back to zero shows only the value that it held.
-        idle = (value[cycles] == 0) & (writer != 0) & (where != Stage.WRITTEN)
-        blamed[mine] = np.where(idle, writer, blamed[mine])
-        earlier[mine] = writer
-    return blamed, earlier
+def _paired(one: _Event, other: _Event) -> _Event:
+    earlier, later = sorted([one, other], key=lambda each: each.cycle)
+    signal = f"{earlier.signal} in cycle {earlier.cycle:,}, with {later.signal}"
+    rule = Rule.TOGETHER if earlier.at == later.at else Rule.TWO_CYCLES
+    return _Event(one.t, signal, later.cycle, rule, later.at, earlier.at)
+
+
+def _prominence(event: _Event) -> tuple[bool, bool, int, int, int]:
+    """A branch comes first. Then a place that software knows, a larger t, and an earlier cycle."""
+    strength = round(np.log2(abs(event.t)))
+    special = event.rule is not Rule.BRANCH, event.rule is Rule.UNIT
+    return *special, -strength, event.at.call, event.cycle

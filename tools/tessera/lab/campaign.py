@@ -1,223 +1,177 @@
-"""A fixed-against-random campaign: t-tests window by window, then confirmation on fresh traces."""
+"""A fixed-against-random campaign: t-tests on all traces, then confirmation on fresh ones."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from tessera.campaign import decision, statistics
 from tessera.campaign.runner import Runner
-from tessera.lab import plan as planning
-from tessera.lab.acquisition import Acquisition
-from tessera.lab.experiment import CLASSES, FIXED, RANDOM, ZEROS, Experiment
-from tessera.lab.plan import Plan
-from tessera.support import patterns
+from tessera.gates.engine import STORY
+from tessera.gates.jobs import SUSPECT, Job, Outcome, Screening
+from tessera.lab.acquisition import Acquisition, TooManyTalliesError
+from tessera.lab.probes import Probes
 from tessera.support.arrays import Array
 
-# Power sums of one class in one window: this is what bounds memory.
-WINDOW_SUMS = 12_000_000
-_CHUNK_CYCLES = 64
-_COMPARED = (ZEROS, FIXED)
-TEST = np.dtype([("order", "i1"), ("kind", "i1"), ("cycle", "i4"), ("column", "i4"), ("t", "f4")])
+# A test that leaks, with the story of its bit and, for a pair, of the other
+LEAK = np.dtype([("t", "f4"), ("story", STORY), ("partner", STORY)])
 
 
 @dataclass(frozen=True)
-class Totals:
-    """The merged batches. `sums` is indexed by class, power, cycle and column."""
+class Finding:
+    """What some probes showed at an order. `peaks` has the largest |t| of each cycle."""
 
-    sums: Array
-    counts: Array
-    lengths: set[int]
-
-
-@dataclass(frozen=True)
-class Screening:
-    """By order, a window's number of tests and largest |t| in each cycle; and its large tests."""
-
-    tests: Array
+    probes: Probes
+    order: int
+    tests: int
     peaks: Array
-    large: Array
-    smallest_class: int
-    lengths: set[int]
+    leaks: Array
+    unconfirmed: int
 
 
 @dataclass(frozen=True)
 class Findings:
-    """`leaks` are the tests that exceeded the threshold twice; `lengths` the running times seen."""
+    """`control` says whether the comparison without masks leaked."""
 
-    plan: Plan
-    window: range
     threshold: float
-    tests: Array
-    peaks: Array
-    leaks: Array
-    unconfirmed: Array
-    lengths: set[int]
+    control: bool
+    found: Sequence[Finding]
 
 
-def run(
-    experiment: Experiment,
-    workers: Runner,
-    window: range,
-    traces: int,
-    order: int,
-    roles: Sequence[int] = CLASSES,
-) -> Findings:
-    """Test orders 1 to `order`. With every role RANDOM, this looks for false alarms."""
+@dataclass
+class _Totals:
+    """The merged batches: a screening for each order, and the open tallies by tag."""
 
-    def attempt(plan: Plan) -> Findings:
-        whole = Acquisition(experiment, plan, window, traces, "traces", 2 * order, roles)
-        return _analyse(workers, _parts(whole), plan, window)
-
-    return _pilot(experiment, window, order).follow(attempt)
+    screenings: dict[int, Screening]
+    control: float = 0
+    tallies: dict[int, Array] = field(default_factory=dict)
+    stories: Array = field(default_factory=lambda: np.zeros(0, STORY))
+    batches: int = 0
 
 
-def growth(
-    experiment: Experiment,
-    workers: Runner,
-    window: range,
-    counts: Sequence[int],
-    order: int,
-    signals: str,
-) -> list[tuple[float, float]]:
-    """Return the largest |t| at one order and its threshold, on fresh traces for each count.
-
-    Only the columns whose labels match the globs in `signals` count.
-    """
-
-    def point(plan: Plan, traces: int) -> tuple[float, float]:
-        whole = Acquisition(experiment, plan, window, traces, f"{traces:,} traces", 2 * order)
-        labels = plan.labels()
-        chosen = np.isin(labels, list(patterns.choose("signal", signals, labels)))
-        screen = partial(_screen, chosen=chosen)
-        screenings: list[Screening] = [_reduce(workers, p, screen, signals) for p in _parts(whole)]
-        tests = sum(int(each.tests.sum()) for each in screenings)
-        peak = max(float(each.peaks[-1].max()) for each in screenings)
-        return peak, statistics.threshold(tests, screenings[0].smallest_class)
-
-    return _pilot(experiment, window, order).follow(lambda plan: [point(plan, n) for n in counts])
+@dataclass(frozen=True)
+class _Screened:
+    probes: Probes
+    window: range
+    totals: _Totals
 
 
-def _pilot(experiment: Experiment, window: range, order: int) -> Plan:
-    # The shares of a slice word lie on one probe, so no sum has to bring them together, except
-    # in the fused AND, whose domains have their own signals.
-    summed = order > 1 and (experiment.operation.fused or not experiment.operation.sliced)
-    return planning.pilot(experiment, window, "modules" if summed else "none")
+def run(workers: Runner, window: range, probes: Sequence[Probes]) -> Findings:
+    """Test a window with several kinds of probe, under one threshold."""
+    return probes[0].experiment.following(lambda: _decide(workers, window, probes))
 
 
-def _parts(whole: Acquisition) -> list[Acquisition]:
-    window = whole.window
-    count = max(1, -(-len(window) * len(whole.plan.columns) * whole.powers // WINDOW_SUMS))
-    edges = [window.start + len(window) * index // count for index in range(count + 1)]
-    return [replace(whole, window=range(*edges[i : i + 2])) for i in range(count)]
+def largest(workers: Runner, window: range, probes: Probes) -> tuple[float, float]:
+    """Return the largest |t| at the highest order, unconfirmed, and its threshold."""
+    purpose = f"{probes.traces:,} traces"
+    parts = probes.experiment.following(lambda: list(_screen(workers, probes, window, purpose)))
+    screenings = [part.totals.screenings[max(probes.orders)] for part in parts]
+    tests = sum(each.tests for part in parts for each in part.totals.screenings.values())
+    peak = max(float(each.peaks.max(initial=0)) for each in screenings)
+    return peak, statistics.threshold(tests, _smallest_class([probes]))
 
 
-def _analyse(workers: Runner, parts: Sequence[Acquisition], plan: Plan, window: range) -> Findings:
-    screenings: list[Screening] = [_reduce(workers, part, _screen) for part in parts]
-    tests = np.sum([each.tests for each in screenings], axis=0)
-    smallest = screenings[0].smallest_class
-    large = np.concatenate([each.large for each in screenings])
+def _smallest_class(probes: Sequence[Probes]) -> int:
+    return min(c.traces for each in probes for c in each.comparisons if not c.control)
+
+
+def _decide(workers: Runner, window: range, probes: Sequence[Probes]) -> Findings:
+    parts = [part for each in probes for part in _screen(workers, each, window, "traces")]
+    screenings = [(n, o, s) for n, p in enumerate(parts) for o, s in p.totals.screenings.items()]
+    suspects = np.concatenate([each.suspects for *_, each in screenings])
+    owners = [(number, order) for number, order, each in screenings for _ in each.suspects]
+    part_of, order_of = np.array(owners, int).reshape(-1, 2).T
+    told = np.zeros(len(suspects), LEAK)
+    told["t"] = suspects["t"]
 
     def repeat(exceeds: Array) -> Array:
-        suspects = large[exceeds]
-        return np.concatenate(
-            [_repeat(workers, p, suspects[np.isin(suspects["cycle"], p.window)]) for p in parts]
-        )
+        again = np.zeros(len(suspects))
+        for number in np.unique(part_of[exceeds]):
+            mine = np.flatnonzero(exceeds & (part_of == number))
+            mine = mine[np.argsort(suspects["test"][mine], kind="stable")]
+            repeated = _repeat(workers, parts[number], suspects[mine], order_of[mine])
+            again[mine], told["story"][mine], told["partner"][mine] = repeated
+        return np.asarray(again[exceeds])
 
-    found = decision.decide(large["t"], int(tests.sum()), smallest, repeat)
-    return Findings(
-        plan,
-        window,
-        found.threshold,
-        tests,
-        np.concatenate([each.peaks for each in screenings], axis=1),
-        large[found.leaks],
-        large[found.unconfirmed],
-        {parts[0].experiment.cycles}.union(*(each.lengths for each in screenings)),
-    )
+    tests = sum(each.tests for *_, each in screenings)
+    decided = decision.decide(suspects["t"], tests, _smallest_class(probes), repeat)
+    found = []
+    for each in probes:
+        numbers = [number for number, part in enumerate(parts) if part.probes is each]
+        for order in each.orders:
+            whole = Screening(statistics.FALSE_ALARM_RATE)
+            for number in numbers:
+                whole.merge(parts[number].totals.screenings[order])
+            mine = np.isin(part_of, numbers) & (order_of == order)
+            unconfirmed = int((decided.unconfirmed & mine).sum())
+            leaks = told[decided.leaks & mine]
+            found.append(Finding(each, order, whole.tests, whole.peaks, leaks, unconfirmed))
+    control = max(part.totals.control for part in parts) > decided.threshold
+    return Findings(decided.threshold, control, found)
 
 
-def _reduce(
-    workers: Runner, part: Acquisition, finish: Callable[[Acquisition, Totals], Any], *key: object
-) -> Any:
-    experiment = part.experiment
-    what = f"{experiment.implementation.name} {experiment.operation.name}, {part.purpose}"
-    if experiment.weights:
-        what += ", weight"
-    if len(part.window) < experiment.cycles:
-        what += f" {part.window.start}:{part.window.stop}"
-    return workers.reduce(
+def _screen(workers: Runner, probes: Probes, window: range, purpose: str) -> Iterator[_Screened]:
+    """Screen a window, in parts if its tallies are too many for one."""
+    acquisition = Acquisition(probes, range(len(probes.comparisons)), purpose)
+    try:
+        totals = _reduce(workers, acquisition, probes.job(window, None), window)
+    except TooManyTalliesError:
+        middle = (window.start + min(window.stop, probes.experiment.cycles)) // 2
+        for half in range(window.start, middle), range(middle, window.stop):
+            yield from _screen(workers, probes, half, purpose)
+    else:
+        yield _Screened(probes, window, totals)
+
+
+def _repeat(
+    workers: Runner, part: _Screened, suspects: Array, orders: Array
+) -> tuple[Array, Array, Array]:
+    """Return the t of the same tests on fresh traces, and their stories and their partners'."""
+    probes, t = part.probes, np.zeros(len(suspects))
+    job = probes.job(part.window, suspects.astype(SUSPECT))
+    acquisition = Acquisition(probes, np.unique(suspects["tag"]).tolist(), "confirmation")
+    totals = _reduce(workers, acquisition, job, part.window)
+    for tag, tallies in totals.tallies.items():
+        mine = np.flatnonzero(suspects["tag"] == tag)
+        for order in np.unique(orders[mine]).tolist():
+            same = orders[mine] == order
+            t[mine[same]] = probes.t(tallies[same], probes.comparisons[tag].traces, order)[0]
+    stories = (totals.stories[np.searchsorted(job.tests, suspects[x])] for x in ("test", "partner"))
+    return t, next(stories), next(stories)
+
+
+def _reduce(workers: Runner, acquisition: Acquisition, job: Job, window: range) -> _Totals:
+    probes, experiment = acquisition.probes, acquisition.probes.experiment
+    last_batch = {part.tag: n for n, parts in enumerate(acquisition.batches) for part in parts}
+
+    def merge(totals: _Totals | None, outcome: Outcome) -> _Totals:
+        totals = totals or _Totals({n: Screening(job.false_alarms) for n in probes.orders})
+        totals.screenings[probes.orders[0]].merge(outcome.screening)
+        totals.control = max(totals.control, outcome.control)
+        if outcome.stories:
+            totals.stories = np.concatenate(outcome.stories)
+        for tag, parts in outcome.tallies.items():
+            tallies = np.concatenate(parts)
+            if tag in totals.tallies:
+                tallies += totals.tallies[tag]
+            totals.tallies[tag] = tallies
+            if job.wanted is None and last_batch[tag] == totals.batches:
+                del totals.tallies[tag]
+                cycles = np.concatenate(outcome.cycles)
+                for order, screening in totals.screenings.items():
+                    t, tests = probes.t(tallies, probes.comparisons[tag].traces, order)
+                    screening.add(0, cycles, t, tag, tests)
+        totals.batches += 1
+        return totals
+
+    what = f"{experiment.name}, {probes.name}, {acquisition.purpose}"
+    if window.start or window.stop < experiment.cycles:
+        what += f" {window.start}:{min(window.stop, experiment.cycles)}"
+    totals: _Totals = workers.reduce(
         what if experiment.masks else f"{what}, masks off",
-        part.key(*key),
-        part.sizes,
-        lambda indices: (result for _, result in part.record(workers, indices)),
-        _merge,
-        lambda totals: finish(part, totals),
+        acquisition.key(job),
+        acquisition.sizes,
+        lambda indices: acquisition.outcomes(workers, job, indices),
+        merge,
     )
-
-
-def _merge(totals: Totals | None, result: dict[str, Any]) -> Totals:
-    if totals is None:
-        return Totals(
-            np.require(result["sums"], requirements="W"), result["counts"], result["lengths"]
-        )
-    np.add(totals.sums, result["sums"], out=totals.sums)
-    return Totals(totals.sums, totals.counts + result["counts"], totals.lengths | result["lengths"])
-
-
-def _t(sums: Array, counts: Array, kind: int, order: int) -> Array:
-    return statistics.welch(sums[kind], counts[kind], sums[RANDOM], counts[RANDOM], order)
-
-
-def _tests(part: Acquisition, totals: Totals) -> Iterator[Array]:
-    """Yield every test, a few cycles at a time."""
-    for start in range(0, len(part.window), _CHUNK_CYCLES):
-        chunk = totals.sums[:, :, start : start + _CHUNK_CYCLES]
-        cycles, columns = np.nonzero(chunk[:, 1].any(axis=0))
-        sums = chunk[:, :, cycles, columns]
-        for order in range(1, part.powers // 2 + 1):
-            for kind in _COMPARED:
-                count = totals.counts[kind] + totals.counts[RANDOM]
-                tested = statistics.testable(sums[kind] + sums[RANDOM], count, order)
-                tests = np.zeros(np.count_nonzero(tested), TEST)
-                tests["order"], tests["kind"], tests["column"] = order, kind, columns[tested]
-                tests["cycle"] = part.window.start + start + cycles[tested]
-                tests["t"] = _t(sums[:, :, tested], totals.counts, kind, order)
-                yield tests
-
-
-def _screen(part: Acquisition, totals: Totals, chosen: Array | None = None) -> Screening:
-    orders, smallest = part.powers // 2, int(totals.counts.min())
-    counts, peaks, large = np.zeros(orders, int), np.zeros((orders, len(part.window))), []
-    for every in _tests(part, totals):
-        tests = every if chosen is None else every[chosen[every["column"]]]
-        size = np.abs(tests["t"])
-        counts += np.bincount(tests["order"] - 1, minlength=orders)
-        np.maximum.at(peaks, (tests["order"] - 1, tests["cycle"] - part.window.start), size)
-        large.append(tests[size > statistics.threshold(1, smallest)])
-    return Screening(counts, peaks, np.concatenate(large), smallest, totals.lengths)
-
-
-def _repeat(workers: Runner, part: Acquisition, suspects: Array) -> Array:
-    """Return the t of the same tests on fresh traces."""
-
-    def finish(_: Acquisition, totals: Totals) -> Array:
-        t = np.zeros(len(suspects))
-        for order in range(1, part.powers // 2 + 1):
-            for kind in _COMPARED:
-                same = (suspects["order"] == order) & (suspects["kind"] == kind)
-                cycles, columns = (
-                    suspects["cycle"][same] - part.window.start,
-                    suspects["column"][same],
-                )
-                t[same] = _t(totals.sums[:, :, cycles, columns], totals.counts, kind, order)
-        return t
-
-    if not len(suspects):
-        return np.zeros(0)
-    repeat: Array = _reduce(
-        workers, replace(part, purpose="confirmation"), finish, suspects.tobytes()
-    )
-    return repeat
+    return totals

@@ -1,41 +1,45 @@
-"""One operation on the probed SoC: its inputs by class, and the check of its outputs."""
+"""One operation on the gates of the SoC, ready to be run for any number of traces."""
 
-import copy
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from tessera.boards import Board
+from tessera.elf import RAM_BASE
 from tessera.firmware.implementation import Implementation
-from tessera.firmware.layout import Layout
-from tessera.lab.recorder import Columns, Recorder, Stimulus
-from tessera.lab.stages import Stage
-from tessera.simulator.paused import KEPT
-from tessera.simulator.soc import SEED_BYTES
+from tessera.gates.engine import Folder, Traces
+from tessera.gates.jobs import Recipe, read_words
+from tessera.gates.soc import FOREVER, GateSoc, State
+from tessera.lab import pilot
+from tessera.lab.pilot import Pilot, WrongGuessError
+from tessera.lab.stimuli import Fill, Plain, Stimuli
+from tessera.lab.timeline import Timeline, watches
 from tessera.spec import Operation
-from tessera.support import patterns
+from tessera.support import progress
 from tessera.support.arrays import Array
-from tessera.target.campaign_inputs import CampaignInputs
+from tessera.support.errors import TesseraError
+from tessera.support.fingerprint import fingerprint
+from tessera.target.harness import pack_calls
 from tessera.target.session import Session
-from tessera.toolchain import rtl
 
-# The classes of a campaign: all secrets random, all zero, and all fixed at seeded values.
-# Slice words have the same item in every lane, except in the random class.
-CLASSES = RANDOM, ZEROS, FIXED = range(3)
+WHOLE = range(FOREVER)
 
+# The secrets and the public inputs of the first pilot traces, whose outputs are verified. The first
+# of all is the reference, and the rest of the pilot is random.
+_VERIFIED = [(Fill.SEEDED, Fill.SEEDED), (Fill.ZEROS, Fill.ZEROS), (Fill.ONES, Fill.ONES)]
+_VERIFIED += [(Fill.RANDOM, Fill.RANDOM)] * 3
 
-@dataclass(frozen=True)
-class Batch:
-    """Traces to record. `inputs` has a row of plain bytes for each."""
-
-    classes: Array
-    inputs: Mapping[str, Array]
-    stimulus: Stimulus
+Value = TypeVar("Value")
 
 
 class Experiment:
-    """An operation whose answer has been checked once, with a reference trace of it."""
+    """An operation that gave right answers, on the RTL and on the gates.
+
+    `cycles` is the length of its call, `rows` about the bits that a trace's state needs, and
+    `operations` about what a trace takes without its tests.
+    """
 
     def __init__(
         self,
@@ -44,77 +48,125 @@ class Experiment:
         operation: Operation,
         *,
         masks: bool = True,
-        power: str = "toggles",
     ) -> None:
+        board.require_simulator("this campaign")
         self.board, self.implementation, self.operation = board, implementation, operation
-        self.masks, self.power, self.weights = masks, power, power == "weight"
-        checked = Session(board, implementation)
-        self.image = checked.image
-        self._inputs = CampaignInputs(implementation, operation, board.seed)
-        checked.check(operation, self._inputs.fixed)
-        self.layout = Layout(operation, implementation.shares, self._inputs.fixed)
-        self.session = checked
-        self._start()
+        self.masks, self.name = masks, f"{implementation.name} {operation.name}"
+        self.stimuli = Stimuli(implementation, operation, board.seed, masks=masks)
+        with Session(board, implementation) as session:
+            session.check(operation, self.stimuli.inputs.fixed)
+        self.session, self.image = session, session.image
+        self.soc = GateSoc(board.build, session.config)
+        self._arena = self.image.address("harness_arena") - RAM_BASE
+        self._limit = max(board.cycle_limit, operation.cycle_limit)
+        self._measured = len(operation.before)
+        with progress.working(f"Folding {self.name}"):
+            loaded = self.soc.written(self.soc.blank(), 0, self.image.memory)
+            self._start = self.soc.boot(self._scripted(loaded, [0]), self.image.boot_cycles)
+            self._survey()
 
-    def unmasked(self) -> "Experiment":
-        """Return the same experiment with the masks off."""
-        other = copy.copy(self)
-        other.masks = False
-        other._start()
-        return other
+    def _scripted(self, state: State, calls: Sequence[int]) -> State:
+        known = self.stimuli.layout.calls(self.image)
+        script = pack_calls([*(known[index] for index in calls), [0]])
+        return self.soc.written(state, self.image.address("harness_script") - RAM_BASE, script)
 
-    def _start(self) -> None:
-        self.workload = self.session.workload(self.layout, "lab", masks=self.masks)
-        self.recorder = Recorder(self.workload, KEPT, weights=self.weights)
-        self.names = self.recorder.names()
-        self.reference = self.draw(np.array([FIXED]), self.generator("reference")).stimulus
-        self.cycles = self.recorder.run(self.reference, 0, range(0), pulses_to_end=1)
-
-    def probes(self, *roles: str) -> list[int]:
-        """Return the probes that have some roles in hart 0."""
-        return [self.names.index(rtl.scope("hart") + rtl.signal(role)) for role in roles]
-
-    def generator(self, purpose: str, *numbers: int) -> np.random.Generator:
-        """Return random numbers that depend on the seed and the arguments alone."""
-        return np.random.default_rng([self.board.seed, *purpose.encode(), *numbers])
-
-    def draw(self, classes: Array, rng: np.random.Generator, held: Sequence[str] = ()) -> Batch:
-        """Choose inputs for traces of the given classes. Public and `held` inputs never vary."""
-        inputs = self._inputs.all_fixed(len(classes))
+    def _survey(self) -> None:
+        stimuli, count = self.stimuli, 64 * pilot.WORDS
+        rng = stimuli.generator("pilot")
+        plain = {}
         for each in self.operation.inputs:
-            if each.secret and each.name not in held:
-                rows = inputs[each.name]
-                noise = rng.integers(0, 256, rows.shape, np.uint8)
-                rows[classes == RANDOM] = noise[classes == RANDOM]
-                rows[classes == ZEROS] = 0
-        self._inputs.prepare(inputs, len(classes))
-        # Outputs start as zeros: a store over noise would hide what it stored.
-        arenas = np.zeros((len(classes), self.layout.size), np.uint8)
-        self.layout.fill(arenas, inputs, rng if self.masks else None)
-        seeds = rng.integers(0, 256, (len(classes), SEED_BYTES), np.uint8)
-        return Batch(classes, inputs, Stimulus(arenas, seeds))
+            known = [stimuli.fill(each, fills[not each.secret], 1, rng) for fills in _VERIFIED]
+            rest = stimuli.fill(each, Fill.RANDOM, count - len(known), rng)
+            plain[each.name] = np.concatenate([*known, rest])
+        stimuli.inputs.prepare(plain, count)
+        stimulus = stimuli.shared(
+            {n: np.tile(rows, (2, 1)) for n, rows in plain.items()}, count, rng
+        )
+        self.pilot = Pilot(stimulus.inputs[0], stimulus.keys[0, : pilot.WORDS])
 
-    def verify(self, batch: Batch, trace: int, arena: Array) -> dict[str, bytes]:
-        """Return the outputs of a trace, after comparing them with the host model."""
-        outputs = self.layout.outputs(batch.stimulus.arenas[trace], arena)
-        self._inputs.verify(batch.inputs, trace, outputs)
+        observer = {"watches": watches(self.soc.netlist)}
+        folder = Folder(self.soc.engine, self._tables(observer, WHOLE, 1, to_the_end=True))
+        traces = Traces(self.soc.engine, stimulus)
+        self.rows = self.operations = 0
+        for window in folder:
+            traces.count_ones(window, np.zeros(0, np.uint64))
+            self.rows, self.operations = max(self.rows, window.rows), self.operations + window.size
+        self.timeline = Timeline(self.image, folder.watched)
+        self.length = folder.lengths[2 * self._measured]
+        self.cycles = int(self.length["most"])
+        memory = read_words(folder, traces, self.visible_words)
+        for trace in range(len(_VERIFIED)):
+            self.verify(plain, trace, stimulus.inputs[0, trace], memory[0, trace])
+
+    @cached_property
+    def _visible(self) -> Array:
+        spans = self.stimuli.layout.visible()
+        return np.array(sorted({n // 4 for span in spans for n in range(span.start, span.stop)}))
+
+    @property
+    def visible_words(self) -> Array:
+        """The words of memory that hold the inputs and the outputs."""
+        return np.asarray(self.soc.ram[self._arena // 4 + self._visible])
+
+    def verify(self, plain: Plain, trace: int, shares: Array, memory: Array) -> dict[str, bytes]:
+        """Return a trace's outputs from its visible words, after comparing them with the model."""
+        layout = self.stimuli.layout
+        before, after = np.zeros((2, layout.size), np.uint8)
+        before[layout.input_bytes] = shares
+        after.view(np.uint32)[self._visible] = np.ascontiguousarray(memory).view(np.uint32)
+        try:
+            outputs = layout.outputs(before, after)
+            self.stimuli.inputs.verify(plain, trace, outputs)
+        except TesseraError as error:
+            raise type(error)(f"{self.name}: {error}") from error
         return outputs
 
-    def window(self, text: str | None) -> range:
-        """Read FIRST:END, in cycles from the rise of the trigger. Either may be left out.
+    def recipe(
+        self, observer: Mapping[str, Array], window: range, calls: int, *, to_the_end: bool = False
+    ) -> Recipe:
+        """Describe a run that observes a window in each of so many calls on the same shares.
 
-        Without a text it is the whole call, or for a sliced variant all up to the end of a round.
+        It stops after the last observed cycle, unless it goes `to_the_end` of the operation.
         """
-        if not text and self.implementation.protection:
-            return range(self._round_end())
-        return patterns.window(text or ":", self.cycles)
+        tables = self._tables(observer, window, calls, to_the_end=to_the_end)
+        parts = (part for name, table in sorted(tables.items()) for part in (name, table.tobytes()))
+        return Recipe(self.soc.library, tables, fingerprint(self.soc.library, *parts), self.rows)
 
-    def _round_end(self) -> int:
-        """Return the cycle by which the instructions of one round have left the pipeline."""
-        address = self.image.symbols.get(f"{self.operation.call.function}_round_end")
-        probes = self.probes("execute_pc", "retire")
-        values = np.zeros((self.cycles, len(probes)), np.uint32)
-        self.recorder.choose(Columns(probes))
-        self.recorder.run(self.reference, 0, range(self.cycles), values=values)
-        reached = np.flatnonzero((values[:, 0] == address) & (values[:, 1] != 0))
-        return min(int(reached[0]) + max(Stage), self.cycles) if len(reached) else self.cycles
+    def _tables(
+        self, observer: Mapping[str, Array], window: range, calls: int, *, to_the_end: bool
+    ) -> dict[str, Array]:
+        after = range(self._measured + 1, len(self.operation.calls)) if to_the_end else ()
+        script = [*range(self._measured), *[self._measured] * calls, *after]
+        phases = [(0, 0, 0)] * (2 * len(script) - 1)
+        for call in range(calls):
+            last = call == calls - 1 and not to_the_end
+            phases[2 * (self._measured + call)] = window.start, window.stop, last
+        offsets = self._arena + self.stimuli.layout.input_bytes
+        return {
+            **self.soc.tables(self._scripted(self._start, script), phases, self._limit),
+            **self.pilot.tables(masks=self.masks),
+            "inputs": self.soc.places(offsets),
+            **observer,
+        }
+
+    def call_of(self, phase: int) -> int:
+        """Say which of the calls on the same shares a phase is, counting from 1."""
+        return phase // 2 - self._measured + 1
+
+    @cached_property
+    def second_timeline(self) -> Timeline:
+        """The reference trace of a call that follows another."""
+        tables = self._tables({"watches": watches(self.soc.netlist)}, WHOLE, 2, to_the_end=False)
+        tables["phases"][-3] = 0
+        folder = Folder(self.soc.engine, tables)
+        for _ in folder:
+            pass
+        return Timeline(self.image, folder.watched)
+
+    def following(self, campaign: Callable[[], Value]) -> Value:
+        """Run a campaign, with a larger pilot for as long as it finds that it needs one."""
+        while True:
+            try:
+                return campaign()
+            except WrongGuessError as error:
+                self.pilot = error.args[0]

@@ -14,10 +14,13 @@ def assess_leakage(
     only: o.Only = None,
     *,
     op: o.Operations = None,
-    traces: Annotated[int | None, "Traces of all classes: 10,000, or all of a file."] = None,
+    traces: Annotated[
+        int | None, "Traces of all classes: up to 1,000,000, or all of a file."
+    ] = None,
+    model: Annotated[str | None, "What a probe is: gates, unless POWER= asks for words."] = None,
     order: Annotated[int, "Test orders 1 to this, which is at most 4."] = 1,
     masks: o.Masks = "on",
-    power: Annotated[str, "What a probe counts: toggles or weight."] = "toggles",
+    power: Annotated[str | None, "What a word counts: toggles or weight."] = None,
     window: o.Window = None,
     file: o.TraceFile = None,
     folder: o.With = None,
@@ -28,20 +31,26 @@ def assess_leakage(
     """Run a fixed-against-random t-test (TVLA), as `make leakage` does.
 
     There is a result for each operation, or for the `file`, at each order from 1 to `order`.
+    An operation's first result is of the gates. If words are asked for, theirs follow from order 1.
     """
     board, masked = Board.chosen(**options), o.masks_are_on(masks)
-    o.require_within(simulated.FEWEST_TRACES, TRACES=traces)
+    o.require_within(simulated.FEWEST_TRACES, simulated.MOST_TRACES, TRACES=traces)
+    o.require_among(simulated.MODELS, MODEL=model)
+    o.require_among(simulated.POWER_MODELS, POWER=power)
     o.require_within(1, 4, ORDER=order)
     if file is not None:
         o.refuse(
             "FILE= tests recorded traces",
             **{"ONLY": only, "WITH": folder or None, "OP": op, "SCHEDULER": scheduler},
             MASKS=None if masked else masks,
+            MODEL=model,
             POWER=None if power == "toggles" else power,
         )
         return recorded.assess(board, Path(file), int(order), window, traces)
-    count = int(traces or simulated.USUAL_TRACES)
-    settings = simulated.Settings(count, int(order), masked, window, power)
+    if model == "gates":
+        o.refuse("MODEL=gates tests both the value and the toggle of each net", POWER=power)
+    count, words = traces and int(traces), model == "words" or power is not None
+    settings = simulated.Settings(count, int(order), masked, window, power or "toggles", words)
     board.require_simulator("leakage")
     chosen = simulated.chosen_operations(board, only, folder, op)
     with Runner(board.build / "checkpoints", scheduler, workers) as runner:

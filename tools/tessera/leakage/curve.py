@@ -7,8 +7,9 @@ from tessera.boards import Board
 from tessera.campaign.runner import Runner
 from tessera.lab import campaign
 from tessera.lab.experiment import Experiment
+from tessera.lab.probes import Words
 from tessera.leakage import plot
-from tessera.leakage.simulated import POWER_MODELS, Chosen, Settings
+from tessera.leakage.simulated import POWER_MODELS, Chosen, Settings, choose_window
 from tessera.results.leakage import CurveResult
 from tessera.results.store import Store
 
@@ -24,17 +25,21 @@ def curves(
     board: Board, chosen: Chosen, settings: Settings, signals: str, workers: Runner, picture: Path
 ) -> list[CurveResult]:
     """Measure, store and plot a curve for each operation in each power model."""
-    store, counts, found = Store(CurveResult, board.build), _counts(settings.traces), []
-    for power, (implementation, operation) in product(POWER_MODELS, chosen):
-        experiment = Experiment(board, implementation, operation, power=power)
-        window = experiment.window(settings.window)
-        points = campaign.growth(experiment, workers, window, counts, settings.order, signals)
+    traces, order, window = settings.traces or _FEWEST, settings.order, settings.window
+    store, counts, found = Store(CurveResult, board.build), _counts(traces), []
+    experiments = [Experiment(board, *each) for each in chosen]
+    for power, experiment in product(POWER_MODELS, experiments):
+        cycles, span = choose_window(experiment, window)
+        points = [
+            campaign.largest(workers, cycles, Words.of(experiment, count, order, power, signals))
+            for count in counts
+        ]
         result = CurveResult(
-            name=implementation.name,
-            op=operation.name,
-            order=settings.order,
+            name=experiment.implementation.name,
+            op=experiment.operation.name,
+            order=order,
             power=power,
-            window="all" if len(window) == experiment.cycles else f"{window.start}:{window.stop}",
+            window=span,
             signals=signals,
             traces=counts,
             max_t=[peak for peak, _ in points],

@@ -1,6 +1,6 @@
 """Plots key ranks, t-values, and t against traces."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -27,12 +27,17 @@ def plot_ranks(path: Path, title: str, counts: Sequence[int], ranks: Array) -> N
 
 
 def plot_t(
-    path: Path, title: str, window: range, t: Array, threshold: float, functions: Sequence[str] = ()
+    path: Path,
+    title: str,
+    window: range,
+    t: Mapping[str, Array],
+    threshold: float,
+    functions: Sequence[str] = (),
 ) -> None:
-    """Write a panel for each order: t by sample, or |t| by cycle with the function of each."""
+    """Write a panel for each test: t by sample, or |t| by cycle with the function of each."""
     with drawing(path, 11, 1.6 + 2 * len(t)) as figure:
         panels = figure.subplots(len(t), sharex=True, squeeze=False)[:, 0]
-        for order, (panel, values) in enumerate(zip(panels, t, strict=True), start=1):
+        for panel, (name, values) in zip(panels, t.items(), strict=True):
             panel.plot(window, values, linewidth=0.7, marker="." if len(window) == 1 else "")
             for limit in [threshold] if functions else [threshold, -threshold]:
                 panel.axhline(limit, color="tab:red", linestyle="--")
@@ -41,7 +46,7 @@ def plot_t(
                 panel.set_yscale("symlog", linthresh=10)
                 panel.yaxis.set_major_formatter("{x:,.0f}")
                 top = 2 * max(top, 100)
-            panel.set_ylabel(f"order {order}: {'largest |t|' if functions else 't'}")
+            panel.set_ylabel(f"{name}\n{'largest |t|' if functions else 't'}")
             panel.set_ylim(0 if functions else -top, top)
             panel.grid(axis="y", color="0.9")
             panel.margins(x=0)

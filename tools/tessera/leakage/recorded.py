@@ -82,8 +82,9 @@ def assess(
         )
         results.append(result)
     title = f"{file.name}, {count:,} traces"
+    panels = {f"order {order}": t for order, t in enumerate(findings.t, start=1)}
     return store.add(
-        results, lambda path: plot.plot_t(path, title, window, findings.t, findings.threshold)
+        results, lambda path: plot.plot_t(path, title, window, panels, findings.threshold)
     )
 
 

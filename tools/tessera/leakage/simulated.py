@@ -3,6 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
+
+import numpy as np
 
 from tessera.boards import Board
 from tessera.campaign import decision
@@ -10,36 +13,54 @@ from tessera.campaign.runner import Runner
 from tessera.firmware import catalog
 from tessera.firmware.implementation import Implementation
 from tessera.lab import blame, campaign
-from tessera.lab.experiment import Experiment
+from tessera.lab.campaign import Finding
+from tessera.lab.experiment import WHOLE, Experiment
+from tessera.lab.probes import Nets, Pairs, Probes, Words
 from tessera.leakage import plot
-from tessera.results.leakage import Leak, LeakageResult, Verdict
+from tessera.results.leakage import LeakageResult, Verdict
 from tessera.results.store import Store, plot_name
 from tessera.spec import Operation
 from tessera.support import patterns
+from tessera.support.arrays import Array
 from tessera.support.attempts import attempt_all
 from tessera.support.errors import TesseraError
-from tessera.support.options import Folders, require_among
+from tessera.support.options import Folders
 from tessera.support.progress import log
 
-FEWEST_TRACES, USUAL_TRACES = 60, 10_000
-POWER_MODELS = ("toggles", "weight")
-_CONTROL_TRACES, _CONTROL_CYCLES = 240, 1_000
+FEWEST_TRACES, MOST_TRACES = 60, 10**10
+MODELS, POWER_MODELS = ("gates", "words"), ("toggles", "weight")
+
+# The default traces on the gates, and the cycles up to which a call gets the most of them. A call
+# whose traces take different ways counts as longer: so many operations are a cycle.
+_USUAL_TRACES, _USUAL_CYCLES, _OPERATIONS = range(100_000, 1_000_000), 20_000, 2_000
 
 Chosen = Sequence[tuple[Implementation, Operation]]
 
 
 @dataclass(frozen=True)
 class Settings:
-    """How to test. `window` is FIRST:END."""
+    """How to test. With `words`, that model has a result at order 1 too."""
 
-    traces: int
+    traces: int | None = None
     order: int = 1
     masks: bool = True
     window: str | None = None
     power: str = "toggles"
+    words: bool = False
 
-    def __post_init__(self) -> None:
-        require_among(POWER_MODELS, POWER=self.power)
+
+def usual_traces(experiment: Experiment) -> int:
+    """Return the default for the gates. Words get a tenth of it."""
+    cycles = max(experiment.cycles, experiment.operations // _OPERATIONS)
+    fewest, most = _USUAL_TRACES.start, _USUAL_TRACES.stop
+    return min(max(most * _USUAL_CYCLES // cycles // fewest, 1) * fewest, most)
+
+
+def choose_window(experiment: Experiment, text: str | None) -> tuple[range, str]:
+    """Return the cycles to test, and their name. A window that reaches the end has no end."""
+    window = experiment.timeline.window(text or ":")
+    name = f"{window.start}:{window.stop}" if len(window) < experiment.cycles else "all"
+    return window if window.stop < experiment.cycles else WHOLE[window.start :], name
 
 
 def chosen_operations(board: Board, only: str | None, folder: Folders, globs: str | None) -> Chosen:
@@ -77,68 +98,99 @@ def _assess(
     implementation: Implementation,
     operation: Operation,
 ) -> list[LeakageResult]:
-    masks, power = settings.masks, settings.power
-    experiment = Experiment(board, implementation, operation, masks=masks, power=power)
-    window = experiment.window(settings.window)
-    whole = not settings.window and len(window) == experiment.cycles
-    findings = campaign.run(experiment, workers, window, settings.traces, settings.order)
-    timeline = blame.Timeline(experiment)
-    leaks = [blame.causes(timeline, findings, order + 1) for order in range(settings.order)]
-    if len(findings.lengths) > 1:
-        leaks[0].insert(0, blame.timing_leak(timeline, findings.lengths))
-    control = _control_leaks(experiment, workers, window) if masks else bool(leaks[0])
+    experiment = Experiment(board, implementation, operation, masks=settings.masks)
+    window, span = choose_window(experiment, settings.window)
+    usual = usual_traces(experiment)
+    probes: list[Probes] = [Nets.of(experiment, settings.traces or usual)]
+    if settings.words or settings.order > 1:
+        traces = settings.traces or usual // 10
+        probes.append(Words.of(experiment, traces, settings.order, settings.power))
+        if settings.order > 1:
+            probes.append(Pairs.of(experiment, traces, window))
+    findings = campaign.run(workers, window, probes)
 
-    span = "all" if whole else f"{window.start}:{window.stop}"
+    nets, *others = findings.found
+    groups = [[nets], *([f for f in others if f.order == n + 1] for n in range(settings.order))]
+    # Words have nothing to add at order 1 unless they were asked for, or see what the nets do not.
+    if not settings.words and not (others and len(others[0].leaks) and not len(nets.leaks)):
+        del groups[1]
+    leaks = [blame.causes(group) for group in groups]
+    control = findings.control if settings.masks else bool(leaks[0])
+    orders = [group[0].order for group in groups]
+    judged = verdicts(
+        list(zip(orders, map(bool, leaks), strict=True)), control, implementation.shares
+    )
+
+    cycles = range(window.start, min(window.stop, experiment.cycles))
+    peaks = [_peaks(group, cycles) for group in groups]
     picture = plot_name(
         *("leakage", implementation.name, operation.name, f"order{settings.order}", board.config),
-        None if masks else "masks-off",
-        None if whole else span,
-        None if power == "toggles" else power,
+        None if settings.masks else "masks-off",
+        None if span == "all" else span,
+        settings.power if settings.words else None,
     )
+    common: dict[str, Any] = {
+        "name": implementation.name,
+        "op": operation.name,
+        "masks": "on" if settings.masks else "off",
+        "window": span,
+        "cycles": len(cycles),
+        "signals": len(experiment.soc.netlist.signals),
+        "threshold": round(findings.threshold, 2),
+        "control_leaks": control,
+        "plot": picture,
+        "tested": experiment.session.tested(operation),
+        **experiment.session.origin,
+    }
     results = [
-        LeakageResult(
-            name=implementation.name,
-            op=operation.name,
-            order=order,
-            masks="on" if masks else "off",
-            model="words",
-            power=power,
-            window=span,
-            cycles=len(window),
-            traces=settings.traces,
-            probes=len(findings.plan.columns),
-            signals=len(experiment.names),
-            tests=int(findings.tests[order - 1]),
-            max_t=round(float(findings.peaks[order - 1].max()), 2),
-            threshold=round(findings.threshold, 2),
-            unconfirmed=int((findings.unconfirmed["order"] == order).sum()),
-            control_leaks=control,
-            verdict=verdict,
-            leaks=[Leak(**each) for each in leaks[order - 1]],
-            t=findings.peaks[order - 1],
-            plot=picture,
-            tested=experiment.session.tested(operation),
-            **experiment.session.origin,
-        )
-        for order, verdict in enumerate(verdicts(leaks, control, implementation.shares), start=1)
+        LeakageResult(**_measures(group), verdict=verdict, leaks=found, t=t, **common)
+        for group, verdict, found, t in zip(groups, judged, leaks, peaks, strict=True)
     ]
-    title = f"{implementation.name} {operation.name}, {settings.traces:,} traces"
-    title += f", {power} model" if masks else f", {power} model, masks off"
-    drawn = window, findings.peaks, findings.threshold, timeline.functions(window)
-    return store.add(results, lambda path: plot.plot_t(path, title, *drawn))
+    title = f"{experiment.name}, {results[0].traces:,} traces"
+    title += "" if settings.masks else ", masks off"
+    panels = {
+        f"{each.model}, order {each.order}": t for each, t in zip(results, peaks, strict=True)
+    }
+    drawn = cycles, panels, findings.threshold
+    return store.add(
+        results,
+        lambda path: plot.plot_t(path, title, *drawn, experiment.timeline.functions(cycles)),
+    )
 
 
-def _control_leaks(experiment: Experiment, workers: Runner, window: range) -> bool:
-    unmasked = experiment.unmasked()
-    short = range(window.start, min(window.stop, window.start + _CONTROL_CYCLES, unmasked.cycles))
-    return bool(short) and len(campaign.run(unmasked, workers, short, _CONTROL_TRACES, 1).leaks) > 0
+def _peaks(group: Sequence[Finding], cycles: range) -> Array:
+    """What a second call or a slow trace shows beyond the last cycle is added to that."""
+    peaks = np.zeros(len(cycles))
+    for finding in group:
+        at = np.minimum(np.arange(len(finding.peaks[cycles.start :])), len(cycles) - 1)
+        np.maximum.at(peaks, at, finding.peaks[cycles.start :])
+    return peaks
 
 
-def verdicts(leaks: Sequence[Sequence[object]], control: bool, shares: int) -> Iterator[Verdict]:
-    """Judge each order. Finding nothing counts only if the test found what it had to find.
+def _measures(group: Sequence[Finding]) -> dict[str, Any]:
+    probes = group[0].probes
+    fields: dict[str, Any] = {"order": group[0].order}
+    if isinstance(probes, Words):
+        fields |= {"model": "words", "power": probes.power, "probes": len(probes.groups)}
+    else:
+        nets = np.count_nonzero(probes.experiment.soc.netlist.probes)
+        fields |= {"model": "gates", "power": "toggles", "probes": int(nets)}
+    if isinstance(pairs := group[-1].probes, Pairs):
+        fields |= {"pairs": pairs.coverage, "pair_traces": pairs.traces}
+    return fields | {
+        "traces": probes.traces,
+        "secrets": sum(not each.control for each in probes.comparisons),
+        "tests": sum(each.tests for each in group),
+        "max_t": round(max(float(each.peaks.max(initial=0)) for each in group), 2),
+        "unconfirmed": sum(each.unconfirmed for each in group),
+    }
+
+
+def verdicts(found: Sequence[tuple[int, bool]], control: bool, shares: int) -> Iterator[Verdict]:
+    """Judge orders, given whether each leaks. Nothing counts unless the test found what it had to.
 
     That is a leak with masks off and, from the order that equals the number of shares, one by then.
     """
-    for order, found in enumerate(leaks, start=1):
-        sensitive = control and (order < shares or any(leaks[:shares]))
-        yield decision.verdict(leaks=bool(found), sensitive=sensitive)
+    in_time = any(leaks for order, leaks in found if order <= shares)
+    for order, leaks in found:
+        yield decision.verdict(leaks=leaks, sensitive=control and (order < shares or in_time))

@@ -12,19 +12,25 @@ Verdict = Literal["clean", "leaks", "inconclusive"]
 
 
 class Instruction(Model):
-    """An instruction of the image. `source` is "file:line", or empty if that is unknown."""
+    """An instruction of the image. `source` is "file:line", or empty if that is unknown.
+
+    `callers` are the places from which its function was inlined or called, from the inside out.
+    """
 
     pc: str
     text: str
     function: str
     source: str
+    callers: list[str] = Field(default_factory=list)
 
 
 class Leak(Model):
     """One cause of leakage: a signal in a `cycle` of the simulator, or a `sample` of a file.
 
     The last of `instructions` is the one to blame, and any before it wrote the value that it
-    replaced. `t` is None for a running time that varies.
+    replaced. `source` is its place in the cipher's own files. `advice` gives the rule that it
+    broke and the usual remedy, and `any_core` says whether other cores would leak there too.
+    `call` is 2 if it shows only when the call is repeated on the same shares.
     """
 
     signal: str
@@ -34,6 +40,9 @@ class Leak(Model):
     cycle: int | None = None
     sample: int | None = None
     instructions: list[Instruction] = Field(default_factory=list)
+    advice: str | None = None
+    any_core: bool | None = None
+    call: int = 1
     repeats: int = 1
     signals: list[str] = Field(default_factory=list)
 
@@ -41,6 +50,8 @@ class Leak(Model):
 class LeakageResult(Result):
     """The verdict of a fixed-against-random t-test at one order, on an operation or a `file`.
 
+    `secrets` counts the fixed values that were tried. At order 2, `pairs` says which bits of two
+    cycles were combined, in `pair_traces` traces.
     `t` has the largest |t| of each cycle of the window, or for a file the t of each sample.
     Only a new result has it: it is not stored.
     """
@@ -61,6 +72,9 @@ class LeakageResult(Result):
     samples: Count | None = None
     traces: Count
     fixed: Count | None = None
+    secrets: Count | None = None
+    pairs: str | None = None
+    pair_traces: Count | None = None
     probes: Count
     signals: Count | None = None
     tests: Count | None = None
@@ -87,6 +101,16 @@ class LeakageResult(Result):
     def key(self) -> tuple[object, ...]:
         """A file's result does not depend on what its notes say."""
         return (self.file, self.order, self.window) if self.file else super().key
+
+    @property
+    def coverage(self) -> str:
+        """What the test looked at, in words."""
+        probes = "every net" if self.model == "gates" else f"{self.power} of words"
+        window = "the whole call" if self.window == "all" else f"cycles {self.window}"
+        cycles = "one cycle at a time"
+        if self.pairs:
+            cycles = f"one cycle, and two ({self.pairs}, {self.pair_traces:,} traces)"
+        return f"{probes}, {window}, {cycles}"
 
     @property
     def campaign(self) -> tuple[object, ...]:

@@ -25,7 +25,7 @@ Kept = dict[object, Any]
 KEPT: Kept = {}
 
 _COMMAND_CYCLES = 4_000
-_FUNCTIONS: Prototypes = {
+FUNCTIONS: Prototypes = {
     "sim_new": (c_void_p,),
     "sim_delete": (None, c_void_p),
     "sim_ram_bytes": (c_size_t, c_void_p),
@@ -59,14 +59,14 @@ def address(array: Array | None) -> int:
 
 
 def load(code: bytes, functions: Prototypes, kept: Kept) -> Any:
-    """Load a copy of a simulator, since a path that was rebuilt would give the earlier build."""
+    """Load a copy of a library, since a path that was rebuilt would give the earlier build."""
     key = hashlib.sha256(code).digest(), *functions
     if key not in kept:
         with tempfile.NamedTemporaryFile(suffix=".so") as file:
             file.write(code)
             file.flush()
             library = ctypes.CDLL(file.name)
-        for name, (result, *arguments) in {**_FUNCTIONS, **functions}.items():
+        for name, (result, *arguments) in functions.items():
             function = getattr(library, name)
             function.restype, function.argtypes = result, arguments
         kept[key] = library
@@ -78,7 +78,7 @@ class PausedSoc:
 
     def __init__(self, workload: Workload, functions: Prototypes, kept: Kept) -> None:
         self.workload = workload
-        self.library = library = load(workload.library, functions, kept)
+        self.library = library = load(workload.library, {**FUNCTIONS, **functions}, kept)
         self.soc = soc = library.sim_new()
         self.close = weakref.finalize(self, library.sim_delete, soc)
         size = library.sim_ram_bytes(soc)

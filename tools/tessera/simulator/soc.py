@@ -74,7 +74,7 @@ def generator_seed(seed: int) -> bytes:
 
 @cache
 def _load(path: Path, _built: int) -> Any:
-    return paused.load(path.read_bytes(), _FUNCTIONS, paused.KEPT)
+    return paused.load(path.read_bytes(), {**paused.FUNCTIONS, **_FUNCTIONS}, paused.KEPT)
 
 
 class Simulator:

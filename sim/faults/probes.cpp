@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <tuple>
 
-#include "vectors.h"
-
 namespace {
 
 unsigned width(const VerilatedVar &signal) {
@@ -45,25 +43,6 @@ bool is_bank(const VerilatedVar &signal, const Ram &ram) {
                      [&](const Ram::Bank &bank) { return bank.words == signal.datap(); });
 }
 
-template <typename T>
-inline void mix(uint32_t *__restrict hashes, const uint8_t *data, size_t count) {
-  const T *__restrict values = reinterpret_cast<const T *>(data);
-  for (size_t i = 0; i < count; ++i) {
-    const uint32_t product = (hashes[i] + values[i]) * 0x9e3779b1u;
-    hashes[i] = product ^ product >> 15;
-  }
-}
-
-VECTORISED void mix_span(uint32_t *hashes, const uint8_t *data, unsigned bytes, size_t count) {
-  if (bytes == 4) {
-    mix<uint32_t>(hashes, data, count);
-  } else if (bytes == 2) {
-    mix<uint16_t>(hashes, data, count);
-  } else {
-    mix<uint8_t>(hashes, data, count);
-  }
-}
-
 }  // namespace
 
 std::vector<Probe> find_probes(VerilatedContext &context, const Ram &ram) {
@@ -81,29 +60,4 @@ std::vector<Probe> find_probes(VerilatedContext &context, const Ram &ram) {
     return std::tie(a.bytes, a.data) < std::tie(b.bytes, b.data);
   });
   return probes;
-}
-
-Fingerprints::Fingerprints(const std::vector<Probe> &probes) {
-  constexpr size_t kLargestGap = 24;
-  for (const Probe &probe : probes) {
-    Span *span = spans_.empty() ? nullptr : &spans_.back();
-    size_t index = span ? (uintptr_t(probe.data) - uintptr_t(span->data)) / probe.bytes : 0;
-    if (!span || span->bytes != probe.bytes || index > span->count + kLargestGap) {
-      span = &spans_.emplace_back(Span{probe.data, probe.bytes, hashes_.size(), 0});
-      index = 0;
-    }
-    span->count = index + 1;
-    hashes_.resize(span->first + span->count);
-    slots_.push_back(span->first + index);
-  }
-}
-
-void Fingerprints::clear() { std::fill(hashes_.begin(), hashes_.end(), 1); }
-
-void Fingerprints::update() {
-  for (const Span &span : spans_) mix_span(&hashes_[span.first], span.data, span.bytes, span.count);
-}
-
-void Fingerprints::copy_to(uint32_t *out) const {
-  for (size_t slot : slots_) *out++ = hashes_[slot];
 }

@@ -1,0 +1,1 @@
+"""Runs a program on the synthesised SoC, for many traces at once."""

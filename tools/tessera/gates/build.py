@@ -1,0 +1,60 @@
+"""Builds the engine, and the netlist of a configuration, and keeps them until they are stale."""
+
+import json
+import pickle
+import shutil
+from pathlib import Path
+
+from tessera.gates import netlist
+from tessera.gates.netlist import Netlist
+from tessera.support import files
+from tessera.support.fingerprint import fingerprint
+from tessera.toolchain import executables, rtl, yosys
+from tessera.toolchain.make import Make
+
+_OPTIMISE = "opt -nodffe -nosdff"
+
+
+def build_engine(build: Path) -> bytes:
+    """Return the engine's shared library."""
+    executables.require("make", "g++")
+    directory = build / "simulators" / "gates"
+    Make("sim/gates/gates.mk", directory).run("Building the gate engine", slow=True)
+    return (directory / "gates.so").read_bytes()
+
+
+def build_netlist(build: Path, config: str) -> Netlist:
+    """Return the SoC as the simulator has it, mapped to two-input gates and multiplexers."""
+    facts = rtl.table("signals.toml")["netlist"]
+    parameters = {**rtl.config(config).parameters, "Eval": 1}
+    script = _script(facts["random"], facts["block_ram"])
+    sources = rtl.digest(), rtl.files("soc"), Path(netlist.__file__).read_bytes()
+    key = fingerprint(*sources, facts, parameters, script, yosys.versions(yosys.YOSYS))
+    directory = build / "simulators" / f"{config}-netlist"
+    with files.locked(directory):
+        if not (path := directory / f"{key}.pickle").exists():
+            design = yosys.Design(f"the netlist ({config})", "soc", parameters)
+            yosys.synthesise(design, script, directory)
+            module = json.loads((directory / "soc.json").read_text())["modules"]["soc"]
+            converted = netlist.convert(module, facts["random"], facts["random_enable"])
+            shutil.rmtree(directory / "rtl")
+            for old in [*directory.glob("*.pickle"), directory / "soc.json"]:
+                old.unlink()
+            with files.replacing(path) as partial:
+                partial.write_bytes(pickle.dumps(converted))
+        kept: Netlist = pickle.loads(path.read_bytes())
+    return kept
+
+
+def _script(random: str, block_ram: str) -> list[str]:
+    """Each module is mapped by itself, and its named wires stay, so that reports can name them."""
+    return [
+        f"cutpoint w:*{random}",
+        *(_OPTIMISE, "memory_share -nowiden -nosat", "memory_collect"),
+        *(f"memory_map -attr !{block_ram}", f"{_OPTIMISE} -fine", "wreduce", "alumacc"),
+        *("opt_clean", "techmap", f"{_OPTIMISE} -fast"),
+        *("setattr -set keep 1 w:* w:$* %d", f"abc -g {','.join(netlist.CELLS)}"),
+        *("setattr -unset keep w:*", "setattr -mod -unset keep_hierarchy"),
+        *("setattr -unset keep_hierarchy", "flatten -noscopeinfo", "opt_clean", "setundef -zero"),
+        "write_json soc.json",
+    ]

@@ -1,0 +1,103 @@
+"""Names the places on the chip where a leak can be, and says what a leak there means."""
+
+import re
+from enum import Enum
+from fnmatch import fnmatchcase
+
+import numpy as np
+
+from tessera.firmware.disassembly import REGISTERS
+from tessera.gates.netlist import Netlist
+from tessera.support.arrays import Array
+from tessera.toolchain import rtl
+
+
+class Rule(Enum):
+    """The rule that was broken with the usual remedy, and whether any core would leak there."""
+
+    REGISTER = (
+        "A register that held one share was overwritten with the other (rule 2): clear it first.",
+        True,
+    )
+    STORED = (
+        "A RAM word that held one share was overwritten with the other (rule 2): clear it first.",
+        True,
+    )
+    OPERAND = (
+        "Two shares followed one another on an operand port (rule 1): put an instruction between.",
+        True,
+    )
+    BUS = "Two shares followed one another on a bus (rule 1): put an instruction between.", True
+    WHOLE_WORD = (
+        "A byte or halfword access moves its whole word (rule 3): keep shares in different words, "
+        "and those words apart.",
+        False,
+    )
+    RAM_READ = (
+        "RAM reads a word even to store over it, and these two held shares (rule 5): put an "
+        "instruction between.",
+        False,
+    )
+    REVERSED = (
+        "An odd register is read bit-reversed, so bit i met bit 31 - i of its neighbour (rule 1): "
+        "put an instruction between.",
+        False,
+    )
+    UNMASKED = (
+        "A value depends on a secret with no mask to cover it (rule 4): keep the shares apart, or "
+        "add a fresh mask first.",
+        True,
+    )
+    UNIT = (
+        "The gates of a unit combine shares that one instruction or two neighbours read (rules 1 "
+        "and 4): separate the instructions, or refresh an operand.",
+        False,
+    )
+    ADDRESS = "An address depends on a secret: compute the value, or mask the index.", True
+    BRANCH = "The program's path depends on a secret: compute both ways, and select by mask.", True
+    TOGETHER = (
+        "Enough shares are on these wires in one cycle for a test of this order: use more shares.",
+        True,
+    )
+    TWO_CYCLES = (
+        "These two values reveal a secret together: use more shares, or refresh before combining.",
+        True,
+    )
+
+    def __init__(self, sentence: str, any_core: bool) -> None:
+        self.any_core = any_core
+        where = "Any core would leak here." if any_core else "Another core may not leak here."
+        self.advice = f"{sentence} {where}"
+
+
+def kind(signal: str) -> str:
+    """Say what kind of place a signal is, by the table in rtl/signals.toml."""
+    table = rtl.table("signals.toml")["places"]
+    found = (name for name, globs in table.items() if any(fnmatchcase(signal, g) for g in globs))
+    return next(found, "unit")
+
+
+def ranks(netlist: Netlist) -> Array:
+    """Rank the nets as names for a leak: what software stores, flip-flops, named ones, the rest."""
+    rank = np.full(len(netlist.probes), 4, np.uint8)
+    for nets in netlist.signals.values():
+        rank[nets] = 3
+    rank[netlist.flip_flops] = 2
+    globs = rtl.table("signals.toml")["places"]
+    for name, nets in netlist.signals.items():
+        if any(fnmatchcase(name, glob) for glob in globs["register"]):
+            rank[nets] = 0
+        elif name.endswith("[changed]"):
+            rank[nets] = 1
+    return rank
+
+
+def label(signal: str, harts: int) -> str:
+    """Give a register the name that software knows, and leave other signals as they are."""
+    found = re.search(r"\[(\d)\][^[]*\[(\d+)\]$", signal)
+    for hart in range(harts) if found else ():
+        assert found
+        bank, pair = map(int, found.groups())
+        if signal == rtl.scope("hart", hart) + rtl.signal("register", bank=bank, pair=pair):
+            return REGISTERS[2 * pair + bank] + (f" of hart {hart}" if hart else "")
+    return signal
