@@ -17,6 +17,7 @@ compose/bank_arbiter.sv
 compose/cluster.sv
 compose/data_switch.sv
 compose/device_switch.sv
+compose/difference.sv
 compose/fetch_switch.sv
 compose/lane_steering.sv
 compose/lockstep_checker.sv
@@ -39,6 +40,7 @@ core/hazard.sv
 core/lane.sv
 core/load_store.sv
 core/multiplier.sv
+core/operand_gate.sv
 core/rotator.sv
 mask/byte_matrix.sv
 mask/byte_multiplier.sv

@@ -9,6 +9,7 @@
  * linear: each step does share 0, clears the temporaries and does share 1. A block that is partial
  * or unaligned passes through BUFFER. */
 .include "tag.inc"
+.set .Lshares, ASCON_SHARES
 
 #define LOW a3
 #define HIGH a4
@@ -69,6 +70,7 @@ function ascon_permute
         jal     rounds12
         lw      a0, .Lout_slot(sp)
         each_word sw, a0, WHOLE_STATE
+        forget  t1, t2, a1, a2, a3, a6, a7, t3, t4, t5, t6
         leave   64, SAVED, ra
 end_function ascon_permute
 
@@ -354,6 +356,7 @@ function ascon_seal
         jal     begin
         each_block encrypt_whole, encrypt_buffered
         jal     finish
+        forget  t1, t2, a6, a7, t3, t4, t5, t6
         leave   FRAME, SAVED, ra
 encrypt_block:
         EACH_SHARE(encrypt, X0, X1)
@@ -392,6 +395,7 @@ function ascon_open
         lw      a1, OUT(sp)
         lw      a2, LENGTH(sp)
         tag_wipe a0, a1, a2, ASCON_SHARES
+        forget  t0, t1, a3, a4, a5, a6, a7
         leave   FRAME, SAVED, ra
 decrypt_block:
         EACH_SHARE(squeeze_sum, X0, X1)

@@ -7,6 +7,7 @@
  * between, so the shares meet neither there nor on a bus. */
 #include "stream.inc"
 .include "function.inc"
+.set .Lshares, CHACHA20_SHARES
 
 /* The SIMD variants come here only for short messages; see batches.inc. */
 #ifdef CHACHA20_HARTS
@@ -99,5 +100,6 @@ function chacha20_stream
         addi    LEFT, LEFT, -64
         bgtz    LEFT, .Lblock
 .Ldone:
+        forget  t1, t2, a4, a5, a6, a7, t3, t4, t5, t6
         leave   FRAME, SAVED
 end_function chacha20_stream

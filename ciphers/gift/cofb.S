@@ -250,5 +250,6 @@ function gift_open
         mv      a1, TAG
         jal     gift_compare_tags
         tag_wipe a0, TARGET, LENGTH, GIFT_SHARES
+        forget  t0, t1, a2, a3, a4, a5, a6, a7
         leave   FRAME, SAVED
 end_function gift_open

@@ -23,11 +23,4 @@
         zip     \word, \word
 .endm
 
-/* Masked code leaves no share in a register, where the other share might later overwrite it. */
-.macro forget registers:vararg
-#if GIFT_SHARES > 1
-        .irp register, \registers
-        li      \register, 0
-        .endr
-#endif
-.endm
+.set .Lshares, GIFT_SHARES

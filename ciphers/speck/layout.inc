@@ -6,6 +6,7 @@
  * A name is the even register of a pair, and NAME_1 the odd one, which plain leaves unused. The
  * schedule holds one round key after another, each with its shares side by side. */
 .include "function.inc"
+.set .Lshares, SPECK_SHARES
 
 #define ROUNDS 27
 #define KEY_BYTES (4 * SPECK_SHARES)

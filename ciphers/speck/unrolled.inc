@@ -30,6 +30,7 @@ function speck_expand
         sw      K, KEY_BYTES * (ROUNDS - 1)(a0)
         masked nop
         masked sw K_1, KEY_BYTES * (ROUNDS - 1) + 4(a0)
+        forget  t1, t2, a2, a3, a4, a5, a6, a7
         ret
 end_function speck_expand
 
@@ -47,6 +48,7 @@ function speck_encrypt
         .set .Lkey, .Lkey + KEY_BYTES
         .endr
         block   sw, a0
+        forget  t1, t2, a4, a5, a6, a7
         ret
 end_function speck_encrypt
 
@@ -68,5 +70,6 @@ function speck_decrypt
         .endr
         RORI    X, X, 32 - 8
         block   sw, a0
+        forget  t1, t2, a4, a5, a6, a7
         ret
 end_function speck_decrypt

@@ -45,13 +45,22 @@ module lockstep_checker
     assign csr = command_i[hart].op.csr != command_i[0].op.csr || (command_i[0].op.csr
         && (command_i[hart].immediate[16:0] != command_i[0].immediate[16:0]
         || command_i[hart].op.funct3 != command_i[0].op.funct3));
-    assign results = results_i[hart].memory != results_i[0].memory
-        || results_i[hart].csr_operand != results_i[0].csr_operand
+
+    lane_results_t wrong;
+    word_t wrong_data;
+
+    difference #($bits(wrong) + 32) u_difference (
+        .enable_i(checked),
+        .a_i     ({results_i[hart], write_data_i[hart]}),
+        .b_i     ({results_i[0], write_data_i[0]}),
+        .bits_o  ({wrong, wrong_data})
+    );
+
+    assign results = wrong.memory != 0 || wrong.csr_operand != 0
         || command_i[hart].memory_banks != command_i[0].memory_banks;
-    assign written = results_i[hart].writeback != results_i[0].writeback
-        || command_i[hart].writeback != command_i[0].writeback;
+    assign written = wrong.writeback != 0 || command_i[hart].writeback != command_i[0].writeback;
     assign request = access_i[hart] != access_i[0] || (access_i[0] != 0
-        && (address_i[hart] != address_i[0] || write_data_i[hart] != write_data_i[0]));
+        && (address_i[hart] != address_i[0] || wrong_data != 0));
 
     assign early[hart] = modes
         || (checked && (flow || csr || results || request || (checked_q && written)));

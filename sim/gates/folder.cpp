@@ -43,7 +43,9 @@ std::unique_ptr<Window> Folder::next() {
   const auto size = [&] {
     return graph.size() - marks[0].nodes + observer_.samples.size() * 16 + marks.size() * 16;
   };
-  for (bool more = true; more && size() < settings_.window_nodes;) {
+  // Each window costs as much to open as the nodes that it inherits.
+  const size_t limit = settings_.window_nodes + 4 * graph.size();
+  for (bool more = true; more && size() < limit;) {
     more = advance();
     marks.push_back({uint32_t(graph.size()), uint32_t(observer_.tests.size())});
   }

@@ -190,11 +190,6 @@ void run(const Program &program, const Pass &pass) {
     if (cycle.counted) {
       add_counts(counts, cycle.gates, [=](size_t i) { return compute(next[i], slots); });
       counts += cycle.gates, next += cycle.gates;
-      add_counts(counts, cycle.differences, [=](size_t i) {
-        const Vector *a = vectors(slots[next[i].a]), *b = vectors(slots[next[i].b]);
-        return count([=](size_t at) { return a[at] ^ b[at]; });
-      });
-      counts += cycle.differences, next += cycle.differences;
     } else {
       for (const Operation *end = next + cycle.gates; next < end; ++next) compute(*next, slots);
     }

@@ -31,10 +31,10 @@ struct Number {
   int32_t offset;
 };
 
-// A cycle draws random bits, computes gates, counts differences that it need not keep, and takes
-// its samples. Only a cycle that is `counted` has counters, one for each gate and difference.
+// A cycle draws random bits, computes gates and takes its samples. If it is `counted`, each of its
+// gates has a counter.
 struct Cycle {
-  uint32_t draws, gates, differences, numbers, counted;
+  uint32_t draws, gates, numbers, counted;
 };
 
 template <typename T>

@@ -1,6 +1,7 @@
 #include "window.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace {
 
@@ -49,18 +50,17 @@ Window::Window(const Graph &graph, Observer &observer, const std::vector<Mark> &
   for (const Sample &each : observer.samples)
     numbers.push_back({each.first, each.bits, each.offset});
 
-  std::vector<uint32_t> test_of(graph.size(), kNone), operand_in(graph.size());
+  // By node: its own test, the first of the tests that follow it, and the last cycle to read it
+  std::vector<uint32_t> own(graph.size(), kNone), following(own), read_in(graph.size());
+  std::vector<uint32_t> next_test(tests.size());
   operations.reserve(graph.size());
   for (size_t at = marks.size() - 1; at > 0; --at) {
     const Mark from = marks[at - 1], to = marks[at];
-    Cycle cycle{0, 0, 0, counting ? 0 : to.tests - from.tests, counting && to.tests > from.tests};
-    const auto emit = [&](uint32_t &count, Operation operation, uint32_t test) {
-      operations.push_back(operation);
+    Cycle cycle{0, 0, counting ? 0 : to.tests - from.tests, counting && to.tests > from.tests};
+    const auto emit = [&](uint32_t a, uint32_t b, uint32_t out, Graph::Kind kind, uint32_t test) {
+      operations.push_back({slot.use(a), slot.use(b), out << 3 | kind});
       if (test != kNone) tests[test].result = counters;
-      ++count, counters += cycle.counted;
-    };
-    const auto pad = [&](uint32_t &count) {
-      while (cycle.counted && count % kGroup) emit(count, {0, 0, kSpareSlot << 3}, kNone);
+      ++cycle.gates, counters += cycle.counted;
     };
 
     for (uint32_t test = from.tests; !counting && test < to.tests; ++test) {
@@ -69,30 +69,42 @@ Window::Window(const Graph &graph, Observer &observer, const std::vector<Mark> &
       }
     }
 
-    // A gate of this cycle is counted as it is computed, unless it is only a toggle.
+    // A gate of this cycle is counted as it is computed. A toggle follows the gate that toggled,
+    // while that is in cache, and the tests of older nodes open the cycle.
+    const auto is_new_gate = [&](uint32_t node) {
+      return node >= from.nodes && graph[node].is_gate();
+    };
     for (uint32_t node = from.nodes; cycle.counted && node < to.nodes; ++node) {
-      if (graph[node].is_gate()) operand_in[graph[node].a] = operand_in[graph[node].b] = at;
+      if (graph[node].is_gate()) read_in[graph[node].a] = read_in[graph[node].b] = at;
     }
-    for (uint32_t test = to.tests; cycle.counted && test-- > from.tests;) {
-      const uint32_t node = tests[test].result;
-      const Graph::Node &gate = graph[node];
-      if (node < from.nodes || !gate.is_gate()) {
-        emit(cycle.differences, {slot.use(node), kZeroSlot, 0}, test);
-      } else if (gate.kind == Graph::kXor && operand_in[node] != at && !slot.has(node)) {
-        emit(cycle.differences, {slot.use(gate.a), slot.use(gate.b), 0}, test);
+    for (uint32_t test = from.tests; cycle.counted && test < to.tests; ++test) {
+      const uint32_t node = tests[test].result, a = graph[node].a, b = graph[node].b;
+      if (!is_new_gate(node)) {
+        next_test[test] = std::exchange(following[0], test);
+      } else if (graph[node].kind == Graph::kXor && read_in[node] != at && !slot.has(node)) {
+        const uint32_t leader = is_new_gate(b) ? b : is_new_gate(a) ? a : 0;
+        next_test[test] = std::exchange(following[leader], test);
       } else {
-        test_of[node] = test;
+        own[node] = test;
       }
     }
-    pad(cycle.differences);
-
+    const auto emit_following = [&](uint32_t leader) {
+      for (uint32_t test = std::exchange(following[leader], kNone); test != kNone;) {
+        const uint32_t node = tests[test].result;
+        const bool toggle = is_new_gate(node);
+        emit(toggle ? graph[node].a : node, toggle ? graph[node].b : 0, kSpareSlot, Graph::kXor,
+             test);
+        test = next_test[test];
+      }
+    };
     for (uint32_t node = to.nodes; node-- > from.nodes;) {
       const Graph::Node &gate = graph[node];
-      if (!gate.is_gate() || (!slot.has(node) && test_of[node] == kNone)) continue;
-      const uint32_t out = slot.define(node) << 3 | gate.kind;
-      emit(cycle.gates, {slot.use(gate.a), slot.use(gate.b), out}, test_of[node]);
+      emit_following(node);
+      if (!gate.is_gate() || (!slot.has(node) && own[node] == kNone)) continue;
+      emit(gate.a, gate.b, slot.define(node), gate.kind, own[node]);
     }
-    pad(cycle.gates);
+    emit_following(0);
+    while (cycle.counted && cycle.gates % kGroup) emit(0, 0, kSpareSlot, Graph::kXor, kNone);
 
     for (uint32_t node = to.nodes; node-- > from.nodes;) {
       if (graph[node].kind != Graph::kRandom || !slot.has(node)) continue;

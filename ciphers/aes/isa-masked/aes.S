@@ -14,6 +14,7 @@
 #include "sbox.inc"
 .include "function.inc"
 .include "xmask.inc"
+.set .Lshares, 2
 
 #define KEY_BYTES 32
 #define OUT_SLOT 60(sp)
@@ -140,6 +141,7 @@ function aes_encrypt
 
         by_share add_key
         store_block
+        forget  t1, t2, a4, a5, a6, a7, t3, t4, t5, t6
         leave   64, SAVED
 end_function aes_encrypt
 
@@ -162,6 +164,7 @@ function aes_decrypt
         bne     KEY, END, 1b
 
         store_block
+        forget  t1, t2, a4, a5, a6, a7, t3, t4, t5, t6
         leave   64, SAVED
 end_function aes_decrypt
 
@@ -237,5 +240,6 @@ function aes_expand
         la      T0, round_constants_end
         bne     ROUND_CONSTANT, T0, 1b
 
+        forget  t0, t1, t2, a3, a4, a5, a6, a7, t3, t4, t5, t6
         leave   64, SAVED
 end_function aes_expand

@@ -14,6 +14,7 @@
 .include "field.inc"
 .include "function.inc"
 .include "xmask.inc"
+.set .Lshares, 2
 
 #define R0 a2
 #define R1 a4
@@ -200,6 +201,7 @@ matrices:
         lw      a0, OUT_SLOT
         transpose
         words   sw, 0, a0, ROWS, ROWS_1
+        forget  t1, t2, a2, a3, a4, a5, a6, a7, t3, t4, t5, t6
         leave   64, SAVED
 .endm
 
@@ -323,5 +325,6 @@ function aes_expand
         .endr
         words   sw, 0, a0, ROWS
         words   sw, KEY_SHARE, a0, ROWS_1
+        forget  t1, t2, a2, a3, a4, a5, a6, a7, t3, t4, t5, t6
         leave   48, SAVED_BY_EXPAND
 end_function aes_expand

@@ -9,6 +9,7 @@
  * neighbours on the bus. Each sum has a fresh mask, so the XOR that follows never cancels one. */
 #include "rounds.inc"
 .include "adder.inc"
+.set .Lshares, 2
 
 #define A a4
 #define A_1 a5
@@ -128,5 +129,6 @@ function chacha20_block
         sw      A_1, BLOCK_SHARE(OUT)
         addi    OUT, OUT, 4
         bne     COUNT, ra, 2b
+        forget  t0, t1, t2, a1, a2, a3, a4, a5, a6, a7, t3, t4, t5, t6
         leave   FRAME, SAVED
 end_function chacha20_block

@@ -9,6 +9,7 @@
  * at a time, share 0 of both first, so the shares of a word are never neighbours on the bus. */
 #include "rounds.inc"
 .include "xmask.inc"
+.set .Lshares, 2
 
 #define X0 a0
 #define X1 a2
@@ -134,5 +135,6 @@ function chacha20_block
         finish  X12, X13, 12
         two     lw, C, D, 4, FROM, NONCE_SHARE
         finish  X14, X15, 14
+        forget  t0, t1, t2, a0, a1, a2, a3, a4, a5, a6, a7, t3, t4, t5, t6
         leave   FRAME, SAVED
 end_function chacha20_block

@@ -18,6 +18,7 @@
 #include "tables.inc"
 .include "function.inc"
 .include "xmask.inc"
+.set .Lshares, 2
 
 /*               X   D   B   Z   F1  F2  F3 */
 #define SHARE_0 s0, s2, s4, s6, s8, s10, a4
@@ -241,6 +242,7 @@ function \name
         store_share 1, SHARE_1
         nop
         store_share 0, SHARE_0
+        forget  t1, t2, a4, a5, t3, t4, t5, t6
         leave   BLOCK_FRAME, SAVED
 end_function \name
 .endm
@@ -252,5 +254,6 @@ function sm4_expand
         enter   FRAME, SAVED
         la      KEYS, key_constants + 16
         run     1, 8, key_table
+        forget  t1, t2, a4, a5, t3, t4, t5, t6
         leave   FRAME, SAVED
 end_function sm4_expand

@@ -14,6 +14,7 @@
 #include "constants.inc"
 .include "function.inc"
 .include "xmask.inc"
+.set .Lshares, 2
 
 #define X0 a2
 #define X1 a4
@@ -137,6 +138,7 @@ function \name
         lw      a0, OUT_SLOT
         swap_bytes
         words   sw, a0, REVERSED_STATE
+        forget  t1, t2, a2, a3, a4, a5, a6, a7, t3, t4, t5, t6
         leave   64, SAVED
 end_function \name
 .endm
@@ -179,5 +181,6 @@ function sm4_expand
         sw      zero, 8(KEYS)
         sw      X3_1, 4(KEYS)
         sw      zero, 12(KEYS)
+        forget  t1, t2, a2, a3, a4, a5, a6, a7, t3, t4
         leave   64, SAVED
 end_function sm4_expand

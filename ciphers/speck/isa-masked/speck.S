@@ -43,7 +43,8 @@ function speck_expand
         expand_round L1, L1_1
         expand_round L2, L2_1, 2f
         j       1b
-2:      leave   16, ROUND
+2:      forget  t1, t2, a1, a2, a3, a4, a5, a6, a7, t3, t4, t5, t6
+        leave   16, ROUND
 end_function speck_expand
 
 .macro mix x, y, k, offset
@@ -65,6 +66,7 @@ function speck_encrypt
         mix     X_1, Y_1, K_1, (4 - KEY_BYTES)
         bne     KEY, LAST, 1b
         block   sw, a0
+        forget  t0, t1, t2, a1, a4, a5, a6, a7, t3, t4, t5, t6
         ret
 end_function speck_encrypt
 
@@ -88,5 +90,6 @@ function speck_decrypt
         rori    X_1, X_1, 32 - 8
         bne     KEY, LAST, 1b
         block   sw, a0
+        forget  t0, t1, t2, a1, a4, a5, a6, a7, t3, t4, t5, t6
         ret
 end_function speck_decrypt

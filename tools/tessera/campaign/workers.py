@@ -57,8 +57,9 @@ class Workers:
         elif isinstance(job, jobs.Job):
             # The engine runs outside Python's lock, so threads do as well as processes.
             with ThreadPoolExecutor(self._count) as threads:
+                submit: Callable[..., Any] = threads.submit
                 try:
-                    yield from self._in_order(partial(threads.submit, job, kept=self._kept), inputs)
+                    yield from self._in_order(partial(submit, job, kept=self._kept), inputs)
                 finally:
                     job.stopped = True
         elif min(self._count, count) <= 1:

@@ -257,7 +257,7 @@ class Function:
     def _entry(self) -> list[Line]:
         lines = list(self._move_stack("sub"))
         saved = [*SAVED, *(f"a{number}" for number in range(len(self.ports)))]
-        for slot, register in enumerate(saved, 1):
+        for slot, register in _parted(saved):
             lines.append(Line("sw", None, (register, "sp"), self.word_bytes * slot))
         if self.protection.shares > 1:
             lines += self._constant(FIRST_SHARES, self.protection.first_shares)
@@ -269,6 +269,13 @@ class Function:
 
     def _exit(self) -> list[Line]:
         lines = [Line("compose_release")] if self.harts > 1 else []
-        for slot, register in enumerate(SAVED, 1):
+        for slot, register in _parted(SAVED):
             lines.append(Line("lw", register, ("sp",), self.word_bytes * slot))
         return self._repeated([*lines, *self._move_stack("add"), Line("ret")])
+
+
+def _parted(registers: Sequence[str]) -> list[tuple[int, str]]:
+    """Give each register its slot. A caller may keep share 0 in even registers and share 1 in odd
+    ones, so ra is saved between the two."""
+    odd = ("gp", *(f"s{number}" for number in range(1, 12, 2)))
+    return sorted(enumerate(registers, 1), key=lambda each: (each[1] in odd, each[1] == "ra"))

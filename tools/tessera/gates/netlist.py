@@ -5,7 +5,6 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 import numpy as np
@@ -201,21 +200,33 @@ class _Reader:
     def _new_net(self) -> int:
         return self._nets([f"watch {len(self._numbers)}"])[0]
 
+    def _depth_first(self) -> list[int]:
+        """Put each gate soon after its inputs, so that a value is used while it is in cache."""
+        finished: dict[int, None] = {}
+        started: set[int] = set()
+        last = [self._driver[d] for _, d in self._flops if d in self._driver]
+        stack = [*range(len(self._gates)), *last]
+        while stack:
+            gate = stack[-1]
+            drivers = (self._driver.get(net) for net in self._needs[gate])
+            waiting = [each for each in drivers if each is not None and each not in finished]
+            if not waiting:
+                finished[stack.pop()] = None
+            elif gate in started:
+                raise TesseraError("the netlist has a combinational loop")
+            else:
+                started.add(gate)
+                stack += waiting
+        return list(finished)
+
     def finish(self) -> Netlist:
-        needs = {
-            gate: [self._driver[net] for net in nets if net in self._driver]
-            for gate, nets in enumerate(self._needs)
-        }
-        try:
-            order = list(TopologicalSorter(needs).static_order())
-        except CycleError as error:
-            raise TesseraError("the netlist has a combinational loop") from error
-        tables = {"gates": [self._gates[gate] for gate in order], "flops": self._flops}
+        gates = [self._gates[gate] for gate in self._depth_first()]
+        tables = {"gates": gates, "flops": self._flops, **self._ports}
         probes = np.zeros(len(self._numbers), np.uint8)
         probes[list(self._probes)] = list(self._probes.values())
         probes[:2] = UNPROBED
         return Netlist(
-            {name: np.array(rows, np.uint32) for name, rows in {**tables, **self._ports}.items()},
+            {name: np.array(rows, np.uint32) for name, rows in tables.items()},
             probes,
             {name: np.array(nets, np.uint32) for name, nets in self.signals.items()},
             self._memories,

@@ -13,7 +13,7 @@ from tessera.support.arrays import Array
 from tessera.toolchain import rtl
 
 # The nodes of a window. More find more aliases, and fewer stay in cache.
-WINDOW_NODES = 400_000
+WINDOW_NODES = 50_000
 FOREVER = 2**31 - 1
 
 
