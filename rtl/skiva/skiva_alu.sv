@@ -45,7 +45,11 @@ module skiva_alu
 
   slice_t rotate_a, rotated;
 
-  assign rotate_a = a_i & {W{op_i.rotate}};
+  operand_gate #(W) u_rotate_gate (
+      .enable_i(op_i.rotate),
+      .value_i (a_i),
+      .value_o (rotate_a)
+  );
   always_comb begin
     rotated = '0;
     if (op_i.rotate) begin
@@ -62,7 +66,11 @@ module skiva_alu
 
   slice_t replicate_a, replicated;
 
-  assign replicate_a = a_i & {W{op_i.replicate}};
+  operand_gate #(W) u_replicate_gate (
+      .enable_i(op_i.replicate),
+      .value_i (a_i),
+      .value_o (replicate_a)
+  );
   always_comb begin
     replicated = '0;
     if (op_i.replicate) begin
@@ -83,7 +91,11 @@ module skiva_alu
 
   slice_t check_a, checked;
 
-  assign check_a = a_i & {W{op_i.check}};
+  operand_gate #(W) u_check_gate (
+      .enable_i(op_i.check),
+      .value_i (a_i),
+      .value_o (check_a)
+  );
   always_comb begin
     checked = '0;
     if (op_i.check) begin
@@ -95,19 +107,27 @@ module skiva_alu
     end
   end
 
-  slice_t logic_a, logic_b, complemented, logic_result;
+  slice_t complemented, and_a, and_b, xor_a, xor_b, logic_result;
 
-  assign logic_a = a_i & {W{op_i.conjoin || op_i.differ}};
-  assign logic_b = b_i & {W{op_i.conjoin || op_i.differ}};
   always_comb begin
     complemented = '0;
-    logic_result = '0;
     if (op_i.conjoin || op_i.differ) begin
       for (int k = 1; k <= Sizes; k++) if (op_i.size[k]) complemented |= Odd[k+2];
-      if (op_i.conjoin) logic_result = logic_a & logic_b | (logic_a | logic_b) & complemented;
-      else logic_result = logic_a ^ logic_b ^ complemented ^ {W{op_i.invert_result}};
     end
   end
+
+  // In the complemented fields, AND with everything inverted is OR.
+  operand_gate #(2 * W) u_and_gate (
+      .enable_i(op_i.conjoin),
+      .value_i ({a_i ^ complemented, b_i ^ complemented}),
+      .value_o ({and_a, and_b})
+  );
+  operand_gate #(2 * W) u_xor_gate (
+      .enable_i(op_i.differ),
+      .value_i ({a_i, b_i ^ {W{op_i.invert_result}}}),
+      .value_o ({xor_a, xor_b})
+  );
+  assign logic_result = (and_a & and_b | xor_a ^ xor_b) ^ complemented;
 
   slice_t transposed;
 
@@ -127,8 +147,8 @@ module skiva_alu
   `SEC_ASSERT_COMB(idle_rotation_sees_zero, !op_i.rotate -> (rotate_a | rotated) == 0)
   `SEC_ASSERT_COMB(idle_replication_sees_zero, !op_i.replicate -> (replicate_a | replicated) == 0)
   `SEC_ASSERT_COMB(idle_check_sees_zero, !op_i.check -> (check_a | checked) == 0)
-  `SEC_ASSERT_COMB(idle_slice_logic_sees_zero,
-                   !op_i.conjoin && !op_i.differ -> (logic_a | logic_b | logic_result) == 0)
+  `SEC_ASSERT_COMB(idle_slice_and_sees_zero, !op_i.conjoin -> (and_a | and_b) == 0)
+  `SEC_ASSERT_COMB(idle_slice_xor_sees_zero, !op_i.differ -> (xor_a | xor_b) == 0)
   `SEC_ASSERT_COMB(idle_transposition_is_zero,
                    !op_i.interleave && !op_i.deinterleave -> transposed == 0)
 endmodule

@@ -72,8 +72,10 @@ void Chip::step(Lit stopped) {
   for (size_t at = first_flop_ / 64; at < awake_.size(); ++at) {
     for (uint64_t &bits = awake_[at]; bits; bits &= bits - 1) {
       const Flop &flop = flops_[64 * at + __builtin_ctzll(bits) - first_flop_];
-      const Lit next = graph_.choose(stopped, values_[flop.d], values_[flop.q]);
-      latched_.emplace_back(flop.q, guess ? guesses_.settle(next) : next);
+      const Lit now = values_[flop.q], next = graph_.choose(stopped, values_[flop.d], now);
+      // Where the traces part, we guess that the units which none of the pilot's uses stay idle.
+      const bool idle = diverged_ && is_constant(now) && graph_.in_pilot(next) == now;
+      latched_.emplace_back(flop.q, guess || idle ? guesses_.settle(next) : next);
     }
   }
 

@@ -2,7 +2,7 @@ OUTPUT := skiva_unit
 TOP := skiva_unit
 DESIGN := $(TESSERA)/rtl/assertions.sv \
 	$(addprefix $(TESSERA)/rtl/skiva/skiva_,pkg.sv decoder.sv alu.sv) \
-	$(TESSERA)/tests/rtl/core/skiva_unit.sv
+	$(TESSERA)/rtl/core/operand_gate.sv $(TESSERA)/tests/rtl/core/skiva_unit.sv
 HARNESS := $(TESSERA)/tests/rtl/core/skiva_unit.cpp
 
 include $(TESSERA)/sim/verilator.mk

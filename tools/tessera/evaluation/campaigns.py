@@ -3,10 +3,10 @@
 from tessera.evaluation.step import Control, Size, Step
 
 SLICED_CIPHERS = ("aes", "ascon", "gift")
-_ISE_CIPHERS = ("sm4", "speck", "sparx", "chacha20", "ascon", "gift")
+_CIPHERS = ("aes", "sm4", "speck", "sparx", "chacha20", "ascon", "gift")
 _MAIN = "--op=encrypt,block,permute"
-_OTHERS = "--op=expand,decrypt,seal,open*,stream-64"
 _MILLION = 1_000_000
+_DEFAULT = Size("traces", 100_000, exhaustive=True)
 
 
 def each(*variants: str, ciphers: tuple[str, ...] = SLICED_CIPHERS) -> str:
@@ -15,10 +15,11 @@ def each(*variants: str, ciphers: tuple[str, ...] = SLICED_CIPHERS) -> str:
 
 
 def leakage(
-    name: str, minutes: float, traces: int, what: str, control: Control | None = None
+    name: str, minutes: float, traces: int | None, what: str, control: Control | None = None
 ) -> Step:
     """Return a leakage campaign. `what` is the implementations, and then any options."""
-    return Step(name, minutes, f"leakage --only={what}", Size("traces", traces), control)
+    size = Size("traces", traces) if traces else _DEFAULT
+    return Step(name, minutes, f"leakage --only={what}", size, control)
 
 
 def _faults(
@@ -35,11 +36,12 @@ def _every_skip(group: str, minutes: float, variant: str) -> list[Step]:
     ]
 
 
-def _bitsliced(kind: str, d2_minutes: float, d4_minutes: float) -> list[Step]:
-    two, four = each(f"{kind}-d2r1t1", f"{kind}-d2r2t2"), each(f"{kind}-d4r1t1")
+def _bitsliced(kind: str) -> list[Step]:
+    first = "--op=encrypt,permute --window=:8000"
     return [
-        leakage(f"{kind}/d2", d2_minutes, 5_000, f"{two} --op=encrypt,permute"),
-        leakage(f"{kind}/d4", d4_minutes, 5_000, f"{four} --op=encrypt,permute --order=3"),
+        leakage(f"{kind}/d2", 4, None, f"{each(f'{kind}-d2r1t1')} --op=encrypt,permute"),
+        leakage(f"{kind}/redundant", 2, 100_000, f"{each(f'{kind}-d2r2t2')} {first}"),
+        leakage(f"{kind}/d4", 3, 10_000, f"{each(f'{kind}-d4r1t1')} {first} --order=3"),
     ]
 
 
@@ -55,33 +57,30 @@ def _coverage(name: str, variant: str) -> Step:
     return _faults(name, 3, 100, f"aes/{variant}* --model=*", Control(100, "*r1t1"))
 
 
-_ISE = each("ise-masked", ciphers=_ISE_CIPHERS)
-_ISA = each("isa-masked", ciphers=("aes", *_ISE_CIPHERS))
 _DUAL = each("ise-masked-lockstep2", ciphers=("aes", "ascon")) + " --config=dual"
 _BOTH = "--model=flip,pc"
 
 STEPS = (
-    leakage("aes/all", 7, 100_000, "aes/ise-masked"),
-    leakage("xmask/all", 5, 100_000, "xmask"),
-    leakage("gadgets/all", 7, 100_000, "gadgets/isa-masked"),
-    leakage("ise/main", 6, 20_000, f"{_ISE} {_MAIN}"),
-    leakage("ise/others", 2, 1_000, f"{_ISE} {_OTHERS}"),
-    leakage("isa/main", 4, 2_000, f"{_ISA} {_MAIN}"),
-    leakage("isa/others", 6, 1_000, f"{_ISA} {_OTHERS}"),
-    leakage("slices/d2", 3, _MILLION, "slices/d2r1 --op=and,refresh"),
-    leakage("slices/d2-nina", 3, _MILLION, "slices/d2r2* --op=nina"),
-    leakage("slices/d4", 3, _MILLION, "slices/d4r1 --op=and,refresh --order=3"),
-    leakage("slices/d4-nina", 4, _MILLION, "slices/d4r2* --op=nina --order=3"),
-    leakage("slices/order2", 2, _MILLION, "slices/d2r1 --op=and --order=2", Control(2)),
-    leakage("slices/order4", 3, _MILLION, "slices/d4r1 --op=and --order=4", Control(4)),
-    *_bitsliced("sliced", 38, 11),
-    leakage("suband/d2", 2, _MILLION, "slices/fused-d2r1 --op=and"),
-    leakage("suband/d2-chain", 8, _MILLION, "slices/fused-d2* --op=chain"),
-    leakage("suband/d4", 2, _MILLION, "slices/fused-d4r1 --op=and --order=3"),
-    leakage("suband/d4-chain", 10, _MILLION, "slices/fused-d4* --op=chain --order=3"),
+    leakage("aes/all", 1, None, "aes/ise-masked"),
+    leakage("xmask/all", 1, None, "xmask"),
+    leakage("gadgets/all", 1, None, "gadgets/isa-masked"),
+    *(leakage(f"ise/all-{name}", 1, None, f"{name}/ise-masked") for name in _CIPHERS[1:]),
+    leakage("ise/long", 12, 10 * _MILLION, f"{each('ise-masked', ciphers=_CIPHERS)} {_MAIN}"),
+    *(leakage(f"isa/all-{name}", 3, None, f"{name}/isa-masked") for name in _CIPHERS),
+    leakage("slices/d2", 0.5, _MILLION, "slices/d2r1 --op=and,refresh"),
+    leakage("slices/d2-nina", 0.5, _MILLION, "slices/d2r2* --op=nina"),
+    leakage("slices/d4", 0.5, _MILLION, "slices/d4r1 --op=and,refresh --order=3"),
+    leakage("slices/d4-nina", 0.5, _MILLION, "slices/d4r2* --op=nina --order=3"),
+    leakage("slices/order2", 0.5, _MILLION, "slices/d2r1 --op=and --order=2", Control(2)),
+    leakage("slices/order4", 0.5, _MILLION, "slices/d4r1 --op=and --order=4", Control(4)),
+    *_bitsliced("sliced"),
+    leakage("suband/d2", 0.5, _MILLION, "slices/fused-d2r1 --op=and"),
+    leakage("suband/d2-chain", 0.5, _MILLION, "slices/fused-d2* --op=chain"),
+    leakage("suband/d4", 0.5, _MILLION, "slices/fused-d4r1 --op=and --order=3"),
+    leakage("suband/d4-chain", 0.5, _MILLION, "slices/fused-d4* --op=chain --order=3"),
     leakage("suband/order2", 0.3, 30_000, "slices/fused-d2r[14] --op=and --order=2", Control(4)),
     leakage("suband/order4", 0.7, 100_000, "slices/fused-d4r[12] --op=and --order=4", Control(8)),
-    *_bitsliced("fused", 31, 6),
+    *_bitsliced("fused"),
     *_every_skip("fused-faults", 4, "fused-d2r1t2"),
     *_every_skip("fused-faults", 4, "fused-d2r2t2"),
     _faults("fused-faults/unprotected", 0.3, 500, "aes/fused-d2r1t1", Control(1)),
@@ -94,7 +93,6 @@ STEPS = (
     _faults("lockstep/plain", 0.5, 10_000, f"aes/plain {_BOTH}", Control(2)),
     _faults("lockstep/quad", 1, 10_000, f"aes/lockstep4 {_BOTH}"),
     _faults("lockstep/dual", 1, 10_000, f"aes/ise-masked-lockstep2 --config=dual {_BOTH}"),
-    leakage("lockstep/main", 4, 20_000, f"{_DUAL} --op=encrypt,permute"),
-    leakage("lockstep/others", 2, 1_000, f"{_DUAL} --op=seal,open*"),
+    leakage("lockstep/leakage", 3, None, _DUAL),
     _coverage("coverage/all", "sliced-d1"),
 )

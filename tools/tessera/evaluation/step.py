@@ -21,7 +21,7 @@ class Failure(NamedTuple):
 
 @dataclass(frozen=True)
 class Size:
-    """How many traces or injections. An exhaustive campaign is sampled only when shortened."""
+    """How many traces or injections. An exhaustive one has its default size unless shortened."""
 
     unit: str
     count: int

@@ -191,7 +191,9 @@ class _Detective:
         )
 
     def _leak(self, events: Sequence[_Event]) -> Leak:
-        worst = events[0]
+        worst, experiment = events[0], self._experiment
+        masked = experiment.masks and experiment.implementation.shares > 1
+        rule = worst.rule if masked or worst.rule in (Rule.BRANCH, Rule.ADDRESS) else Rule.UNMASKED
         steps = [worst.after, worst.at] if worst.after and worst.after != worst.at else [worst.at]
         return Leak(
             signal=worst.signal,
@@ -200,8 +202,8 @@ class _Detective:
             t=round(worst.t, 2),
             cycle=worst.cycle,
             instructions=list(map(self._instruction, steps)),
-            advice=worst.rule.advice,
-            any_core=worst.rule.any_core,
+            advice=rule.advice,
+            any_core=rule.any_core,
             call=min(each.at.call for each in events),
             repeats=len(events),
             signals=list(dict.fromkeys(each.signal for each in events))[:_SIGNALS_NAMED],

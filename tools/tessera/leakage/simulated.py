@@ -32,7 +32,7 @@ MODELS, POWER_MODELS = ("gates", "words"), ("toggles", "weight")
 
 # The default traces on the gates, and the cycles up to which a call gets the most of them. A call
 # whose traces take different ways counts as longer: so many operations are a cycle.
-_USUAL_TRACES, _USUAL_CYCLES, _OPERATIONS = range(100_000, 1_000_000), 20_000, 2_000
+_USUAL_TRACES, _USUAL_CYCLES, _OPERATIONS = range(100_000, 1_000_000), 10_000, 300
 
 Chosen = Sequence[tuple[Implementation, Operation]]
 

@@ -9,9 +9,9 @@ from tessera.results.faults import FaultResult
 from tessera.results.leakage import AttackResult, CurveResult, LeakageResult
 
 _LEAKAGE_ROWS = (
-    *("aes/*", "xmask/*", "gadgets/*", "ise/main", "ise/others", "isa/main", "isa/others"),
-    *(f"{group}/d{d}*" for group in ("slices", "sliced", "suband", "fused") for d in (2, 4)),
-    *("lockstep/main", "lockstep/others"),
+    *("xmask/*", "gadgets/*", "aes/*,ise/all-*", "ise/long", "isa/*", "lockstep/leakage"),
+    *("slices/d2*", "slices/d4*", "sliced/d2", "sliced/redundant", "sliced/d4"),
+    *("suband/d2*", "suband/d4*", "fused/d2", "fused/redundant", "fused/d4"),
 )
 _FAULT_STEPS = ("skips/*,data/*", "fused-faults/[!c]*")
 _OUTCOMES = ("no_effect", "detected", "crashed", "undetected_wrong")
@@ -23,10 +23,11 @@ def leakage(evidence: Evidence) -> Iterator[Row]:
     for steps in _LEAKAGE_ROWS:
         found = evidence.results(LeakageResult, steps)
         order = max(each.order for each in found)
+        traces = sorted({min(each.traces for each in found), max(each.traces for each in found)})
         yield [
             *(KEEP, KEEP, KEEP),
             "1" if order == 1 else f"1 to {order}",
-            min(each.traces for each in found),
+            " to ".join(f"{count:,}" for count in traces),
             f"{max(each.max_t or 0 for each in found):.1f}",
             f"{min(each.threshold for each in found):.1f}",
         ]
