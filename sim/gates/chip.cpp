@@ -23,7 +23,6 @@ Chip::Chip(const Tables &tables, Guesses &guesses)
     wake(index);
   }
   for (uint32_t index = 0; index < flops_.size(); ++index) wake(first_flop_ + index);
-  settle();
 }
 
 std::vector<Lists::Entry> Chip::connections() const {

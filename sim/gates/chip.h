@@ -18,6 +18,7 @@ class Chip {
   // A clock edge, except in the traces that are `stopped`
   void step(Lit stopped);
   void drive(uint32_t net, Lit value);
+  void settle();
 
   // Starts a phase that all traces enter together, whatever they did before.
   void align();
@@ -59,7 +60,6 @@ class Chip {
   std::vector<Lists::Entry> connections() const;
   void wake(uint32_t cell) { awake_[cell / 64] |= uint64_t(1) << cell % 64; }
   void set(uint32_t net, Lit value);
-  void settle();
   void evaluate(uint32_t index);
   Word gather(const std::array<uint32_t, 32> &nets) const;
   Lit random_bit(uint32_t index);

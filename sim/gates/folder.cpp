@@ -17,6 +17,8 @@ Folder::Folder(const Tables &tables)
       observer_(tables, graph, chip),
       level_(chip[settings_.trigger]) {
   load_inputs(tables);
+  inherited_ = graph.size();
+  chip.settle();
 }
 
 // Each input is a byte of memory, whose bits are the next eight rows of the state.
@@ -39,12 +41,12 @@ void Folder::load_inputs(const Tables &tables) {
 
 std::unique_ptr<Window> Folder::next() {
   if (status != kRunning) return nullptr;
-  std::vector<Window::Mark> marks{{uint32_t(graph.size()), 0}};
+  std::vector<Window::Mark> marks{{inherited_, 0}, {uint32_t(graph.size()), 0}};
   const auto size = [&] {
-    return graph.size() - marks[0].nodes + observer_.samples.size() * 16 + marks.size() * 16;
+    return graph.size() - inherited_ + observer_.samples.size() * 16 + marks.size() * 16;
   };
   // Each window costs as much to open as the nodes that it inherits.
-  const size_t limit = settings_.window_nodes + 4 * graph.size();
+  const size_t limit = settings_.window_nodes + 4 * inherited_;
   for (bool more = true; more && size() < limit;) {
     more = advance();
     marks.push_back({uint32_t(graph.size()), uint32_t(observer_.tests.size())});
@@ -137,5 +139,6 @@ void Folder::start_window(const std::vector<Window::Kept> &kept) {
     renamed[kept[i].node] = graph.leaf({Graph::kRow, kept[i].row, 0},
                                        [&](size_t word) { return pilot[i * words + word]; });
   }
+  inherited_ = graph.size();
   each_literal([&](Lit &x) { x = renamed[x >> 1] | (x & 1); });
 }

@@ -63,5 +63,6 @@ class Folder {
   Observer observer_;
   Lit level_;  // of the trigger in this phase
   uint32_t cycle_ = 0;
+  uint32_t inherited_;  // the nodes of this window that are rows of the state
   Length length_{};
 };

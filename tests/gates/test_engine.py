@@ -8,9 +8,10 @@ from tessera.campaign import statistics
 from tessera.gates import engine, jobs, netlist
 from tessera.gates.build import build_engine
 from tessera.gates.engine import Engine, Folder, Stimulus, Traces
+from tessera.lab.pilot import Pilot
 from tessera.support.errors import TesseraError
 
-CYCLES, TRACES, WORDS, WIDTH = 30, 1500, 8, 8
+CYCLES, TRACES, WORDS, WIDTH = 16, 1500, 8, 8
 FUNCTIONS = {
     "AND": lambda a, b, _: a & b,
     "NAND": lambda a, b, _: ~(a & b),
@@ -86,6 +87,9 @@ class Bench:
         inputs = rng.integers(0, 256, (2, TRACES, WORDS), np.uint8)
         inputs[0] = inputs[0, 0]
         self.stimulus = Stimulus(inputs, rng.integers(0, 2**64, (2, 32), np.uint64))
+        self.pilot = Pilot(inputs[1, :64], self.stimulus.keys[0, 16:17])
+        while (broken := self.broken()).any():
+            self.pilot = self.pilot.joined_by(self.stimulus, broken)
         random = self.record(engine.VALUES, self.netlist.signals["fresh"][:, None])
         self.values, self.flipped = self.circuit.simulate(inputs.reshape(-1, WORDS), random)
         self.toggles = self.values[1:] ^ self.values[:-1]
@@ -99,16 +103,18 @@ class Bench:
             "inputs": 4 * np.arange(WORDS),
             "phases": [0, CYCLES, 1],
             "run": [0, 0, 1000, self._window_nodes],
-            "pilot_words": [1],
             "observer": [mode, 1, every, 2**31 - 1],
             "groups": members,
         }
         return {name: np.array(each, np.uint32) for name, each in numbers.items()} | {
             **self.netlist.tables,
             "nets": np.pad(self.netlist.probes[:, None], [(0, 0), (0, 2)]),
-            "pilot_inputs": self.stimulus.inputs[1, :64],
-            "pilot_keys": self.stimulus.keys[0, 16:17],
+            **self.pilot.tables(masks=True),
         }
+
+    def broken(self):
+        recipe = jobs.Recipe(self.library, self.tables(engine.VALUES), "guesses")
+        return jobs.Recording(recipe, 0)([jobs.Piece(0, self.stimulus)], {}).broken[0]
 
     def windows(self, *arguments, **options):
         traces = Traces(self.engine, self.stimulus)
