@@ -51,10 +51,10 @@ def _script(random: str, block_ram: str) -> list[str]:
     return [
         f"cutpoint w:*{random}",
         *(_OPTIMISE, "memory_share -nowiden -nosat", "memory_collect"),
-        *(f"memory_map -attr !{block_ram}", f"{_OPTIMISE} -fine", "wreduce", "alumacc"),
+        *(f"memory_map -attr !{block_ram}", f"{_OPTIMISE} -fine", "alumacc"),
         *("opt_clean", "techmap", f"{_OPTIMISE} -fast"),
         *("setattr -set keep 1 w:* w:$* %d", f"abc -g {','.join(netlist.CELLS)}"),
-        *("setattr -unset keep w:*", "setattr -mod -unset keep_hierarchy"),
+        "setattr -mod -unset keep_hierarchy",
         *("setattr -unset keep_hierarchy", "flatten -noscopeinfo", "opt_clean", "setundef -zero"),
         "write_json soc.json",
     ]
