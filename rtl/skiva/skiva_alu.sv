@@ -116,18 +116,18 @@ module skiva_alu
     end
   end
 
-  // In the complemented fields, AND with everything inverted is OR.
   operand_gate #(2 * W) u_and_gate (
       .enable_i(op_i.conjoin),
-      .value_i ({a_i ^ complemented, b_i ^ complemented}),
+      .value_i ({a_i, b_i}),
       .value_o ({and_a, and_b})
   );
   operand_gate #(2 * W) u_xor_gate (
       .enable_i(op_i.differ),
-      .value_i ({a_i, b_i ^ {W{op_i.invert_result}}}),
+      .value_i ({a_i, b_i}),
       .value_o ({xor_a, xor_b})
   );
-  assign logic_result = (and_a & and_b | xor_a ^ xor_b) ^ complemented;
+  assign logic_result = and_a & and_b | (and_a | and_b) & complemented
+      | xor_a ^ xor_b ^ {W{op_i.differ}} & (complemented ^ {W{op_i.invert_result}});
 
   slice_t transposed;
 

@@ -14,9 +14,11 @@ import pytest
 from tessera import assess_leakage
 from tessera.campaign import workers as worker_pool
 from tessera.campaign.runner import Runner
+from tessera.gates.jobs import Counting
 from tessera.lab import acquisition, campaign
 from tessera.lab.experiment import Experiment
-from tessera.lab.recorder import Sampling
+from tessera.lab.probes import Nets
+from tessera.lab.stimuli import long_comparisons
 from tessera.support.errors import TesseraError
 from tests.support.cluster import batches_started, cluster  # noqa: F401
 from tests.support.helpers import assert_refused, private_build, tessera
@@ -35,25 +37,27 @@ def experiment(board):
 @pytest.fixture
 def peaks(experiment, monkeypatch):
     """Run a campaign of small batches, and return its largest t in each cycle."""
-    monkeypatch.setattr(acquisition, "_BATCH_TRACES", range(60, 60))
+    monkeypatch.setattr(acquisition, "BATCH_TRACES", 2048)
+    nets = Nets(experiment, long_comparisons(2048 * BATCHES), [1], 2)
 
     def peaks(checkpoints, scheduler=None):
         with Runner(checkpoints, scheduler, workers=1) as workers:
-            return campaign.run(experiment, workers, range(40, 100), 60 * BATCHES, 1).peaks
+            return campaign.run(workers, range(40, 100), [nets]).found[0].peaks
 
     return peaks
 
 
 def before_third_merge(monkeypatch, action):
-    merge, calls = campaign._merge, []
+    outcomes, calls = acquisition.Acquisition.outcomes, []
 
     def counted(*arguments):
-        calls.append(None)
-        if len(calls) == 3:
-            action()
-        return merge(*arguments)
+        for outcome in outcomes(*arguments):
+            calls.append(None)
+            if len(calls) == 3:
+                action()
+            yield outcome
 
-    monkeypatch.setattr(campaign, "_merge", counted)
+    monkeypatch.setattr(acquisition.Acquisition, "outcomes", counted)
 
 
 def test_a_cluster_without_tessera_gives_the_result_of_one_process(cluster, tmp_path):  # noqa: F811
@@ -62,12 +66,11 @@ def test_a_cluster_without_tessera_gives_the_result_of_one_process(cluster, tmp_
         cluster.client.run(lambda: __import__("tessera.lab"))
     build, stored = private_build(tmp_path), []
     for where in ({"workers": 1}, {"workers": 2}, {"scheduler": cluster.address}):
-        stored += assess_leakage(
-            "aes/ise-masked", op="encrypt", window="40:100", traces=1800, build=build, **where
-        )
-    assert stored[0].verdict == "clean"
+        options = {"window": "40:44", "traces": 9000, "order": 2, "build": build}
+        stored.append(assess_leakage("aes/ise-masked", op="encrypt", **options, **where))
+    assert [each.verdict for each in stored[0]] == ["clean", "leaks"]
     assert stored[0] == stored[1] == stored[2]
-    assert batches_started(cluster) >= 4  # two batches, the control and its confirmation
+    assert batches_started(cluster) >= 6
 
 
 def test_a_killed_worker_loses_only_the_batches_in_hand(cluster, peaks, tmp_path, monkeypatch):  # noqa: F811
@@ -109,25 +112,25 @@ def test_a_malformed_scheduler_address_is_refused():
     assert_refused(tessera(*ENCRYPT, "--scheduler=tcp://127.0.0.1:port"), "Dask scheduler")
 
 
-@pytest.mark.parametrize(("damaged", "redone"), [(False, 1), (True, 3)])
+@pytest.mark.parametrize(("damaged", "redone"), [(False, BATCHES - 2), (True, BATCHES)])
 def test_an_interrupted_campaign_resumes(peaks, tmp_path, monkeypatch, remarks, damaged, redone):
     expected = peaks(tmp_path / "whole")
-    sample, batches = Sampling.__call__, []
-    monkeypatch.setattr(Sampling, "__call__", lambda *a: batches.append(None) or sample(*a))
     before_third_merge(monkeypatch, lambda: signal.raise_signal(signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
         peaks(tmp_path / "cut")
     if damaged:
         (checkpoint,) = (tmp_path / "cut").iterdir()
         checkpoint.write_bytes(checkpoint.read_bytes()[:1000])
+    count, batches = Counting.__call__, []
+    monkeypatch.setattr(Counting, "__call__", lambda *a, **k: batches.append(0) or count(*a, **k))
     assert np.array_equal(peaks(tmp_path / "cut"), expected)
-    assert len(batches) == BATCHES + redone
-    assert ("damaged" if damaged else "resuming after 120 of 480") in remarks.text
+    assert len(batches) == redone
+    assert ("damaged" if damaged else "resuming after 4,096 of 16,384") in remarks.text
 
 
 def test_a_terminal_shows_progress_and_ctrl_c_ends_cleanly(tmp_path):
     build = private_build(tmp_path)
-    command = [sys.executable, "-m", "tessera", *ENCRYPT, "--traces=900000", "--workers=2"]
+    command = [sys.executable, "-m", "tessera", *ENCRYPT, "--traces=900000000", "--workers=2"]
     terminal, other_end = pty.openpty()
     process = subprocess.Popen(
         [*command, f"--build={build}"],
@@ -152,8 +155,8 @@ def test_a_terminal_shows_progress_and_ctrl_c_ends_cleanly(tmp_path):
         if process.poll() is None:
             os.killpg(process.pid, signal.SIGKILL)
     text = shown.decode()
-    assert "aes/ise-masked encrypt, traces" in text
-    assert "/900000" in text
+    assert "aes/ise-masked encrypt, gates" in text
+    assert "/900000000" in text
     for noise in ("Traceback", "Warning", "distributed"):
         assert noise not in text, text[text.index(noise) - 200 :]
     assert len(list(build.glob("verilator/checkpoints/*"))) == 1

@@ -1,13 +1,11 @@
-"""The lab's accumulator and t-tests, against SCALib and on samples that need care."""
+"""The t-tests, against SCALib and on samples that need care."""
 
 import numpy as np
 import pytest
 from scalib.metrics import Ttest
 
 from tessera.campaign import statistics
-from tessera.lab.experiment import Experiment
 from tessera.support.errors import TesseraError
-from tests.support.implementations import select
 
 
 def power_sums(samples):
@@ -19,22 +17,12 @@ def welch(one, other, order):
     return statistics.welch(power_sums(one), len(one), power_sums(other), len(other), order)
 
 
-@pytest.fixture(scope="module")
-def recorder(board):
-    (plain,) = select("aes/plain")
-    return Experiment(board, plain, plain.cipher.operation("encrypt")).recorder
-
-
 @pytest.mark.parametrize("order", [1, 2, 3, 4])
-def test_accumulated_t_agrees_with_scalib(recorder, order):
-    rng, cells = np.random.default_rng(order), 600  # more than one tile of the accumulator
+def test_t_agrees_with_scalib(order):
+    rng, cells = np.random.default_rng(order), 600
     one = rng.binomial(32, rng.uniform(0.1, 0.9, cells), (1500, cells)).astype(np.int16)
     other = rng.binomial(32, 0.5, (2000, cells)).astype(np.int16)
-    centre, sums = one[0].copy(), np.zeros((2, 2 * order, cells))
-    for samples, total in zip((one, other), sums, strict=True):
-        for block in np.array_split(samples, 3):
-            recorder.accumulate(block, centre, total)
-    ours = statistics.welch(sums[0], len(one), sums[1], len(other), order)
+    ours = welch(one - one[0], other - one[0], order)
 
     reference = Ttest(d=order)
     labels = np.repeat([0, 1], [len(one), len(other)]).astype(np.uint16)

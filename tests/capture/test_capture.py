@@ -7,9 +7,9 @@ import pytest
 
 from tessera import record_traces
 from tessera.boards import Board
+from tessera.capture import simulated
 from tessera.capture.queue import Queue
 from tessera.capture.settings import CaptureSettings, InputPlan
-from tessera.lab.acquisition import Acquisition
 from tessera.support.errors import TesseraError
 from tests.support.helpers import assert_refused, private_build, tessera
 from tests.support.implementations import select
@@ -55,17 +55,17 @@ def test_a_target_tosses_a_fair_coin_and_draws_even_bits(aes):
 def test_an_interrupted_capture_is_kept_and_resumes(tmp_path, monkeypatch):
     build, out = private_build(tmp_path), tmp_path / "x.h5"
     capture = partial(record_traces, traces=12, noise=3, window="0:21", workers=1, build=build)
-    monkeypatch.setattr(Acquisition, "sizes", [4, 4, 4])
+    monkeypatch.setattr(simulated, "BATCH_TRACES", 4)
     whole = capture()
-    record, asked = Acquisition.record, []
+    record, asked = simulated.Simulation._batches, []
 
-    def interrupted(self, workers, indices):
+    def interrupted(self, indices):
         asked.append(indices)
-        yield from record(self, workers, indices[:2])
+        yield from record(self, indices[:2])
         if len(indices) > 2:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(Acquisition, "record", interrupted)
+    monkeypatch.setattr(simulated.Simulation, "_batches", interrupted)
     with pytest.raises(KeyboardInterrupt):
         capture(out=out)
     assert np.array_equal(read_traces(out).samples, whole.traces[:8])

@@ -12,7 +12,6 @@ from tessera.faults.campaign import FaultCampaign
 from tessera.faults.injector import FINISHED, MISMATCHED, TRAPPED
 from tessera.faults.reference import FaultOutcome, Reference
 from tessera.lab.experiment import Experiment
-from tessera.lab.recorder import Columns
 from tessera.serial import extensions
 from tessera.support.errors import TesseraError
 from tests.support.helpers import tessera, write_files
@@ -221,27 +220,23 @@ def test_no_flip_of_a_pipeline_bit_goes_unnoticed(program):
 
 
 @pytest.mark.slow
-def test_the_lab_probes_every_hart_and_the_stores_of_every_bank(program):
-    experiment = program(SUMS, first=LOCKSTEP, kind=Experiment)
-    lanes = [
-        {name.removeprefix(hart) for name in experiment.names if name.startswith(hart + "u_lane.")}
+def test_the_netlist_has_every_hart_and_the_stores_of_every_bank(program):
+    names = program(SUMS, first=LOCKSTEP, kind=Experiment).soc.netlist.signals
+    registers = [
+        {
+            name.removeprefix(hart)
+            for name in names
+            if re.match(re.escape(hart) + "u_lane.*_q", name)
+        }
         for hart in ("u_core.", HART_1)
     ]
-    assert lanes[0] == lanes[1] != set()
-    stored = [index for index, name in enumerate(experiment.names) if "u_ram.words_q" in name]
-    assert len(stored) == 2
-    values = np.zeros((experiment.cycles, 2), np.uint32)
-    experiment.recorder.choose(Columns(stored))
-    experiment.recorder.run(experiment.reference, 0, range(experiment.cycles), values=values)
-    span = experiment.layout.spans["out"]
-    first_word = (experiment.workload.arena_offset + span.start) // 4
-    by_bank = np.roll(experiment.recorder.arena[span].view(np.uint32), first_word)
-    assert values[-1].tolist() == by_bank.tolist()
+    assert registers[0] == registers[1] != set()
+    assert len([name for name in names if name.endswith("u_ram.words_q[changed]")]) == 2
 
 
 @pytest.mark.slow
 def test_masked_aes_in_lockstep_leaks_only_with_its_masks_off(board):
-    options = "--only=aes/ise-masked-lockstep2", "--op=encrypt", "--config=dual", "--traces=600"
+    options = "--only=aes/ise-masked-lockstep2", "--op=encrypt", "--config=dual", "--traces=20000"
     assert tessera("leakage", *options, "--workers=1").returncode == 0
     unmasked = tessera("leakage", *options, "--workers=1", "--masks=off")
     assert unmasked.returncode == 1

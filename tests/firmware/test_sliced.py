@@ -4,13 +4,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 
-from tessera import assess_leakage
+from tessera import assess_leakage, record_traces
 from tessera.bench import baseline, cycles, known_answers
 from tessera.formats.answers import read_records
-from tessera.lab.experiment import CLASSES, Experiment
+from tessera.lab.experiment import Experiment
+from tessera.lab.stimuli import Fill
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.target.session import Session, WrongAnswerError, draw_inputs, in_lane
@@ -173,23 +173,20 @@ def test_a_record_that_cannot_be_checked_is_refused(board, tmp_path):
         assert_answers_pass(board, "ascon/sliced-d1r1t1", path, 1)
 
 
-def test_the_lab_fixes_every_lane_alike_and_looks_at_one_round(board, tmp_path):
+def test_the_whole_call_is_tested_and_a_round_is_captured(board, tmp_path):
     own = replace(board, build_root=private_build(tmp_path))
     folder = toy(tmp_path)
     implementation = ready(own.build, "toy/sliced-d2r1t1", folder)
     experiment = Experiment(own, implementation, implementation.cipher.operation("mix"))
-    inputs = experiment.draw(np.array(CLASSES), experiment.generator("test")).inputs
-    random, zeros, fixed = (len(set(row.view("<u2"))) for row in inputs["x"])
-    assert (random, zeros, fixed) == (16, 1, 1)
-    assert len(set(inputs["tweak"].view("<u4").flat)) == 1
-    window = experiment.window(None)
-    assert window.start == 0
-    assert experiment.cycles / 4 < window.stop < experiment.cycles
-    assert experiment.window(":") == range(experiment.cycles)
+    stimuli, x = experiment.stimuli, next(i for i in experiment.operation.inputs if i.name == "x")
+    rows = (stimuli.fill(x, fill, 1, stimuli.generator("test")) for fill in (Fill.OWN, Fill.SEEDED))
+    assert [len(set(row[0].copy().view("<u2"))) for row in rows] == [16, 1]
 
-    options = {"folder": folder, "order": 2, "traces": 3000, "build": own.build_root}
-    first, second = assess_leakage(implementation.name, workers=1, **options)
-    assert (first.window, first.verdict) == (f"0:{window.stop}", "clean")
+    options = {"folder": folder, "workers": 1, "build": own.build_root}
+    samples = record_traces(implementation.name, op="mix", traces=2, **options).traces.shape[1]
+    assert experiment.cycles / 4 < samples < experiment.cycles
+    first, second = assess_leakage(implementation.name, order=2, traces=3000, **options)
+    assert (first.window, first.cycles, first.verdict) == ("all", experiment.cycles, "clean")
     assert second.verdict == "leaks"
     assert not [leak for leak in second.leaks if leak.signal.startswith("sum(")]
 

@@ -116,11 +116,15 @@ def test_every_named_word_agrees_in_every_cycle(board, tmp_path):
     soc, image = GateSoc(board.build, "default"), without_masks(generate(1, loops=12), "default")
     on_rtl(board, "default", image, tmp_path / "soc.vcd")
     waves, netlist = read_waves(tmp_path / "soc.vcd"), soc.netlist
-    # The T-DMA's generator keeps a word from before the masks went off.
+    # The T-DMA's generator keeps a word from before the masks went off, and Yosys leaves no gate
+    # to drive next_lane.
+    assert not netlist.probes[netlist.signals["g_tdma.u_tdma.u_walker.next_lane"]].all()
     names = [
         name
         for name, nets in netlist.signals.items()
-        if name in waves and len(nets) <= 32 and not re.search(r"u_rbg|tdma.*random|clk_i", name)
+        if name in waves
+        and len(nets) <= 32
+        and not re.search(r"u_rbg|tdma.*random|next_lane|clk_i", name)
     ]
     assert len(names) > 600
     values, _ = on_gates(soc, image, names)

@@ -1,18 +1,18 @@
 """Leakage campaigns on AES: the probes, the confirmation, the verdicts and the command."""
 
 import json
-import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from tessera.campaign.runner import Runner
-from tessera.lab import campaign, plan
-from tessera.lab.acquisition import Acquisition
-from tessera.lab.experiment import CLASSES, RANDOM, Experiment
-from tessera.leakage.simulated import verdicts
-from tessera.simulator.soc import Simulator, build_simulator
+from tessera.gates import jobs, soc
+from tessera.lab import acquisition, campaign
+from tessera.lab.experiment import Experiment
+from tessera.lab.probes import Nets, Pairs, Words
+from tessera.lab.stimuli import Fill, many_comparisons
+from tessera.leakage.simulated import usual_traces, verdicts
 from tests.support.helpers import assert_bad_verdict, assert_refused, private_build, tessera
 from tests.support.implementations import select
 
@@ -27,15 +27,16 @@ def masked(board):
 
 
 @pytest.fixture(scope="module")
-def unmasked(masked):
-    return masked.unmasked()
+def unmasked(board, masked):
+    return Experiment(board, masked.implementation, masked.operation, masks=False)
 
 
 @pytest.fixture
 def run(tmp_path_factory):
-    def run(experiment, traces=150, order=1, roles=CLASSES):
-        workers = Runner(tmp_path_factory.mktemp("checkpoints"), workers=1)
-        return campaign.run(experiment, workers, WINDOW, traces, order, roles)
+    def run(*probes, window=WINDOW):
+        return campaign.run(
+            Runner(tmp_path_factory.mktemp("checkpoints"), workers=1), window, probes
+        )
 
     return run
 
@@ -52,106 +53,83 @@ def leakage(tmp_path):
     return leakage
 
 
-def named_leaks(findings):
-    labels = findings.plan.labels()
-    return {(*test[:3], labels[test[3]], test[4]) for test in findings.leaks.tolist()}
-
-
-def vcd_widths(path):
-    """The bits of each wire of the SoC, with the fields of a struct added up."""
-    widths, scopes = {}, []
-    for words in map(str.split, path.read_text().partition("$enddefinitions")[0].splitlines()):
-        if words[:1] == ["$scope"]:
-            scopes.append(words[1:3])
-        elif words[:1] == ["$upscope"]:
-            scopes.pop()
-        elif words[:1] == ["$var"]:
-            parts = [*scopes, ("signal", words[4])]
-            last = next(i for i, (kind, _) in enumerate(parts) if kind != "module")
-            name = ".".join(name for _, name in parts[: last + 1]).partition(".u_soc.")[2]
-            # Parameters are no wires, and are the only names with capitals.
-            if name and not re.search("[A-Z]", parts[last][1]):
-                widths[name] = widths.get(name, 0) + int(words[2])
-    return widths
-
-
-def unprobed(widths, probes):
-    pieces = [re.sub(r"\[\d+\+:32\]$", "", name) for name in probes]
-    needed = {}
-    for name, bits in widths.items():
-        # The waveforms have each element of a packed array apart, and the probes have it whole.
-        whole = name if name in pieces else re.sub(r"\[\d+\]$", "", name)
-        needed[whole] = needed.get(whole, 0) + bits
-    return [name for name, bits in needed.items() if 32 * pieces.count(name) < bits]
-
-
-def test_every_signal_of_the_waveforms_is_probed(board, masked, tmp_path):
-    library = build_simulator(board.build, flavour="waves")
-    simulator = Simulator(library, masked.image, 0, tmp_path / "soc.vcd")
-    simulator.run(2)
-    simulator.close()
-    widths = vcd_widths(tmp_path / "soc.vcd")
-    assert len(widths) > 500
-    assert unprobed(widths, masked.names) == []
-    assert "u_ram.words_q[stored]" in masked.names
-
-    widest = max(widths, key=widths.get)
-    fewer = [name for name in masked.names if name != f"{widest}[32+:32]"]
-    assert unprobed(widths, fewer) == [widest]
-
-
-@pytest.mark.parametrize("mistake", ["constant", "alias", "all constant"])
-def test_a_plan_that_wrongly_drops_a_probe_is_widened(unmasked, run, monkeypatch, mistake):
-    right = run(unmasked)
-    dropped = right.plan.probes[right.leaks["column"][0]]
-    same_as = right.plan.same_as.copy()
-    other = next(probe for probe in right.plan.probes if probe != dropped)
-    same_as[(same_as == dropped) | (mistake == "all constant")] = (
-        other if mistake == "alias" else -1
+def all_random(probes):
+    return replace(
+        probes, comparisons=[replace(c, secrets=Fill.RANDOM) for c in probes.comparisons]
     )
-    monkeypatch.setattr(plan, "pilot", lambda *_: replace(right.plan, same_as=same_as))
-    widened = run(unmasked)
-    assert dropped in widened.plan.probes
-    # More columns raise the threshold, and change no t.
-    strong = {leak for leak in named_leaks(right) if abs(leak[-1]) > 2 * widened.threshold}
-    assert named_leaks(widened) >= strong != set()
 
 
 def test_an_exceedance_that_does_not_repeat_is_no_leak(unmasked, run, monkeypatch):
-    record = Acquisition.record
+    outcomes = acquisition.Acquisition.outcomes
 
     def random_when_repeated(self, *arguments):
         fresh = self.purpose == "confirmation"
-        return record(replace(self, roles=[RANDOM] * 3) if fresh else self, *arguments)
+        return outcomes(
+            replace(self, probes=all_random(self.probes)) if fresh else self, *arguments
+        )
 
-    monkeypatch.setattr(Acquisition, "record", random_when_repeated)
-    findings = run(unmasked)
-    assert len(findings.unconfirmed) > 100
-    assert len(findings.leaks) == 0
+    monkeypatch.setattr(acquisition.Acquisition, "outcomes", random_when_repeated)
+    (found,) = run(Nets.of(unmasked, 400)).found
+    assert found.unconfirmed > 100
+    assert len(found.leaks) == 0
 
 
 def test_an_exceedance_that_repeats_with_the_other_sign_is_no_leak(unmasked, run, monkeypatch):
-    monkeypatch.setattr(campaign, "_repeat", lambda _, __, suspects: -suspects["t"])
-    findings = run(unmasked)
-    assert len(findings.unconfirmed) > 100
-    assert len(findings.leaks) == 0
+    repeat = campaign._repeat
+    monkeypatch.setattr(campaign, "_repeat", lambda *a: (-(again := repeat(*a))[0], *again[1:]))
+    (found,) = run(Nets.of(unmasked, 400)).found
+    assert found.unconfirmed > 100
+    assert len(found.leaks) == 0
 
 
-def test_windows_do_not_change_the_result(unmasked, run, monkeypatch):
-    whole = run(unmasked, order=2)
-    sums = len(WINDOW) * len(whole.plan.columns) * 4
-    monkeypatch.setattr(campaign, "WINDOW_SUMS", sums // 3 + 1)
-    split = run(unmasked, order=2)
-    assert named_leaks(split) == named_leaks(whole) != set()
-    assert split.threshold == whole.threshold
-    assert np.array_equal(split.peaks, whole.peaks)
+def test_long_programs_and_short_windows_change_no_t(masked, run, monkeypatch):
+    """A cycle's largest t may come back later, where a test that was an alias is run again."""
+    (whole,) = run(Nets.of(masked, 20_000)).found
+    monkeypatch.setattr(jobs, "KEPT_OPERATIONS", 1)
+    (streamed,) = run(Nets.of(masked, 20_000)).found
+    assert np.array_equal(streamed.peaks, whole.peaks)
+    monkeypatch.setattr(soc, "WINDOW_NODES", 1)
+    (short,) = run(Nets.of(masked, 20_000)).found
+    assert short.tests > whole.tests
+    assert np.array_equal(*(np.maximum.accumulate(each.peaks) for each in (short, whole)))
+
+
+def test_too_many_tallies_split_the_window(masked, run, monkeypatch):
+    words, window = Words.of(masked, 2400, 2, "toggles"), range(40, 60)
+    _, whole = run(words, window=window).found
+    monkeypatch.setattr(jobs, "TALLY_BYTES", 16 * whole.tests)
+    _, split = run(words, window=window).found
+    assert len(split.leaks) >= len(whole.leaks) > 0
+    assert all(words.labels[n].startswith("sum(") for n in whole.leaks["story"]["first"]["where"])
+    assert split.tests > whole.tests
+    np.testing.assert_allclose(*(np.maximum.accumulate(e.peaks) for e in (split, whole)), 1e-4)
 
 
 @pytest.mark.parametrize("masks", ["masked", "unmasked"])
 def test_random_against_random_raises_no_alarm(request, run, masks):
-    findings = run(request.getfixturevalue(masks), 1500, 4, [RANDOM] * 3)
-    assert findings.tests.min() > 1000
-    assert len(findings.leaks) == len(findings.unconfirmed) == 0
+    experiment, window = request.getfixturevalue(masks), range(40, 60)
+    probes = Words.of(experiment, 1500, 4, "toggles"), Pairs.of(experiment, 1500, window)
+    found = run(*map(all_random, (Nets.of(experiment, 100_000), *probes)), window=window).found
+    assert len(found) == 6
+    assert min(each.tests for each in found) > 250
+    assert [(len(each.leaks), each.unconfirmed) for each in found] == [(0, 0)] * 6
+
+
+@pytest.mark.parametrize(
+    ("traces", "secrets"), [(60, 2), (100_000, 14), (10**6, 124), (10**9, 252)]
+)
+def test_the_traces_are_divided_among_many_secrets(traces, secrets):
+    comparisons = many_comparisons(traces)
+    assert (2 * sum(each.traces for each in comparisons), len(comparisons)) == (traces, secrets)
+    assert 4 * sum(each.traces for each in comparisons[:2]) >= traces
+
+
+@pytest.mark.parametrize(
+    ("cycles", "traces"), [(9, 10**6), (10_000, 10**6), (40_000, 200_000), (10**7, 100_000)]
+)
+def test_a_long_call_gets_fewer_traces_but_never_too_few(masked, monkeypatch, cycles, traces):
+    monkeypatch.setattr(masked, "cycles", cycles)
+    assert usual_traces(masked) == traces
 
 
 @pytest.mark.parametrize(
@@ -168,7 +146,7 @@ def test_random_against_random_raises_no_alarm(request, run, masks):
     ],
 )
 def test_verdicts(leaks, control, shares, expected):
-    assert " ".join(verdicts([[{}] * count for count in leaks], control, shares)) == expected
+    assert " ".join(verdicts(list(enumerate(leaks, 1)), control, shares)) == expected
 
 
 def test_masked_aes_is_clean_and_leaks_with_masks_off(leakage, tmp_path):
@@ -178,12 +156,13 @@ def test_masked_aes_is_clean_and_leaks_with_masks_off(leakage, tmp_path):
     expected |= {"window": "all", "traces": 1000, "verdict": "clean", "leaks": []}
     assert clean.items() >= expected.items()
     assert clean.keys() >= {"commit", "board", "config", "tools", "flags"}
-    assert clean["probes"] > 200
+    assert (clean["model"], clean["probes"] > 40_000) == ("gates", True)
     assert 3 < clean["max_t"] < clean["threshold"] < 7.5
+    assert "gates at order 1: every net, the whole call, one cycle at a time." in done.stdout
     assert (tmp_path / "build/verilator" / clean["plot"]).read_bytes().startswith(b"\x89PNG")
     assert not list(tmp_path.glob("build/verilator/checkpoints/*"))
 
-    done, (kept, control) = leakage(*ENCRYPT, "--traces=150", "--masks=off")
+    done, (kept, control) = leakage(*ENCRYPT, "--traces=400", "--masks=off")
     assert_bad_verdict(done, "aes/ise-masked encrypt leaks at order 1")
     assert kept == clean
     assert (control["masks"], control["verdict"]) == ("off", "leaks")
@@ -197,7 +176,15 @@ def test_masked_aes_leaks_at_order_2(leakage):
     done, results = leakage(*ENCRYPT, "--order=2", "--traces=2400", "--window=40:100")
     assert_bad_verdict(done, "leaks at order 2")
     assert [result["verdict"] for result in results] == ["clean", "leaks"]
-    assert results[1]["leaks"][0]["signal"].startswith("sum(")
+    assert [result["model"] for result in results] == ["gates", "words"]
+    covered = "cycles 40:100, one cycle, and two (flip-flops up to 16 cycles apart, 2,400 traces)"
+    assert covered in done.stdout
+
+
+def test_words_follow_a_pass_on_the_gates(leakage):
+    done, results = leakage(*ENCRYPT, "--model=words", "--traces=600", "--window=40:100")
+    assert done.returncode == 0, done.stderr
+    assert [(r["model"], r["order"]) for r in results] == [("gates", 1), ("words", 1)]
 
 
 def test_too_few_traces_for_order_2_are_inconclusive(leakage):
@@ -213,7 +200,7 @@ def test_a_window_with_no_secret_is_inconclusive(leakage):
 
 
 def test_plain_aes_leaks(leakage):
-    done, (result,) = leakage("--only=aes/plain", "--op=encrypt", "--traces=150", "--window=:200")
+    done, (result,) = leakage("--only=aes/plain", "--op=encrypt", "--traces=400", "--window=:200")
     assert_bad_verdict(done, "aes/plain encrypt leaks at order 1")
     assert (result["verdict"], result["window"]) == ("leaks", "0:200")
 
@@ -227,7 +214,10 @@ def test_plain_aes_leaks(leakage):
         ("--op=sign", "choose from: expand, encrypt, decrypt"),
         ("--order=5", "ORDER= takes a whole number from 1 to 4"),
         ("--masks=no", "MASKS= takes on or off"),
-        ("--traces=59", "TRACES= takes a whole number of at least 60"),
+        ("--traces=59", "TRACES= takes a whole number from 60 to"),
+        ("--traces=10000000001", "to 10,000,000,000"),
+        ("--model=volts", "MODEL= takes gates or words"),
+        ("--window=sign", "runs no function sign; choose from: aes_encrypt"),
     ],
 )
 def test_bad_options_are_refused(leakage, option, phrase):

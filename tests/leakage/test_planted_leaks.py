@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tessera import assess_leakage
+from tessera.lab.places import Rule
 from tessera.support.sources import ROOT
 from tests.support.helpers import private_build, write_files
 from tests.support.implementations import select
@@ -58,29 +59,32 @@ def line(place):
     return Path(path).read_text().splitlines()[int(number) - 1].strip()
 
 
-def assert_blamed(result, signal):
+def assert_blamed(result, signal, rule=None):
     """The marked line is the only cause, and the signal leaks most."""
     assert result.verdict == "leaks"
     assert [line(leak).endswith("# leaks") for leak in result.leaks] == [True], result.leaks
     worst = result.leaks[0]
     assert re.search(signal, worst.signal), worst.signals
+    assert rule is None or (worst.advice, worst.any_core) == (rule.advice, rule.any_core)
     return worst
 
 
 def test_a_register_overwritten_with_the_other_share(plant):
     result = plant("lw a4, 0(a1)\n nop\n nop\n lw a4, 4(a1) # leaks")
-    worst = assert_blamed(result, "registers_q")
+    worst = assert_blamed(result, "^a4$", Rule.REGISTER)
     assert line(worst.instructions[0]) == "lw a4, 0(a1)"
 
 
 def test_the_two_shares_loaded_back_to_back(plant):
     result = plant("lw a4, 0(a1)\n lw a5, 4(a1) # leaks")
-    worst = assert_blamed(result, "read_data|ram_data|loaded|memory_result")
+    worst = assert_blamed(result, "read_data|ram_data|loaded|memory_result", Rule.BUS)
     assert line(worst.instructions[0]) == "lw a4, 0(a1)"
 
 
 def test_one_share_stored_over_the_other(plant):
-    assert_blamed(plant(LOAD + "sw a4, 0(a0); nop\n sw a5, 0(a0) # leaks"), "words_q")
+    assert_blamed(
+        plant(LOAD + "sw a4, 0(a0); nop\n sw a5, 0(a0) # leaks"), "the RAM word at", Rule.STORED
+    )
 
 
 def test_a_pair_times_itself_leaks_without_blinding(plant):
@@ -95,7 +99,7 @@ def test_a_single_bit(plant):
     """Bit 0 of share 1 replaces that of share 0, among 31 bits that toggle at random."""
     body = "rbgsamp a6; andi a6, a6, -2; andi a5, a5, 1; nop; or a6, a6, a5; nop\n"
     result = plant(LOAD + body + "mv a4, a6 # leaks", traces=30_000)
-    assert_blamed(result, "registers_q")
+    assert_blamed(result, "^a4$", Rule.REGISTER)
 
 
 def test_a_running_time_that_depends_on_a_secret(plant):
@@ -140,7 +144,7 @@ def test_instructions_that_handle_the_plain_value_leak(tmp_path, xmask, name):
     assert xmask.cipher.operation(name).handles_plain
     result = assess(tmp_path, "xmask", name, traces=300)
     blamed = [leak.instructions[-1].text.split()[0] for leak in result.leaks]
-    assert f"mask.{name}" in blamed
+    assert (f"mask.{name}" if "unmask" in name else "lw") in blamed
 
 
 # a6 is a slice word of two shares.

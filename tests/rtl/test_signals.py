@@ -1,16 +1,15 @@
-"""rtl/signals.toml names the signals that the simulator has, and gives each one a stage."""
+"""rtl/signals.toml names the signals that the netlist has, and gives each one a stage."""
 
 import re
 import tomllib
 from collections import defaultdict
-from dataclasses import replace
 
 import pytest
 
-from tessera.lab.experiment import Experiment
+from tessera.gates.build import build_netlist
+from tessera.lab import places
 from tessera.lab.stages import Stage, listed_stage, stage
 from tessera.toolchain import rtl
-from tests.support.implementations import select
 
 INSTANCE = r"^ +(\w+) (?:#\([^;]*?\) )?(u_\w+) \("
 SELDOM = ("base", "arx", "dual", "quad")
@@ -18,8 +17,7 @@ CONFIGS = ["default", "fused", *(pytest.param(name, marks=pytest.mark.slow) for 
 
 
 def probes(board, config):
-    (speck,) = select("speck/plain")
-    return Experiment(replace(board, config=config), speck, speck.cipher.operation("encrypt")).names
+    return list(build_netlist(board.build, config).signals)
 
 
 @pytest.mark.parametrize("config", CONFIGS)
@@ -29,7 +27,7 @@ def test_every_probe_has_a_stage(board, config):
 
 @pytest.mark.slow
 def test_every_role_names_a_probe_in_the_first_scope_and_the_next(board):
-    names = {re.sub(r"\[\d+\+:32\]", "", name) for name in probes(board, "dual")}
+    names = {name.removesuffix("[stored]") for name in probes(board, "dual")}
     for role in tomllib.loads((rtl.FOLDER / "signals.toml").read_text())["roles"]:
         kind = "ram" if role.startswith("ram_") else "hart"
         for number in (0, 1):
@@ -73,3 +71,20 @@ def test_a_signal_without_a_stage_is_noticed(caplog, signal):
     assert listed_stage(signal) is None
     stage(signal)
     assert f"gives {signal} no stage" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("signal", "kind", "label"),
+    [
+        ("u_core." + rtl.signal("register", bank=1, pair=14), "register", "t4"),
+        (rtl.scope("hart", 1) + rtl.signal("register", bank=0, pair=5), "register", "a0 of hart 1"),
+        ("u_core." + rtl.signal("base_operand", port="b"), "operand", None),
+        ("u_core." + rtl.signal("masked_x", bank=1), "operand", None),
+        ("u_core." + rtl.signal("in_memory", bank=0), "bus", None),
+        ("u_ram.words_q[read1]", "ram_read", None),
+        ("u_ram.words_q[changed]", "stored", None),
+        ("u_core.u_lane.u_alu.sum", "unit", None),
+    ],
+)
+def test_a_place_has_its_kind_and_its_name(signal, kind, label):
+    assert (places.kind(signal), places.label(signal, 2)) == (kind, label or signal)

@@ -43,7 +43,8 @@ def leakage(campaign: Sequence[LeakageResult], context: str = "") -> list[Item]:
             tone = Tone.LIMITED if limits else Tone.GOOD
         else:
             words, tone = found.capitalize(), Tone.BAD if found == "leaks" else Tone.LIMITED
-        model = when(first.power != "toggles", f"{first.power} model")
+        models = dict.fromkeys(r.model if r.power == "toggles" else r.power for r in alike)
+        model = when(not first.file, f"{' and '.join(models)} model")
         note = joined(f"{traces:,} traces at {orders}", limits, model, context)
         items.append(Item(words, note, tone, alike))
     return items

@@ -114,8 +114,8 @@ class LeakageResult(Result):
 
     @property
     def campaign(self) -> tuple[object, ...]:
-        """What the orders of one experiment have in common."""
-        return self.model_copy(update={"order": 0}).key
+        """What the orders and models of one experiment have in common."""
+        return self.model_copy(update={"order": 0, "model": ""}).key
 
     @property
     def finding(self) -> bool:

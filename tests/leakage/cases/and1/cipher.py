@@ -1,0 +1,4 @@
+from tessera.spec import Call, Cipher, Input, Operation, Output
+
+call = Call("and1_run", [Output("out", 4), Input("x", 8)])
+CIPHER = Cipher([Operation("run", call, lambda x, **_: {"out": x[:4]}, bytes=4)])
