@@ -20,7 +20,7 @@ ON_TARGET := BAUD BOARD BUILD CONFIG CYCLES ONLY PORT SEED WITH
 PLAN := BUILD FACTOR LIST ONLY SCHEDULER SEED WORKERS
 BITSTREAM := BAUD BOARD BUILD CONFIG DEBUG EVAL PART SEED
 
-.PHONY: help setup installed bench sliced fused charts kat run leakage curve campaigns evaluate capture cpa faults compile arx-asm list prove glitch area fit compare-arx savings report baseline test lint format bitstream flash debug emulate test-slow reference
+.PHONY: help setup installed bench sliced fused charts kat run leakage curve campaigns evaluate capture cpa faults compile arx-asm list prove glitch area fit compare-arx savings report baseline test lint format bitstream flash debug emulate test-slow benchmark reference
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
@@ -158,6 +158,9 @@ lint: installed ## Run the linters
 	for circuit in ciphers/*/circuit.v examples/*.v; do \
 	  verilator --lint-only -Wall -Wno-DECLFILENAME -Wno-MULTITOP --relative-includes $$circuit || exit; \
 	done
+
+benchmark: installed ## Time `make leakage` on this machine [BESIDE=another/checkout]
+	@$(VENV)/python tools/benchmark.py $(BESIDE)
 
 reference: installed ## Rewrite the manual's command and Python references from the code
 	@$(VENV)/python tools/reference.py

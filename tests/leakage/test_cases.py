@@ -79,6 +79,12 @@ def test_sound_code_is_clean_around_a_shipped_cipher_too(assess, tmp_path, case)
     assert [each.verdict for each in assess(folder, traces=100_000)] == ["clean"]
 
 
+@pytest.mark.parametrize("traces", [60, 200, 999, 1000])
+def test_a_leak_of_a_whole_word_shows_in_the_fewest_traces(assess, traces):
+    (result,) = assess(CASES / "second_call", traces=traces)
+    assert (result.model, result.verdict, result.leaks[0].call) == ("gates", "leaks", 2)
+
+
 def test_order_2_combines_two_cycles(assess):
     first, second = assess(CASES / "two_cycles", order=2, traces=4000)
     assert (first.verdict, second.verdict) == ("clean", "leaks")
@@ -143,7 +149,9 @@ def test_the_other_bank_is_this_cores_own_leak(plant):
 INTRINSIC = """
     #include "xmask.h"
     static inline uint32_t opened(const volatile uint32_t *x) {
-      return mask_b_unmask((masked_t){x[0], x[1]});
+      const uint32_t first = x[0];
+      __asm__ volatile("nop" ::: "memory");
+      return mask_b_unmask((masked_t){first, x[1]});
     }
     __attribute__((noipa)) static uint32_t helper(const uint32_t *x) { return opened(x); }
     void f(uint32_t *out, const uint32_t *x) {

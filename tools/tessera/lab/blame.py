@@ -107,7 +107,8 @@ class _Detective:
 
     def _of_word(self, words: Words, order: int, leak: np.void) -> _Event:
         group, cycle, since = leak["story"]["first"].item()
-        event = self._event(float(leak["t"]), words.labels[group], cycle, since, 1)
+        call = self._experiment.call_of(int(leak["story"]["phase"]))
+        event = self._event(float(leak["t"]), words.labels[group], cycle, since, call)
         return replace(event, rule=Rule.TOGETHER) if order > 1 else event
 
     def _of_net(self, t: float, story: np.void) -> _Event:

@@ -126,7 +126,10 @@ class Words(Probes):
         )
         labels = patterns.choose("signal", signals, words)
         comparisons, orders = stimuli.long_comparisons(traces), range(1, order + 1)
-        return cls(experiment, comparisons, orders, 1, power, labels, [words[x] for x in labels])
+        calls = 2 if order == 1 else 1
+        return cls(
+            experiment, comparisons, orders, calls, power, labels, [words[x] for x in labels]
+        )
 
     @property
     def name(self) -> str:

@@ -21,7 +21,7 @@ def assess_leakage(
     order: Annotated[int, "Test orders 1 to this, which is at most 4."] = 1,
     masks: o.Masks = "on",
     power: Annotated[str | None, "What a word counts: toggles or weight."] = None,
-    window: o.Window = None,
+    window: Annotated[str | None, "FIRST:END in cycles from the trigger, or a function."] = None,
     file: o.TraceFile = None,
     folder: o.With = None,
     scheduler: o.Scheduler = None,

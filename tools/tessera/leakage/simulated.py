@@ -33,6 +33,8 @@ MODELS, POWER_MODELS = ("gates", "words"), ("toggles", "weight")
 # The default traces on the gates, and the cycles up to which a call gets the most of them. A call
 # whose traces take different ways counts as longer: so many operations are a cycle.
 _USUAL_TRACES, _USUAL_CYCLES, _OPERATIONS = range(100_000, 1_000_000), 10_000, 300
+# With fewer, a single bit can hardly reach the threshold, though a whole word does.
+_FEW_TRACES = 1_000
 
 Chosen = Sequence[tuple[Implementation, Operation]]
 
@@ -102,7 +104,7 @@ def _assess(
     window, span = choose_window(experiment, settings.window)
     usual = usual_traces(experiment)
     probes: list[Probes] = [Nets.of(experiment, settings.traces or usual)]
-    if settings.words or settings.order > 1:
+    if settings.words or settings.order > 1 or probes[0].traces < _FEW_TRACES:
         traces = settings.traces or usual // 10
         probes.append(Words.of(experiment, traces, settings.order, settings.power))
         if settings.order > 1:
@@ -111,9 +113,9 @@ def _assess(
 
     nets, *others = findings.found
     groups = [[nets], *([f for f in others if f.order == n + 1] for n in range(settings.order))]
-    # Words have nothing to add at order 1 unless they were asked for, or see what the nets do not.
-    if not settings.words and not (others and len(others[0].leaks) and not len(nets.leaks)):
-        del groups[1]
+    # Unless they were asked for, words count at order 1 only where they see what single nets miss.
+    if not settings.words:
+        groups[0] += [each for each in groups.pop(1) if len(each.leaks) and not len(nets.leaks)]
     leaks = [blame.causes(group) for group in groups]
     control = findings.control if settings.masks else bool(leaks[0])
     orders = [group[0].order for group in groups]

@@ -22,7 +22,7 @@ Masks = Annotated[str | bool, "on, or off for the positive control."]
 Window = Annotated[str | None, "FIRST:END, in cycles from the trigger."]
 TraceFile = Annotated[File | None, "Recorded traces: .npz, .cwp, .h5, .hdf5 or .trs."]
 Scheduler = Annotated[str | None, "The address of a Dask cluster to run on."]
-Workers = Annotated[int | None, "Local processes; one for each core by default."]
+Workers = Annotated[int | None, "Local workers; one for each core by default."]
 Part = Annotated[str | None, "Which of the board's FPGAs, such as 35t."]
 
 
