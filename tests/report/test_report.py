@@ -88,7 +88,7 @@ def test_a_row_joins_all_files(page):
         "Code, bytes": "984 + 40 data",
         "Random bits per byte": "20",
         "Hardware and area": "Xmask 50 kGE",
-        "Leakage": "No leak found 20,000 traces at order 1",
+        "Leakage": "No leak found 20,000 traces at order 1; words model",
         "Faults": "None undetected flip: 0 of 2,000, rate under 0.19%",
     }
     for expected in ("52,016 GE", "17,466", "not timed", "85.3 17.2 per clock", "b.and Proved"):
@@ -184,7 +184,8 @@ def test_a_leak_elsewhere_shows_and_a_control_or_a_file_is_no_verdict(page):
         LEAKAGE | {"file": "traces.npz"},
     ]
     assert row(page(bench=[BENCH], leakage=others))["Leakage"] == (
-        "Leaks 20,000 traces at order 1; expand not measured make leakage ONLY=aes/ise-masked"
+        "Leaks 20,000 traces at order 1; words model; expand not measured "
+        "make leakage ONLY=aes/ise-masked"
     )
 
 

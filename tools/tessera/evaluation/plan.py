@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tessera.evaluation import campaigns
-from tessera.evaluation.campaigns import SLICED_CIPHERS, each, leakage
-from tessera.evaluation.step import Control, Size, Step
+from tessera.evaluation.campaigns import SLICED_CIPHERS, each
+from tessera.evaluation.step import Size, Step
 from tessera.firmware.catalog import TITLES
 from tessera.glitch import assessment
 from tessera.support import patterns
@@ -44,11 +44,6 @@ def _curve(name: str, signals: str) -> Step:
     return Step(f"redundancy/{name}", 0.5, arguments, Size("traces", 30_000))
 
 
-def _leaking_signals(power: str) -> Step:
-    what = f"{_REDUNDANT} --order=2 --power={power}"
-    return leakage(f"redundancy/{power}", 0.2, 10_000, what, Control(4))
-
-
 STEPS = (
     _bench("bench/ciphers", 0.5, each(*MASKINGS, ciphers=CIPHERS)),
     _bench("bench/gadgets", 0.3, "gadgets,xmask,slices/d*,slices/fused*"),
@@ -65,8 +60,6 @@ STEPS = (
     _cpa("masks-off", 2_000, "aes/ise-masked --masks=off", recovers=False),
     _curve("registers", "*registers_q*"),
     _curve("all", "*"),
-    _leaking_signals("weight"),
-    _leaking_signals("toggles"),
     *_variants("sliced", "d1r1t1"),
     *_variants("fused", "d4r1t1"),
     *campaigns.STEPS,

@@ -86,8 +86,8 @@ class Acquisition:
             count = -(-size // most)
             for number in range(count):
                 part = Part(tag, number, len(range(number, size, count)))
-                taken = sum(each.traces for each in batches[-1]) if batches else room
-                if taken + part.traces > room + HALF or number or not batches:
+                full = not batches or sum(each.traces for each in [*batches[-1], part]) > room
+                if full and not self.probes.comparisons[tag].control:
                     batches.append([])
                 batches[-1].append(part)
         return batches
