@@ -23,6 +23,11 @@ function timed_call
         .irp register, gp, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
         li      \register, CANARY + .Lnumber_\register
         .endr
+        /* These still tell how long the last call took. */
+        li      t1, 0
+        li      t2, 0
+        csrw    mcycle, zero
+        csrw    minstret, zero
         /* Campaigns restart here, which leaves the generator time to take a new seed. */
 .global timed_call_restart
 .set timed_call_restart, .

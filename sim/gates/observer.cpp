@@ -30,7 +30,7 @@ Observer::Observer(const Tables &tables, Graph &graph, const Chip &chip)
 
 void Observer::clear() {
   tests.clear(), stories.clear(), samples.clear(), planes.clear();
-  test_of_.clear(), sampled_.clear();
+  test_of_.clear(), sampled_.clear(), used_.clear();
 }
 
 void Observer::observe(uint32_t phase, int32_t cycle, bool opening) {
@@ -42,13 +42,33 @@ void Observer::observe(uint32_t phase, int32_t cycle, bool opening) {
   }
 }
 
-void Observer::observe_nets(bool opening) {
-  for (uint32_t net = 0; opening && net < chip_.nets(); ++net) {
-    if (nets_[net].probe) see(chip_[net], net, cycle_);
+// A random bit that no gate reads says nothing of a secret, alone or with any other bit.
+void Observer::observe_used() {
+  const uint32_t known = used_.size();
+  used_.resize(graph_.size());
+  for (uint32_t node = known; node < graph_.size(); ++node) {
+    if (graph_[node].is_gate()) used_[graph_[node].a] = used_[graph_[node].b] = true;
+    if (graph_[node].kind == Graph::kRow) used_[node] = true;
   }
   for (const Chip::Change &change : chip_.changes()) {
     const Lit now = chip_[change.net];
-    if (is_constant(now | change.before) || !nets_[change.net].probe) continue;
+    if (nets_[change.net].probe != Net::kIfUsed || !used_[now >> 1]) continue;
+    see(now, change.net, cycle_);
+    if (used_[change.before >> 1]) see(graph_.differ(now, change.before), change.net, cycle_ - 1);
+  }
+}
+
+void Observer::observe_nets(bool opening) {
+  if (mode == kBits) observe_used();
+  const auto probed = [&](uint32_t net) {
+    return nets_[net].probe == Net::kValue || nets_[net].probe == Net::kBoth;
+  };
+  for (uint32_t net = 0; opening && net < chip_.nets(); ++net) {
+    if (probed(net)) see(chip_[net], net, cycle_);
+  }
+  for (const Chip::Change &change : chip_.changes()) {
+    const Lit now = chip_[change.net];
+    if (is_constant(now | change.before) || !probed(change.net)) continue;
     see(now, change.net, cycle_);
     // A toggle from or to a constant is a value, which was tested when it came.
     const bool is_value =
@@ -57,6 +77,7 @@ void Observer::observe_nets(bool opening) {
       see(graph_.differ(now, change.before), change.net, cycle_ - (chip_.clock() - change.since));
     }
   }
+  if (mode == kBits) used_.resize(graph_.size());
 }
 
 inline void Observer::see(Lit bit, uint32_t net, int32_t since) {
@@ -64,7 +85,7 @@ inline void Observer::see(Lit bit, uint32_t net, int32_t since) {
   if (bit >> 1 >= test_of_.size()) test_of_.resize(graph_.size() + 4096);
   uint32_t &test = test_of_[bit >> 1];
   const Sighting sighting{net, cycle_, since};
-  if (!test || (mode == kBits && cycle_ - tests[test - 1].cycle > settings_.spacing)) {
+  if (!test || (mode == kBits && std::abs(cycle_ - tests[test - 1].cycle) > settings_.spacing)) {
     add_test(mode == kCounts ? bit >> 1 : samples.size(), sighting);
     test = tests.size();
     if (mode == kBits) {

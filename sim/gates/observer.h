@@ -64,11 +64,12 @@ class Observer {
   };
   // Of several names for a test, the lowest `rank` is the best.
   struct Net {
-    enum Probe : uint8_t { kNone, kValue, kBoth } probe;
+    enum Probe : uint8_t { kNone, kValue, kBoth, kIfUsed } probe;
     uint8_t rank, steers;
   };
 
   void observe_nets(bool opening);
+  void observe_used();
   void see(Lit bit, uint32_t net, int32_t since);
   void observe_groups(bool opening);
   void sample(uint32_t group);
@@ -85,6 +86,7 @@ class Observer {
   int32_t cycle_ = 0;
   std::vector<uint32_t> test_of_;    // by node, counted from 1
   std::vector<uint32_t> change_of_;  // by net, counted from 1
+  std::vector<bool> used_;           // by node: whether a gate of the chip has read it
   std::vector<uint8_t> touched_;     // by group
   std::unordered_set<std::string> sampled_;
   std::vector<Lit> bits_;

@@ -38,7 +38,7 @@ def experiment(board):
 def peaks(experiment, monkeypatch):
     """Run a campaign of small batches, and return its largest t in each cycle."""
     monkeypatch.setattr(acquisition, "BATCH_TRACES", 2048)
-    nets = Nets(experiment, long_comparisons(2048 * BATCHES), [1], 2)
+    nets = Nets(experiment, long_comparisons(2048 * BATCHES), [1])
 
     def peaks(checkpoints, scheduler=None):
         with Runner(checkpoints, scheduler, workers=1) as workers:

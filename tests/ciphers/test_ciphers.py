@@ -85,7 +85,7 @@ def test_the_main_operation_is_clean(implementation, tmp_path):
 def registers_with_data(board, implementation, operation):
     """The registers that differ between traces once the function's last result is written."""
     experiment = Experiment(board, implementation, operation)
-    functions = experiment.timeline.functions(range(experiment.cycles))
+    functions = experiment.timeline().functions(range(experiment.cycles))
     cycle = max(n for n, name in enumerate(functions) if name != "timed_call") + Stage.WRITTEN
     roles = [rtl.signal("register", bank=n % 2, pair=n // 2) for n in range(1, 32)]
     nets = np.array([experiment.soc.netlist.signals[rtl.scope("hart") + role] for role in roles])

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from tessera import TesseraError, assess_leakage
-from tessera.lab import pilot
+from tessera.gates import jobs
+from tessera.lab import blame, pilot
 from tessera.lab.places import Rule
 from tessera.support.sources import ROOT
 from tests.support.helpers import private_build, write_files
@@ -40,11 +41,10 @@ def assess(tmp_path):
 
 @pytest.fixture
 def plant(assess, tmp_path):
-    def run(body, file="f.S", **options):
+    def run(body, file="f.S", more=None, **options):
         source = FRAME.format(body) if file == "f.S" else body
         files = {"cipher.py": DESCRIPTION, f"masked/{file}": source}
-        (result,) = assess(write_files(tmp_path / "planted", files), **options)
-        return result
+        return assess(write_files(tmp_path / "planted", files | (more or {})), **options)[-1]
 
     return run
 
@@ -93,6 +93,25 @@ def test_order_2_combines_two_cycles(assess):
     assert second.leaks[0].instructions[0].text == "xor a2, a2, a4"
 
 
+THREE = {"masked/variant.mk": "SHARES := 3"}
+GAP = "nop; nop; nop; nop\n"
+
+
+@pytest.mark.parametrize(("nops", "pairs"), [(300, "all pairs of nets"), (0, "flip-flops up")])
+def test_idle_cycles_cost_no_pairs_and_a_long_call_has_near_ones(plant, nops, pairs):
+    busy = "" if nops else ".rept 150; rbgsamp t1; xor t2, t2, t1; .endr\n"
+    body = f"{busy} xor a4, a4, a5; .rept {nops}; nop; .endr; {GAP} lw t5, 8(a1); {GAP}"
+    result = plant(body.replace(GAP, GAP + "sw zero, 8(a0);"), more=THREE, order=2, traces=2000)
+    assert (result.pairs[: len(pairs)], result.verdict) == (pairs, "leaks")
+
+
+def test_order_2_sees_the_second_call(plant):
+    body = f"la t3, table; sw a4, 0(t3); {GAP} sw zero, 0(t3); {GAP} sw a5, 0(t3); {GAP}"
+    body += f"lw t5, 8(a1); {GAP} sw zero, 8(a0)"
+    result = plant(body, more=THREE, order=2, traces=2000)
+    assert (result.order, result.verdict) == (2, "leaks")
+
+
 def test_a_secret_that_only_a_public_input_hides_leaks(plant):
     assert plant("xor t5, a4, a6; nop; xor t5, t5, a5", traces=2000).verdict == "leaks"
 
@@ -126,7 +145,7 @@ def test_a_leak_on_a_path_that_no_pilot_trace_takes_is_found(plant):
     rare = "rbgsamp t1; srli t1, t1, 21; bnez t1, 1f; nop; nop; nop; xor t5, a4, a5; 1: nop"
     result = plant(rare, traces=4_000_000)
     assert result.verdict == "leaks"
-    assert any("t5" in leak.signals or "result" in leak.signal for leak in result.leaks)
+    assert [(leak.signal, leak.advice) for leak in result.leaks] == [("t5", blame.OTHER_PATHS)]
 
 
 def test_a_trace_that_never_ends_is_an_error(plant):
@@ -175,3 +194,40 @@ def test_a_window_may_name_a_function(plant):
     assert helper.verdict == "leaks"
     assert 4 < helper.cycles < whole.cycles - 4
     assert plant(INTRINSIC, "f.c", traces=2000, window="opened").cycles <= helper.cycles
+
+
+# These run the function `helper`, which leaks, at other cycles than the first trace's first call.
+HELPER = "mv t6, ra; jal helper; mv ra, t6; j 2f\nfunction helper\n xor t5, a4, a5; ret\n"
+HELPER += "end_function helper\n.section .text.f\n2:"
+LAZY = "la t3, table; lw t4, 0(t3); bnez t4, 1f; sw t3, 0(t3); li a5, 0; .rept 60; nop; .endr; 1:"
+PUBLIC = "andi a6, a6, 1; {} a6, 1f; li a5, 0; .rept 30; nop; .endr; 1:"
+
+
+@pytest.mark.parametrize("before", [LAZY, PUBLIC.format("beqz"), PUBLIC.format("bnez")])
+def test_a_named_window_follows_its_function(plant, before):
+    assert plant(f"{before}\n{HELPER}", traces=4000, window="helper").verdict == "leaks"
+
+
+def test_a_slower_second_call_can_be_split(plant, monkeypatch):
+    monkeypatch.setattr(jobs, "TALLY_BYTES", 20_000)
+    slow = "la t3, table; lw t4, 0(t3); sw t3, 0(t3); beqz t4, 1f; .rept 90; nop; .endr\n"
+    assert plant(slow + "xor t5, a4, a5; 1:", model="words", traces=400).verdict == "leaks"
+
+
+def test_a_loop_that_needs_a_mask_ends_soon_without_one(plant):
+    with pytest.raises(TesseraError, match="every random bit is zero"):
+        plant("1: rbgsamp t1; beqz t1, 1b", masks="off")
+
+
+def test_the_time_of_an_earlier_call_is_no_leak_of_this_one(plant):
+    earlier = "function g\n lw t3, 0(a1); nop; lw t4, 4(a1); xor t3, t3, t4; andi t3, t3, 1\n"
+    earlier += "beqz t3, 1f; nop; nop; nop; nop; 1: li t3, 0; li t4, 0; ret\nend_function g"
+    source = FRAME.format("") + earlier
+    description = DESCRIPTION.replace("bytes=4", 'bytes=4, before=[Call("g", call.arguments)]')
+    assert plant(source, "g.S", {"cipher.py": description}, traces=4000).verdict == "clean"
+
+
+def test_a_public_input_must_not_be_prepared_from_a_secret(plant):
+    description = DESCRIPTION.replace("bytes=4", 'bytes=4, prepare=lambda x, p: {"p": x}')
+    with pytest.raises(TesseraError, match="derives p from a secret"):
+        plant("", more={"cipher.py": description}, traces=4000)

@@ -58,9 +58,9 @@ class Simulation:
         if not samples and not self._settings.window:
             # A sliced variant is recorded until the instructions of a round have left the pipeline.
             symbol = f"{experiment.operation.call.function}_round_end"
-            end = experiment.timeline.first_at(experiment.image.symbols.get(symbol))
+            end = experiment.timeline().first_at(experiment.image.symbols.get(symbol))
             return range(experiment.cycles)[: end and end + max(Stage)]
-        rest = experiment.timeline.window(self._settings.window or ":")
+        rest = experiment.window(self._settings.window)
         if samples and samples > len(rest):
             raise TesseraError(
                 f"SAMPLES={samples} is too many: the simulator takes one a cycle, "
@@ -127,7 +127,7 @@ class Simulation:
             (plain, fixed, piece), size = sent.popleft(), self._sizes[index]
             assert outcome.memory is not None
             shares, memory = np.concatenate(piece.stimulus.inputs), np.concatenate(outcome.memory)
-            # A call that ends early draws no power after it.
+            # The window may outlast the slowest trace of a batch.
             taken = np.concatenate(outcome.tallies[0]).reshape(-1, len(fixed)).T[:size]
             samples = np.zeros((size, len(self._window)), np.float32)
             samples[:, : taken.shape[1]] = taken

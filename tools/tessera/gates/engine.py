@@ -25,8 +25,8 @@ STORY = np.dtype([("phase", "u4"), ("steered", "i4"), ("first", SIGHTING), ("bes
 LENGTH = np.dtype([("first", "u4"), ("least", "u4"), ("most", "u4")])
 
 _FAILURES = {
-    2: "a trace did not finish",
-    3: "a trace trapped or exited",
+    2: "a trace did not finish; note that with MASKS=off every random bit is zero",
+    3: "a trace trapped or exited; note that a leakage test repeats the call on the same buffers",
     4: "a trace did not finish in 16 times the cycles of another",
 }
 _POINTER = c_void_p

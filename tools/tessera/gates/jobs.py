@@ -210,6 +210,12 @@ class Summing(Job):
             self.tally(batch, outcome, piece, traces.sum_powers(batch.window, self.powers))
 
 
+def elapsed(cycles: Array) -> Array:
+    """Count cycles from the first of some, and on into the next call, where they start again."""
+    steps = np.diff(cycles, prepend=cycles[:1])
+    return np.cumsum(np.where(steps < 0, 1, steps))
+
+
 @dataclass
 class Pairing(Job):
     """Tests the XOR of each two bits at most `distance` cycles apart. A tally is a t."""
@@ -224,10 +230,10 @@ class Pairing(Job):
             bits = np.pad(earlier, [(0, len(new) + GROUP), (0, 0), (0, 0)])
             traces.take_bits(batch.window, bits[new.start :])
             cycles = np.concatenate([cycles, batch.tests["cycle"]])
-            numbered = batch.first - new.start
+            numbered, time = batch.first - new.start, elapsed(cycles)
             if self.wanted is None:
                 starts = np.arange(new.start, new.stop, GROUP)
-                earliest = np.searchsorted(cycles, cycles[starts] - self.distance)
+                earliest = np.searchsorted(time, time[starts] - self.distance)
                 t, partners = batch.engine.pair(bits, traces.count, new, earliest)
                 pairs = GROUP * int((np.minimum(starts + GROUP, new.stop) - earliest).sum())
                 found = t, piece.tag, pairs, partners.astype(np.int64) + numbered
@@ -240,7 +246,7 @@ class Pairing(Job):
                     for a, b in mine[["test", "partner"]].tolist()
                 ]
                 outcome.tallies.setdefault(piece.tag, []).append(np.array(pairs_t))
-            keep = np.searchsorted(cycles, cycles.max(initial=0) - self.distance)
+            keep = np.searchsorted(time, time.max(initial=0) - self.distance)
             batch.recent[piece.tag] = bits[keep : new.stop].copy(), cycles[keep:]
 
     @staticmethod

@@ -29,8 +29,8 @@ CELLS = {
 _NOT = _XOR, 1, 0, 0
 _WORD = 32
 
-# What is tested of a net: nothing, its value, or its value and its toggle
-UNPROBED, VALUE, BOTH = range(3)
+# What is tested of a net: nothing, its value, its value and its toggle, or both if a gate reads it
+UNPROBED, VALUE, BOTH, IF_USED = range(4)
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,16 @@ class Netlist:
         for q, d in self.tables["flops"].tolist():
             readers[d].append((q, 1))
         return readers
+
+    def generators(self) -> tuple[list[int], list[int]]:
+        """Return the nets on which random bits reach their first flip-flops, and those."""
+        gates = self.tables["gates"]
+        nets = (gates[gates[:, 0] == _RANDOM, 1] >> 1).tolist()
+        flip_flops: list[int] = []
+        for net in nets:
+            for out, delay in self._readers[net]:
+                (flip_flops if delay else nets).append(out)
+        return nets, flip_flops
 
     def nearest(self, net: int) -> tuple[str, int, int | None]:
         """Return the signal and the bit of a net. One without a name gets the nearest that it

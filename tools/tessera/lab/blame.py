@@ -8,17 +8,20 @@ from pathlib import Path
 import numpy as np
 
 from tessera.elf import Location
-from tessera.firmware.disassembly import Listing
+from tessera.firmware.disassembly import REGISTERS, Listing
 from tessera.lab import places
 from tessera.lab.campaign import Finding
 from tessera.lab.experiment import Experiment
 from tessera.lab.places import Rule
 from tessera.lab.probes import Pairs, Words
 from tessera.lab.stages import Stage, stage
-from tessera.lab.timeline import Timeline
 from tessera.results.leakage import Instruction, Leak
 from tessera.toolchain import rtl
 
+OTHER_PATHS = (
+    "Traces take different paths here, and the instructions shown are those of one: look for what "
+    "writes this signal after the last branch."
+)
 _SIGNALS_NAMED = 8
 _LOAD, _STORE, _WORD_SIZED = 0x03, 0x23, 0x2000
 _TRANSITIONS = {
@@ -59,6 +62,7 @@ def causes(findings: Sequence[Finding]) -> list[Leak]:
 class _Detective:
     def __init__(self, experiment: Experiment) -> None:
         self._experiment, self._netlist = experiment, experiment.soc.netlist
+        self._timeline = experiment.timeline
         self._kind, self._stage = cache(places.kind), cache(stage)
         self._nearest, self._origin = cache(self._netlist.nearest), cache(self._find_origin)
 
@@ -67,11 +71,19 @@ class _Detective:
         groups: dict[tuple[str, str], list[_Event]] = {}
         # A loop repeats an address, and a macro a line.
         for event in sorted(events, key=_prominence):
+            if not self._is_certain(event):
+                groups.setdefault((event.signal, ""), []).append(event)
+                continue
             mnemonic = "" if event.rule is Rule.BRANCH else self._text(event.at.pc).split()[0]
             groups.setdefault((self._origin(event.at) or hex(event.at.pc), mnemonic), []).append(
                 event
             )
-        return [self._leak(group) for group in groups.values()]
+        # One instruction that runs at varying times shows on many signals. Registers say the most.
+        vague = [group for group in groups.values() if not self._is_certain(group[0])]
+        vague.sort(key=lambda group: group[0].signal not in REGISTERS)
+        certain = [group for group in groups.values() if self._is_certain(group[0])]
+        merged = [event for group in vague for event in group]
+        return [self._leak(group) for group in [*certain, merged] if group]
 
     def _events(self, finding: Finding) -> list[_Event]:
         leaks, probes = finding.leaks, finding.probes
@@ -90,8 +102,10 @@ class _Detective:
         before = (branch.at.call, branch.at.cycle)
         return [branch, *(each for each in events if (each.at.call, each.at.cycle) < before)]
 
-    def _timeline(self, call: int) -> Timeline:
-        return self._experiment.timeline if call == 1 else self._experiment.second_timeline
+    def _is_certain(self, event: _Event) -> bool:
+        """Whether all traces ran the same instruction there."""
+        parts_at = self._timeline(event.at.call).parts_at
+        return event.rule is Rule.BRANCH or event.at.cycle <= parts_at
 
     def _step(self, where: Stage, cycle: int, call: int) -> _Step:
         timeline = self._timeline(call)
@@ -193,6 +207,7 @@ class _Detective:
 
     def _leak(self, events: Sequence[_Event]) -> Leak:
         worst, experiment = events[0], self._experiment
+        certain = self._is_certain(worst)
         masked = experiment.masks and experiment.implementation.shares > 1
         rule = worst.rule if masked or worst.rule in (Rule.BRANCH, Rule.ADDRESS) else Rule.UNMASKED
         steps = [worst.after, worst.at] if worst.after and worst.after != worst.at else [worst.at]
@@ -203,8 +218,8 @@ class _Detective:
             t=round(worst.t, 2),
             cycle=worst.cycle,
             instructions=list(map(self._instruction, steps)),
-            advice=rule.advice,
-            any_core=rule.any_core,
+            advice=rule.advice if certain else OTHER_PATHS,
+            any_core=rule.any_core if certain else None,
             call=min(each.at.call for each in events),
             repeats=len(events),
             signals=list(dict.fromkeys(each.signal for each in events))[:_SIGNALS_NAMED],

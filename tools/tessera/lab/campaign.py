@@ -12,6 +12,7 @@ from tessera.gates.jobs import SUSPECT, Job, Outcome, Screening
 from tessera.lab.acquisition import Acquisition, TooManyTalliesError
 from tessera.lab.probes import Probes
 from tessera.support.arrays import Array
+from tessera.support.errors import TesseraError
 
 # A test that leaks, with the story of its bit and, for a pair, of the other
 LEAK = np.dtype([("t", "f4"), ("story", STORY), ("partner", STORY)])
@@ -116,7 +117,11 @@ def _screen(workers: Runner, probes: Probes, window: range, purpose: str) -> Ite
     try:
         totals = _reduce(workers, acquisition, probes.job(window, None), window)
     except TooManyTalliesError:
-        middle = (window.start + min(window.stop, probes.experiment.cycles)) // 2
+        if len(window) == 1:
+            raise TesseraError(f"cycle {window.start:,} alone has too many tests") from None
+        # A window with no end may go on in a second call that is slower.
+        end = min(window.stop, max(probes.experiment.cycles, 2 * window.start + 2))
+        middle = (window.start + end) // 2
         for half in range(window.start, middle), range(middle, window.stop):
             yield from _screen(workers, probes, half, purpose)
     else:

@@ -17,7 +17,7 @@ from tessera.lab.pilot import Pilot, WrongGuessError
 from tessera.lab.stimuli import Fill, Plain, Stimuli
 from tessera.lab.timeline import Timeline, watches
 from tessera.spec import Operation
-from tessera.support import progress
+from tessera.support import patterns, progress
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
@@ -30,6 +30,9 @@ WHOLE = range(FOREVER)
 # of all is the reference, and the rest of the pilot is random.
 _VERIFIED = [(Fill.SEEDED, Fill.SEEDED), (Fill.ZEROS, Fill.ZEROS), (Fill.ONES, Fill.ONES)]
 _VERIFIED += [(Fill.RANDOM, Fill.RANDOM)] * 3
+
+# A call may take so many times as long as on the RTL, and so many cycles more.
+_SLOWEST, _GRACE = 16, 20_000
 
 Value = TypeVar("Value")
 
@@ -58,7 +61,7 @@ class Experiment:
         self.session, self.image = session, session.image
         self.soc = GateSoc(board.build, session.config)
         self._arena = self.image.address("harness_arena") - RAM_BASE
-        self._limit = max(board.cycle_limit, operation.cycle_limit)
+        self._limit = _SLOWEST * session.longest_call + _GRACE
         self._measured = len(operation.before)
         with progress.working(f"Folding {self.name}"):
             loaded = self.soc.written(self.soc.blank(), 0, self.image.memory)
@@ -91,7 +94,7 @@ class Experiment:
         for window in folder:
             traces.count_ones(window, np.zeros(0, np.uint64))
             self.rows, self.operations = max(self.rows, window.rows), self.operations + window.size
-        self.timeline = Timeline(self.image, folder.watched)
+        self._timelines = {1: Timeline(self.image, folder.watched)}
         self.length = folder.lengths[2 * self._measured]
         self.cycles = int(self.length["most"])
         memory = read_words(folder, traces, self.visible_words)
@@ -153,15 +156,29 @@ class Experiment:
         """Say which of the calls on the same shares a phase is, counting from 1."""
         return phase // 2 - self._measured + 1
 
-    @cached_property
-    def second_timeline(self) -> Timeline:
-        """The reference trace of a call that follows another."""
-        tables = self._tables({"watches": watches(self.soc.netlist)}, WHOLE, 2, to_the_end=False)
-        tables["phases"][-3] = 0
-        folder = Folder(self.soc.engine, tables)
-        for _ in folder:
-            pass
-        return Timeline(self.image, folder.watched)
+    def timeline(self, call: int = 1) -> Timeline:
+        """Return the reference trace of the first call, or of the one after it."""
+        if call not in self._timelines:
+            observer = {"watches": watches(self.soc.netlist)}
+            tables = self._tables(observer, WHOLE, call, to_the_end=False)
+            tables["phases"][:-1] = 0
+            folder = Folder(self.soc.engine, tables)
+            for _ in folder:
+                pass
+            self._timelines[call] = Timeline(self.image, folder.watched)
+        return self._timelines[call]
+
+    def window(self, text: str | None) -> range:
+        """Read FIRST:END, or a function's name: all its cycles, on any path and in either call."""
+        if not str(text or ":").replace(".", "_").isidentifier():
+            return patterns.window(text or ":", self.cycles)
+        timelines = self.timeline(1), self.timeline(2)
+        known = dict.fromkeys(name for each in timelines for name in each.function_names())
+        if text not in known:
+            raise TesseraError(f"the call runs no function {text}; choose from: {', '.join(known)}")
+        spans = [span for each in timelines if (span := each.span(text))]
+        first = min(self.cycles - 1, *(span.start for span in spans))
+        return range(self.cycles)[first : max(span.stop for span in spans)]
 
     def following(self, campaign: Callable[[], Value]) -> Value:
         """Run a campaign, with a larger pilot for as long as it finds that it needs one."""
@@ -169,4 +186,4 @@ class Experiment:
             try:
                 return campaign()
             except WrongGuessError as error:
-                self.pilot = error.args[0]
+                self.pilot, self._timelines = error.args[0], {}

@@ -11,7 +11,7 @@ import numpy as np
 from tessera.campaign import statistics
 from tessera.gates import engine, jobs
 from tessera.gates.engine import Folder
-from tessera.gates.netlist import UNPROBED, VALUE
+from tessera.gates.netlist import IF_USED, UNPROBED, VALUE
 from tessera.gates.soc import FOREVER, GateSoc
 from tessera.lab import places, stimuli
 from tessera.lab.experiment import Experiment
@@ -55,12 +55,11 @@ def observer(
 
 @dataclass(frozen=True)
 class Probes(ABC):
-    """A test at some `orders`, of so many `calls` on the same shares."""
+    """A test at some `orders`, of a call and of a second one on the same shares."""
 
     experiment: Experiment
     comparisons: Sequence[Comparison]
     orders: Sequence[int]
-    calls: int
 
     @property
     @abstractmethod
@@ -81,7 +80,7 @@ class Probes(ABC):
         """Return the t of each test of a comparison, and how many of them can be tested."""
 
     def _recipe(self, tables: dict[str, Array], window: range) -> jobs.Recipe:
-        return self.experiment.recipe(tables, window, self.calls)
+        return self.experiment.recipe(tables, window, calls=2)
 
 
 class Nets(Probes):
@@ -91,9 +90,9 @@ class Nets(Probes):
 
     @classmethod
     def of(cls, experiment: Experiment, traces: int) -> "Nets":
-        """Test many secrets, in a call and in the one after it, with a control."""
+        """Test many secrets, with a control."""
         control = [stimuli.CONTROL] if experiment.masks else []
-        return cls(experiment, [*stimuli.many_comparisons(traces), *control], [1], 2)
+        return cls(experiment, [*stimuli.many_comparisons(traces), *control], [1])
 
     def job(self, window: range, wanted: Array | None) -> jobs.Job:
         tables = observer(self.experiment.soc, engine.COUNTS, explain=wanted is not None)
@@ -126,10 +125,7 @@ class Words(Probes):
         )
         labels = patterns.choose("signal", signals, words)
         comparisons, orders = stimuli.long_comparisons(traces), range(1, order + 1)
-        calls = 2 if order == 1 else 1
-        return cls(
-            experiment, comparisons, orders, calls, power, labels, [words[x] for x in labels]
-        )
+        return cls(experiment, comparisons, orders, power, labels, [words[x] for x in labels])
 
     @property
     def name(self) -> str:
@@ -185,8 +181,8 @@ class Pairs(Probes):
     @classmethod
     def of(cls, experiment: Experiment, traces: int, window: range) -> "Pairs":
         """Take all pairs of a gadget's bits, and in a longer call fewer, on fewer traces."""
-        pairs = cls(experiment, [], [2], 1)
-        cycles = min(window.stop, experiment.cycles) - window.start
+        pairs = cls(experiment, [], [2])
+        cycles = 2 * (min(window.stop, experiment.cycles) - window.start)
         if (bits := pairs._first_bits(window)[0]) > _PAIRED_BITS:
             pairs = replace(pairs, flip_flops=True)
             bits, within = pairs._first_bits(window)
@@ -204,7 +200,7 @@ class Pairs(Probes):
         for folded in Folder(self.experiment.soc.engine, self.job(window, None).recipe.tables):
             tests = folded.tests
             bits += len(tests)
-            cycles = int(tests["cycle"].max(initial=0)) + 1 - window.start
+            cycles += int(jobs.elapsed(tests["cycle"]).max(initial=0)) + 1
             if bits > _PAIRED_BITS:
                 break
         return bits, cycles
@@ -220,7 +216,9 @@ class Pairs(Probes):
         )
 
     def job(self, window: range, wanted: Array | None) -> jobs.Job:
-        soc, probes = self.experiment.soc, self.experiment.soc.netlist.probes
+        soc, probes = self.experiment.soc, self.experiment.soc.netlist.probes.copy()
+        ahead, random = soc.netlist.generators()
+        probes[ahead], probes[random] = UNPROBED, IF_USED
         if self.flip_flops:
             stored = np.isin(np.arange(len(probes)), soc.netlist.flip_flops) | (probes == VALUE)
             probes = probes * stored

@@ -11,6 +11,7 @@ from tessera.firmware.layout import Layout
 from tessera.gates.engine import HALF, ROW_WORDS, Stimulus
 from tessera.spec import Input, Operation
 from tessera.support.arrays import Array
+from tessera.support.errors import TesseraError
 from tessera.target.campaign_inputs import CampaignInputs
 
 # A short comparison has this many traces of each class, until there are the most of them.
@@ -106,6 +107,9 @@ class Stimuli:
             second = self.fill(each, Fill.RANDOM, distinct, rng) if each.secret else first
             plain[each.name] = np.concatenate([first, second])
         self.inputs.prepare(plain, 2 * distinct)
+        for name in (each.name for each in self._operation.inputs if not each.secret):
+            if (plain[name][:distinct] != plain[name][distinct:]).any():
+                raise TesseraError(f"`prepare` derives {name} from a secret: declare it secret too")
         if distinct < count:
             repeated = (np.arange(count) % distinct + [[0], [distinct]]).ravel()
             plain = {name: rows[repeated] for name, rows in plain.items()}

@@ -7,9 +7,7 @@ import numpy as np
 from tessera.elf import Image, Location
 from tessera.gates.netlist import Netlist
 from tessera.lab.stages import Stage
-from tessera.support import patterns
 from tessera.support.arrays import Array
-from tessera.support.errors import TesseraError
 from tessera.toolchain import rtl
 
 _WORDS = "decode_pc", "execute_pc", "address"
@@ -35,6 +33,9 @@ class Timeline:
     def __init__(self, image: Image, watched: Array) -> None:
         self.image = image
         self._decode, execute, self._address, flags = watched[:, 0].reshape(-1, len(_WORDS) + 1).T
+        # The first cycle in which the pilot traces are at different instructions
+        varying = watched[:, 1].reshape(-1, len(_WORDS) + 1)[:, :2].any(axis=1)
+        self.parts_at = int(np.append(varying, True).argmax())
         self._retired, self._reversed = flags & 1 == 1, flags >> 2
         # A bubble stands for the last instruction before it.
         occupied = np.where(flags & 3, np.arange(len(execute)), 0)
@@ -122,15 +123,19 @@ class Timeline:
         cycles = np.flatnonzero((self._execute == address) & self._retired)
         return int(cycles[0]) if len(cycles) else None
 
-    def window(self, text: str) -> range:
-        """Read FIRST:END, or the name of a function: from its first instruction to its last."""
-        if not str(text).replace(".", "_").isidentifier():
-            return patterns.window(text, len(self))
-        inside = [pc for pc, chain in self.inlined.items() if text in (p.function for p in chain)]
-        cycles = np.flatnonzero(np.isin(self._execute, inside))
-        if not len(cycles):
-            known = dict.fromkeys(p.function for chain in self.inlined.values() for p in chain)
-            names = ", ".join(name for name in known if name != "timed_call" and " " not in name)
-            raise TesseraError(f"the call runs no function {text}; choose from: {names}")
-        first, last = int(cycles[0]) + min(Stage), int(cycles[-1]) + max(Stage)
-        return range(max(first, 0), min(last + 1, len(self)))
+    def function_names(self) -> list[str]:
+        """Name the functions that run, inlined ones too."""
+        known = dict.fromkeys(p.function for chain in self.inlined.values() for p in chain)
+        return [name for name in known if name != "timed_call" and " " not in name]
+
+    def span(self, function: str) -> range:
+        """Return the cycles in which any trace may have a function in the pipeline."""
+        inside = [
+            pc for pc, chain in self.inlined.items() if function in (p.function for p in chain)
+        ]
+        cycles = np.flatnonzero(np.isin(self._execute, inside)).tolist()
+        if self.parts_at < len(self):
+            cycles += [self.parts_at, len(self)]
+        if not cycles:
+            return range(0)
+        return range(max(min(cycles) + min(Stage), 0), min(max(cycles) + max(Stage) + 1, len(self)))

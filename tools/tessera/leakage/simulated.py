@@ -60,7 +60,7 @@ def usual_traces(experiment: Experiment) -> int:
 
 def choose_window(experiment: Experiment, text: str | None) -> tuple[range, str]:
     """Return the cycles to test, and their name. A window that reaches the end has no end."""
-    window = experiment.timeline.window(text or ":")
+    window = experiment.window(text)
     name = f"{window.start}:{window.stop}" if len(window) < experiment.cycles else "all"
     return window if window.stop < experiment.cycles else WHOLE[window.start :], name
 
@@ -156,7 +156,7 @@ def _assess(
     drawn = cycles, panels, findings.threshold
     return store.add(
         results,
-        lambda path: plot.plot_t(path, title, *drawn, experiment.timeline.functions(cycles)),
+        lambda path: plot.plot_t(path, title, *drawn, experiment.timeline().functions(cycles)),
     )
 
 

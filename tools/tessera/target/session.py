@@ -109,7 +109,7 @@ class Session:
         self._arena = link if isinstance(link, SimulatorLink) else self.harness
         self.origin = board.origin(self.config, images.compiler_flags(self.image))
         self.rng = np.random.default_rng(board.seed)
-        self._board = board
+        self._board, self.longest_call = board, 0
         # They are read now, since the files may change during a campaign.
         self._rtl, self._model = rtl.digest(), code_digest(implementation.folder.parent)
 
@@ -186,6 +186,7 @@ class Session:
                 self._arena.write(part.start, before[part].tobytes())
             stack_of = len(operation.before) if stack else None
             measurements = self.harness.call(layout.calls(self.image), stack_of)
+            self.longest_call = max(self.longest_call, *(each.cycles for each in measurements))
             after = before.copy()
             for part in layout.visible():
                 after[part] = list(self._arena.read(part.start, part.stop - part.start))
