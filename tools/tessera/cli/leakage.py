@@ -103,7 +103,7 @@ def curve(
     op: o.Operations = None,
     traces: Annotated[int, Option(min=60, help="Traces of the last point.")] = 10_000,
     order: Annotated[int, Option(min=1, max=4, help="The order of the test.")] = 2,
-    signals: Annotated[str, "The probes that count: names or globs."] = "*",
+    signals: Annotated[str, "The words that count: names or globs."] = "*",
     window: o.Window = None,
     folder: o.With = None,
     scheduler: o.Scheduler = None,

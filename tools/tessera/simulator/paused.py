@@ -7,7 +7,7 @@ import ctypes
 import hashlib
 import tempfile
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from ctypes import c_bool, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from dataclasses import dataclass
 from typing import Any
@@ -24,7 +24,6 @@ Prototypes = Mapping[str, tuple[Any, ...]]
 Kept = dict[object, Any]
 KEPT: Kept = {}
 
-_COMMAND_CYCLES = 4_000
 FUNCTIONS: Prototypes = {
     "sim_new": (c_void_p,),
     "sim_delete": (None, c_void_p),
@@ -40,12 +39,12 @@ FUNCTIONS: Prototypes = {
 
 @dataclass(frozen=True)
 class Workload:
-    """A simulator, its firmware, and the harness's requests, of which the last starts the calls."""
+    """A simulator, its firmware, and the request to the harness that starts the calls."""
 
     library: bytes
     memory: bytes
     boot_cycles: int
-    requests: Sequence[bytes]
+    request: bytes
     entry: int  # where the SoC waits
     arena_offset: int
     calls: int
@@ -84,9 +83,8 @@ class PausedSoc:
         size = library.sim_ram_bytes(soc)
         library.sim_write(soc, 0, workload.memory.ljust(size, b"\0"), size)
         library.sim_reset(soc, bytes(16))
-        for index, request in enumerate(workload.requests):
-            library.sim_run(soc, _COMMAND_CYCLES if index else workload.boot_cycles, False)
-            library.sim_send(soc, request, len(request))
+        library.sim_run(soc, workload.boot_cycles, False)
+        library.sim_send(soc, workload.request, len(workload.request))
         if not library.sim_run_to(soc, workload.entry, workload.boot_cycles):
             raise ChildProcessError("the harness did not start the operation")
 

@@ -133,17 +133,16 @@ class Session:
         """Name all that a campaign's batches depend on: any edit of the model voids them."""
         return fingerprint(self.tested(operation), self._model, self._board.seed)
 
-    def workload(self, layout: Layout, flavour: str, *, masks: bool = True) -> Workload:
+    def workload(self, layout: Layout, flavour: str) -> Workload:
         """Pack all that a campaign's workers need to run an operation on a flavour of simulator."""
         board, image, operation = self._board, self.image, layout.operation
         board.require_simulator("this campaign")
         library = build_simulator(board.build, self.config, flavour)
-        requests = ("M", masks, b""), ("C", 0, pack_calls(layout.calls(image)))
         return Workload(
             library.read_bytes(),
             image.memory,
             image.boot_cycles,
-            [simpleserial.encode_request(*request) for request in requests],
+            simpleserial.encode_request("C", 0, pack_calls(layout.calls(image))),
             image.address("timed_call_restart"),
             image.address("harness_arena") - RAM_BASE,
             len(operation.calls),
