@@ -77,7 +77,7 @@ class FaultCampaign:
         workload = job.workload
         key = fingerprint(
             *(workload.library, job.arena, job.seed, self._places.tobytes()),
-            (workload.requests, self.name, self.window),
+            (workload.request, self.name, self.window),
             reference.session.checkpoint_key(reference.operation),
         )
         what = f"{reference.implementation.name} {reference.operation.name}, {self.name}"
