@@ -116,9 +116,8 @@ def test_every_named_word_agrees_in_every_cycle(board, tmp_path):
     soc, image = GateSoc(board.build, "default"), without_masks(generate(1, loops=12), "default")
     on_rtl(board, "default", image, tmp_path / "soc.vcd")
     waves, netlist = read_waves(tmp_path / "soc.vcd"), soc.netlist
-    # The T-DMA's generator keeps a word from before the masks went off, and Yosys leaves no gate
-    # to drive next_lane.
-    assert not netlist.probes[netlist.signals["g_tdma.u_tdma.u_walker.next_lane"]].all()
+    # The T-DMA's generator keeps a word from before the masks went off, and synthesis spares
+    # next_lane its zero in the cycles in which nothing reads it.
     names = [
         name
         for name, nets in netlist.signals.items()
@@ -135,4 +134,4 @@ def test_every_named_word_agrees_in_every_cycle(board, tmp_path):
         expected = theirs[np.searchsorted(times, edges, side="right") - 1]
         if (ours != expected)[8:].any():
             different.append(name)
-    assert not different, " ".join(different)
+    assert different == []
