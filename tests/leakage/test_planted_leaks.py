@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tessera import assess_leakage
+from tessera.compiler.machine import Line
 from tessera.lab.places import Rule
 from tessera.support.sources import ROOT
 from tests.support.helpers import private_build, write_files
@@ -159,5 +160,10 @@ def test_xskiva_keeps_the_shares_of_a_slice_word_apart(plant):
 
 
 def test_a_slice_word_followed_by_its_own_rotation(plant):
-    result = plant(SLICED + "mv t0, a6\n subrot t2, a6, 2 # leaks")
+    result = plant(SLICED + "xori t0, a6, 0\n subrot t2, a6, 2 # leaks")
     assert_blamed(result, "result|_q")
+
+
+def test_a_slice_word_must_be_copied_as_the_compiler_does_it(plant):
+    assert_blamed(plant(SLICED + "mv t0, a6 # leaks", traces=4000), "gate|alu", Rule.UNIT)
+    assert plant(SLICED + "".join(Line("mv", "t0", ("a6",)).text()), traces=4000).verdict == "clean"

@@ -52,6 +52,10 @@ class Line(NamedTuple):
         if self.op == "label":
             yield f"{self.label}:"
             return
+        if self.op == "mv":
+            # The assembler's mv is an addition, whose carry chain would combine a word's shares.
+            yield from Line("xori", self.result, self.sources, 0).text()
+            return
         sources, constant = list(self.sources), self.constant
         if self.far:
             upper, constant = split(constant or 0)
