@@ -119,7 +119,7 @@
 
 .macro sl_refresh z:req, a:req
         .if .Lsl_shares == 1
-                xori    \z, \a, 0
+                mv      \z, \a
         .else
                 sl_random t4
                 xor     t5, \a, t4
@@ -131,7 +131,7 @@
 /* Puts the value of a in all D bits of each lane. For public data only. */
 .macro sl_open z:req, a:req
         .if .Lsl_shares == 1
-                xori    \z, \a, 0
+                mv      \z, \a
         .elseif .Lsl_shares == 2
                 sl_rotate t4, \a
                 sl_xor  \z, \a, t4

@@ -164,6 +164,9 @@ def test_a_slice_word_followed_by_its_own_rotation(plant):
     assert_blamed(result, "result|_q")
 
 
-def test_a_slice_word_must_be_copied_as_the_compiler_does_it(plant):
+def test_mv_passes_a_slice_word_through_the_adder(plant):
     assert_blamed(plant(SLICED + "mv t0, a6 # leaks", traces=4000), "gate|alu", Rule.UNIT)
+
+
+def test_the_compilers_copy_does_not(plant):
     assert plant(SLICED + "".join(Line("mv", "t0", ("a6",)).text()), traces=4000).verdict == "clean"
