@@ -100,7 +100,7 @@ GATES_API void gates_window_delete(Window *window) { delete window; }
 
 GATES_API void gates_window_sizes(Window *window, uint64_t *out) {
   out[0] = window->rows, out[1] = window->counters;
-  out[2] = window->operations.size() + window->planes.size();
+  out[2] = window->operations.size() + window->planes.size() + 2 * window->stories.size();
 }
 
 GATES_API const void *gates_tests(Window *window, size_t *bytes) {

@@ -95,7 +95,7 @@ class Engine:
 
 
 class Window:
-    """Some cycles of a folded program. Its `size` is about the operations that it takes."""
+    """Some cycles of a folded program. Its `size` counts operations, and other data alike."""
 
     def __init__(self, engine: Engine, handle: int) -> None:
         self.handle, self._engine = handle, engine

@@ -10,8 +10,7 @@ from tessera.results.leakage import AttackResult, CurveResult, LeakageResult
 
 _LEAKAGE_ROWS = (
     *("xmask/*", "gadgets/*", "aes/*,ise/all-*", "ise/long", "isa/*", "lockstep/leakage"),
-    *("slices/d2*", "slices/d4*", "sliced/d2", "sliced/redundant", "sliced/d4"),
-    *("suband/d2*", "suband/d4*", "fused/d2", "fused/redundant", "fused/d4"),
+    *("slices/d2*", "slices/d4*", "sliced/d2", "suband/d2*", "suband/d4*", "fused/d2"),
 )
 _FAULT_STEPS = ("skips/*,data/*", "fused-faults/[!c]*")
 _OUTCOMES = ("no_effect", "detected", "crashed", "undetected_wrong")
