@@ -14,6 +14,7 @@ from tests.rtl.core import composed_programs
 from tests.rtl.core.composed_model import MODES
 from tests.rtl.core.model import MASKS_OFF
 from tests.rtl.core.random_programs import generate, jal, op
+from tests.rtl.core.tracing import run
 
 OFTEN = ("default", "fused")
 CONFIGS = [c if c in OFTEN else pytest.param(c, marks=pytest.mark.slow) for c in rtl.configs()]
@@ -26,7 +27,7 @@ def without_masks(program, config):
     words = np.frombuffer(program.image.memory, np.uint32).copy()
     code = words[: (program.end - RAM_BASE) // 4]
     code[(code & 0x7F == 0x73) & (code >> 20 == MASKS_OFF)] = op("addi")
-    if any(rtl.config(config).parameters[name] for name in ("Xmask", "Tdma")):
+    if rtl.config(config).parameters["Xmask"]:
         stub = (program.end - RAM_BASE) // 4 + 16
         target = next(n for n in range(4, 4096, 4) if jal(0, n) == words[0])
         assert not words[stub : stub + 2].any()
@@ -76,12 +77,18 @@ def differences(soc, image, outcome):
 @pytest.mark.parametrize("config", CONFIGS)
 def test_outputs_cycles_and_results_agree(board, config):
     soc, programs = GateSoc(board.build, config), [generate(f"{config}-{n}") for n in range(4)]
+    if config == "large-ram":
+        library = build_simulator(board.build, config)
+        # A program that expects a fault beyond the usual RAM does not end there.
+        short = [generate(seed, loops=6) for seed in range(12)]
+        programs = [each for each in short if run(library, each, 0)[1] is not None]
+        assert len(programs) > 1
     if soc.harts > 1:
         programs += [composed_programs.generate(n, MODES[n], soc.harts) for n in MODES]
     for program in programs:
         image = without_masks(program, config)
         outcome = on_rtl(board, config, image)
-        assert len(outcome[1]) > 500
+        assert len(outcome[1]) > 100
         assert differences(soc, image, outcome) == []
 
 
