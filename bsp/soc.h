@@ -26,6 +26,7 @@
 #define EXTENSION_HARTS_SHIFT 5  // two bits: the logarithm of their number
 #define EXTENSION_ARX 0x80
 #define EXTENSION_FUSED 0x100
+#define EXTENSION_NO_BLINDING 0x200  // the field unit lacks its countermeasure
 
 #define MODE_WIDE 0
 #define MODE_SIMD 1
