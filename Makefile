@@ -34,8 +34,8 @@ setup: ## Install the system and Python packages; safe to repeat
 installed:
 	@test -x $(VENV)/tessera || { echo 'error: not installed yet: run `make setup`' >&2; exit 1; }
 
-bench: installed ## Measure cycles and sizes [ONLY=]
-	@$(VENV)/tessera bench $(call options,$(ON_TARGET))
+bench: installed ## Measure cycles and sizes [ONLY= OP=]
+	@$(VENV)/tessera bench $(call options,$(ON_TARGET) OP)
 
 sliced: installed ## Check and measure every sliced AES, Ascon and GIFT, and two of each other cipher
 	@$(VENV)/tessera bench $(call options,BOARD BUILD CONFIG CYCLES SEED) \

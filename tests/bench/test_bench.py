@@ -178,3 +178,12 @@ def test_time_that_depends_on_the_input_is_pointed_out(tmp_path):
 def test_mistakes_in_a_description_are_placed(tmp_path, description, phrase):
     folder = toy(tmp_path, description=description)
     assert_refused(tessera("bench", "--with", folder, build=private_build(tmp_path)), phrase)
+
+
+def test_only_the_named_operations_are_measured(tmp_path):
+    build = private_build(tmp_path)
+    done = tessera("bench", "--only=speck/plain,chacha20/plain", "--op=e*crypt", build=build)
+    assert done.returncode == 0, done.stderr
+    assert [(each["name"], each["op"]) for each in stored(build)] == [("speck/plain", "encrypt")]
+    assert_refused(tessera("bench", "--only=speck/plain", "--op=x"), "no operation", "expand")
+    assert_refused(tessera("bench", "--op=x", f"--write-baseline={tmp_path}/a"), "leave out OP=")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from tessera.support import files
 from tessera.support.errors import TesseraError
+from tessera.support.text import read_text
 
 NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _BEFORE_COMMENT = re.compile(r'(?:"[^"]*"|[^#])*')
@@ -63,7 +63,7 @@ class Statement:
 def read(path: Path, caller: Statement | None = None) -> Sequence[Statement]:
     """Read the statements of a file."""
     lines = []
-    for number, raw in enumerate(files.read_text(path).split("\n"), start=1):
+    for number, raw in enumerate(read_text(path).split("\n"), start=1):
         code = _BEFORE_COMMENT.match(raw)
         if code and (text := re.sub(r"\s", " ", code[0]).strip()):
             lines.append(Statement(path, number, text, caller))

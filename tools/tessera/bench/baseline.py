@@ -8,6 +8,7 @@ from tessera.results.cycles import CycleResult
 from tessera.results.store import as_csv
 from tessera.support import files
 from tessera.support.errors import TesseraError
+from tessera.support.text import read_text
 
 _Cycles = dict[tuple[str, str], int]
 
@@ -40,7 +41,7 @@ def changes(
 
 def _read(path: Path) -> _Cycles:
     try:
-        rows = csv.DictReader(files.read_text(path).splitlines())
+        rows = csv.DictReader(read_text(path).splitlines())
         return {(row["name"], row["op"]): int(row["cycles"]) for row in rows}
     except (KeyError, TypeError, ValueError, csv.Error) as error:
         raise TesseraError(f"{path} is not a table with the columns name,op,cycles") from error

@@ -11,7 +11,7 @@ from tessera.results.cycles import CycleResult
 from tessera.results.store import Store
 from tessera.spec import Operation
 from tessera.support import options as o
-from tessera.support import progress
+from tessera.support import patterns, progress
 from tessera.support.attempts import attempt_all
 from tessera.support.errors import TesseraError
 from tessera.support.progress import log
@@ -21,20 +21,29 @@ _RUNS = 3
 
 
 def measure_cycles(
-    only: o.Only = None, *, folder: o.With = None, **options: Unpack[BoardOptions]
+    only: o.Only = None,
+    *,
+    op: o.Operations = None,
+    folder: o.With = None,
+    **options: Unpack[BoardOptions],
 ) -> list[CycleResult]:
-    """Measure every operation of the chosen implementations, as `make bench` does.
+    """Measure the operations of the chosen implementations, as `make bench` does.
 
     An output that differs from the host model's is an error, since it leaves nothing to report.
     """
     board = Board.chosen(**options)
     store = Store(CycleResult, board.build)
+    chosen = catalog.select(board.build, only, folder)
+    without: set[str] = set()
+    if op:
+        every = [name for each in chosen for name in each.operation_names]
+        without = set(every) - set(patterns.choose("operation", op, every))
+        chosen = [each for each in chosen if set(each.operation_names) - without]
 
     def stored(implementation: Implementation) -> Iterator[CycleResult]:
-        for result in measure(board, implementation):
+        for result in measure(board, implementation, without=without):
             yield from store.add([result])
 
-    chosen = catalog.select(board.build, only, folder)
     return attempt_all([(each.name, partial(stored, each)) for each in chosen])
 
 

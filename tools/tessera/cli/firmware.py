@@ -30,13 +30,18 @@ _COLUMNS = {
 
 def bench(
     only: o.Only = None,
+    op: o.Operations = None,
     folder: o.With = None,
     baseline: Annotated[Path | None, "Fail unless cycles match this table."] = None,
     write_baseline: Annotated[Path | None, "Record cycles in this table."] = None,
     **options: Unpack[BoardOptions],
 ) -> None:
     """Measure cycles and sizes, after checking each output against a host model."""
-    measured = present(lambda: tessera.measure_cycles(only, folder=folder, **options), _show_cycles)
+    if baseline or write_baseline:
+        o.refuse("a baseline has every operation of an implementation", OP=op)
+    measured = present(
+        lambda: tessera.measure_cycles(only, op=op, folder=folder, **options), _show_cycles
+    )
     if write_baseline:
         baselines.write(write_baseline, measured)
     if baseline and (changes := baselines.changes(baseline, measured)):

@@ -10,6 +10,7 @@ from typing import Any
 from tessera.support import files
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
+from tessera.support.text import read_text
 from tessera.toolchain.yosys import YOSYS, run_tool, versions
 
 # `insbuf` keeps the two sides of an assignment apart, so that a second driver shows.
@@ -92,7 +93,7 @@ def gather(path: Path) -> tuple[list[Path], list[str]]:
 
 def _text(path: Path, failure: str) -> str:
     try:
-        text = files.read_text(path)
+        text = read_text(path)
     except OSError as error:
         raise TesseraError(f"{failure}: {error.strerror}") from error
     return text.replace("\N{NO-BREAK SPACE}", " ").removesuffix("\n") + "\n"

@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 from itertools import dropwhile, zip_longest
 from pathlib import Path
 
-from tessera.support import files
 from tessera.support.errors import TesseraError
+from tessera.support.text import read_text
 
 _FIELD = re.compile(r"([A-Za-z]\w*)\s*=\s*(.*)")
 _COMMENT = re.compile(r"#.*|//.*|\ufeff")
@@ -111,7 +111,7 @@ class Record:
 def read_records(path: Path) -> list[Record]:
     """Read every record of a file, which must have at least one."""
     try:
-        lines = files.read_text(path).split("\n")
+        lines = read_text(path).split("\n")
     except OSError as error:
         raise TesseraError(f"{path}: {error.strerror}") from error
     is_table = path.suffix.lower() in (".csv", ".tsv")

@@ -21,6 +21,7 @@ from tessera.formats.traces import Traces, validated
 from tessera.support import files
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
+from tessera.support.text import read_text
 
 _INDEX = "Trace Management"
 _OURS = "tessera-"
@@ -108,7 +109,7 @@ def _segments(path: Path) -> list[tuple[Path, str, int, str]]:
 
 def _section(path: Path, name: str) -> configparser.SectionProxy:
     parser = configparser.RawConfigParser(strict=False)
-    parser.read_string(files.read_text(path))
+    parser.read_string(read_text(path))
     return parser[name]
 
 

@@ -1,28 +1,13 @@
-"""Reading users' text, and writing files so that nothing ever leaves half of one."""
+"""Writing files so that nothing ever leaves half of one."""
 
 import fcntl
 import os
-import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import webencodings
-
 from tessera.support.errors import TesseraError
-
-
-def read_text(path: Path) -> str:
-    """Read UTF-8, or UTF-16 with a byte-order mark. Every line ending becomes a newline.
-
-    What these files mean is all in ASCII, so a comment in another encoding does no harm.
-    """
-    text, _ = webencodings.decode(path.read_bytes(), "utf-8")
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise TesseraError(f"{path}:{line}: a zero byte is not text; save the file as UTF-8")
-    return re.sub(r"\r*\n|\r", "\n", text)
 
 
 @contextmanager
