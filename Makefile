@@ -115,8 +115,8 @@ compare-arx: installed ## Compare the ARX element with fixed Pi-Cipher datapaths
 savings: installed ## Count the instructions and registers that Xskiva saves
 	@$(VENV)/tessera savings $(call options,BUILD)
 
-report: installed ## Gather all results in one HTML page [BOARD= OUT=page.html]
-	@$(VENV)/tessera report $(call options,BOARD BUILD OUT)
+report: installed ## Gather all results in one HTML page [ONLY= BOARD= OUT=page.html]
+	@$(VENV)/tessera report $(call options,BOARD BUILD ONLY OUT)
 
 baseline: installed ## Record the present cycles as those that the tests expect
 	@$(VENV)/tessera bench --write-baseline=bench/baseline.csv $(call options,BUILD) \

@@ -99,6 +99,19 @@ def test_a_row_joins_all_files(page):
     assert not re.search(r'<script|<link|url\(|(src|href)="(?!#|data:)', markup)
 
 
+@pytest.mark.parametrize("only", ["aes", "*/ise-masked", "aes/i*, "])
+def test_a_page_for_some_implementations_says_so(tmp_path, only):
+    other = {"name": "sm4/plain"}
+    both = {stem: [*ALL[stem], ALL[stem][0] | other] for stem in ("bench", "leakage", "faults")}
+    store(tmp_path / "verilator", **ALL | both)
+    assert tessera("report", f"--only={only}", build=tmp_path).returncode == 0
+    markup = (tmp_path / "verilator" / "report.html").read_text()
+    assert row(markup)["Hardware and area"].startswith("Xmask 50 kGE")
+    assert f"shown only for {only.strip()}" in words(markup)
+    assert not re.search("(?i)sm4/plain|<h3>SM4|Not measured: ", markup)
+    assert "'gift' matches no stored" in tessera("report", "--only=gift", build=tmp_path).stderr
+
+
 def test_what_is_missing_comes_with_its_command(page):
     markup = page(bench=[BENCH, BENCH | {"name": "aes/plain", "cycles": 4321, "verified": False}])
     assert row(markup)["Leakage"] == "not measured make leakage ONLY=aes/ise-masked"

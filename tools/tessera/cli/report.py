@@ -10,12 +10,13 @@ from tessera.support import options as o
 
 
 def report(
+    only: o.Only = None,
     out: Annotated[Path | None, "The page; beside bench.json by default."] = None,
     board: o.BoardName = "verilator",
     build: o.Build = "build",
 ) -> None:
     """Write the results as one self-contained HTML page."""
-    console.out.print(f"See {page.write(Board.chosen(board=board, build=build), out)}")
+    console.out.print(f"See {page.write(Board.chosen(board=board, build=build), out, only)}")
 
 
 def plot_transpose(

@@ -8,28 +8,29 @@ from tessera.boards import Board
 from tessera.report import charts, ciphers, origins, plots, tables, verdicts
 from tessera.report.cells import Tone, make
 from tessera.report.records import Results, load
+from tessera.report.selection import select
 from tessera.results import published
 from tessera.support import files, sources
 from tessera.support.errors import TesseraError
 from tessera.support.progress import log
 
 
-def write(board: Board, out: Path | None = None) -> Path:
+def write(board: Board, out: Path | None = None, only: str | None = None) -> Path:
     """Write the page. It judges nothing anew, so a bad verdict in it is no error."""
     path = out or board.build / "report.html"
     if path.suffix.lower() not in (".html", ".htm"):
         raise TesseraError(f"cannot write {path}: the name must end in .html")
-    results = load(board)
+    results = select(load(board), only) if only else load(board)
     # The name of a trace file need not be valid Unicode.
     files.write_text(
-        path, render(board, results, sources.commit()).encode(errors="replace").decode()
+        path, render(board, results, sources.commit(), only).encode(errors="replace").decode()
     )
     if not results.every:
         log.warning(f"there are no results in {board.build}: run `make bench` first")
     return path
 
 
-def render(board: Board, results: Results, commit: str) -> str:
+def render(board: Board, results: Results, commit: str, only: str | None) -> str:
     """Return the page for sources that are at `commit`."""
     environment = Environment(
         loader=PackageLoader("tessera.report"),
@@ -42,6 +43,7 @@ def render(board: Board, results: Results, commit: str) -> str:
     return environment.get_template("page.html").render(
         board=board,
         commit=commit,
+        only=only,
         results=results,
         hardware=origins.on_hardware(results.bench),
         bench_command=make("bench", BOARD="" if board.simulated else board.name),
