@@ -10,6 +10,7 @@
 #   CFLAGS, LDFLAGS, LDLIBS  added to ours
 
 TESSERA := $(patsubst %/bsp/firmware.mk,%,$(lastword $(MAKEFILE_LIST)))
+include $(TESSERA)/bsp/content/content.mk
 FIRMWARE_RULES := $(MAKEFILE_LIST)
 IMAGE ?= firmware.elf
 OBJECT_DIR ?= objects
@@ -48,24 +49,40 @@ OBJECTS := $(foreach source,$(ALL_SOURCES),$(call object_of,$(source)))
 
 .DELETE_ON_ERROR:
 
-$(IMAGE): $(OBJECTS) $(OBJECT_DIR)/flags $(TESSERA)/linker/ram.ld
-	$(TARGET_CC) $(TARGET_LDFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) $(LDLIBS)
+TARGET_TOOLS := $(call version,$(TARGET_CC)) $(call version,riscv64-unknown-elf-as)
+LINKED := $(OBJECT_DIR)/$(notdir $(IMAGE))
+LINK = $(TARGET_CC) $(TARGET_LDFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) $(LDLIBS)
+COMPILE_OBJECT = $(TARGET_CC) $(TARGET_CFLAGS) $(CFLAGS) -pipe -c -o $@ $<
+# In a checkout, or in a wheel
+ARX_ASSEMBLER := $(wildcard $(TESSERA)/tools/tessera/arx/*.py $(TESSERA)/../arx/*.py)
+
+$(IMAGE): $(OBJECTS) $(OBJECT_DIR)/flags
+	@$(call begin,$(LINKED))
+	$(LINK) -Wl,--dependency-file=$(LINKED).d
+	@$(call finish,$(LINKED),$(TARGET_TOOLS),,$(LINK))
 
 all-objects: $(OBJECTS)
 
-# The preprocessor cannot see what the assembler includes, so the macro files are listed here.
+# What was read last time is a prerequisite, in case another rule is about to make it anew.
+read_by = $(wildcard $(filter-out /usr/%,$(file <$(1).paths)))
 define compile
-$(call object_of,$(1)): $(1) $(OBJECT_DIR)/flags $(FIRMWARE_RULES) $(wildcard $(TESSERA)/gadgets/*.inc)
-	$$(TARGET_CC) $$(TARGET_CFLAGS) $$(CFLAGS) -MMD -MP -c -o $$@ $$<
+$(2): $(1) $(OBJECT_DIR)/flags $$(call read_by,$(2))
+	@$$(call begin,$$@)
+	$$(COMPILE_OBJECT) -MD -MF $$@.d -Wa,--MD,$$@.as.d
+	@$$(call finish,$$@,$$(TARGET_TOOLS),$$< $$(FIRMWARE_RULES),$$(COMPILE_OBJECT))
 endef
 define assemble_arx
-$(call object_of,$(1)): $(basename $(call object_of,$(1))).s
-	$$(TARGET_CC) $$(TARGET_CFLAGS) -c -o $$@ $$<
-$(basename $(call object_of,$(1))).s: $(1) $(OBJECT_DIR)/flags $(FIRMWARE_RULES)
-	$$(TESSERA_COMMAND) arx-asm $$< --out=$$@ --depends=$$(@:.s=.d)
+$(2): $(1) $(OBJECT_DIR)/flags $$(call read_by,$(2))
+	@$$(call begin,$$@)
+	$$(TESSERA_COMMAND) arx-asm $$< --out=$$(@:.o=.s) --depends=$$@.d
+	$$(TARGET_CC) $$(TARGET_CFLAGS) -c -o $$@ $$(@:.o=.s)
+	@$$(call finish,$$@,$$(TARGET_TOOLS),$$(FIRMWARE_RULES) $$(ARX_ASSEMBLER))
 endef
-$(foreach source,$(filter-out %.arx,$(OWN_SOURCES)),$(eval $(call compile,$(source))))
-$(foreach source,$(filter %.arx,$(OWN_SOURCES)),$(eval $(call assemble_arx,$(source))))
+rule_for = $(call $(if $(filter %.arx,$(1)),assemble_arx,compile),$(1),$(call object_of,$(1)))
+$(foreach source,$(OWN_SOURCES),$(eval $(call rule_for,$(source))))
+
+OWN_OBJECTS := $(foreach source,$(OWN_SOURCES),$(call object_of,$(source)))
+$(patsubst $(LINKED),$(IMAGE),$(call changed,$(OWN_OBJECTS) $(LINKED),$(TARGET_TOOLS))): FORCE
 
 # Rewritten only when it changes, so that other flags or another variant rebuild everything.
 define FLAGS
@@ -79,4 +96,3 @@ $(OBJECT_DIR)/flags: FORCE
 	@printf '%s\n' "$$RECORD" | cmp -s - $@ || printf '%s\n' "$$RECORD" > $@
 
 .PHONY: FORCE all-objects
--include $(foreach source,$(OWN_SOURCES),$(basename $(call object_of,$(source))).d)

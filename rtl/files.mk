@@ -7,6 +7,3 @@ RTL := $(call rtl_files,soc)
 SYSTEM_RTL := $(call rtl_files,system)
 # Tops and rival datapaths that exist only to be measured
 MEASUREMENT_RTL := $(call rtl_files,measurement)
-
-# A design is out of date when one of these changes.
-RTL_DATA := $(wildcard $(TESSERA)/rtl/*.f) $(TESSERA)/rtl/configs.toml

@@ -9,11 +9,13 @@
 #   OPTIMISE         the compiler's -O option, if any
 #   RUNTIME          waves, if it needs that part of Verilator's runtime too
 #   UNCHECKED        1 to leave out the RTL's assertions
+#   VERILATOR_BUILD  any word that changes with Verilator's version, which is slow to ask for
 #
 # Builds can share the compiled runtime: make `runtime` a link to one folder.
 
+include $(TESSERA)/bsp/content/content.mk
+
 SIM := $(TESSERA)/sim
-RULES := $(MAKEFILE_LIST) $(RTL_DATA)
 
 # A plain number would be too wide for a parameter that is a switch.
 VERILATOR = verilator -Wall --top-module $(TOP) $(addprefix -G,$(subst =,=\'d,$(PARAMETERS))) \
@@ -29,19 +31,26 @@ VERILATOR_INCLUDE = $(shell verilator --getenv VERILATOR_ROOT)/include
 COMPILE = $(CXX) -std=c++17 -fPIC -fvisibility=hidden \
 	$(foreach folder,$(VERILATOR_INCLUDE),-isystem $(folder) -isystem $(folder)/vltstd)
 
+INPUTS := $(MAKEFILE_LIST) $(DESIGN) $(HARNESS) $(wildcard $(SIM)/*.awk $(SIM)/*.h $(SIM)/*/*.h)
+SETTINGS := $(VERILATOR) $(VERILATOR_BUILD) $(call version,$(CXX)) $(CXXFLAGS) $(OPTIMISE) $(INPUTS)
+
 .DEFAULT_GOAL := $(OUTPUT)
 .DELETE_ON_ERROR:
-.PHONY: lint
+.PHONY: lint FORCE
 
 $(OUTPUT): model.o start.o $(patsubst %,runtime-%.o,core $(RUNTIME))
 	$(CXX) $(if $(IS_LIBRARY),-shared) -pthread -o $@.new $^ && mv $@.new $@
+	$(call finish,$@,$(SETTINGS),$(INPUTS))
+
+begun: $(filter boot_contents.sv,$(DESIGN)) $(if $(call changed,$(OUTPUT),$(SETTINGS)),FORCE)
+	$(call begin,$(OUTPUT)); touch $@
 
 # Verilator's headers take longer to compile than most sources, so the model and the harness are one
 # translation unit. The code that runs only once is as large, and is kept apart, unoptimised.
 # Verilator's lookup tables and GCC's partial redundancy elimination would cost seconds each, and
 # gain no speed.
 SLOW := Slow|Syms
-model.cpp start.cpp &: $(DESIGN) $(RULES)
+model.cpp start.cpp &: begun
 	rm -rf model
 	$(VERILATOR) --cc -O3 -fno-table --inline-mult 0 --Mdir model $(DESIGN)
 	awk -f $(SIM)/genvars.awk model/*root.h $$(ls model/*.cpp | grep -E '$(SLOW)') > start.cpp
@@ -49,17 +58,17 @@ model.cpp start.cpp &: $(DESIGN) $(RULES)
 	  printf '#include "%s"\n' $(HARNESS); } > model.cpp
 
 COMPILE_MODEL = $(COMPILE) -isystem model -include $(SIM)/checks.h $(CXXFLAGS) -c
-model.o: model.cpp $(HARNESS) $(wildcard $(SIM)/*.h $(SIM)/*/*.h)
+model.o: model.cpp
 	$(COMPILE_MODEL) $(OPTIMISE) -fno-tree-pre -fno-code-hoisting -Wall -Wextra -Werror $<
 
-start.o: start.cpp $(SIM)/checks.h
+start.o: start.cpp
 	$(COMPILE_MODEL) -w $<
 
 # The runtime does not depend on the design, so it is kept under a checksum of how it was compiled.
 RUNTIME_core := verilated verilated_threads
 RUNTIME_waves := verilated_vcd_c
 COMPILE_RUNTIME = $(COMPILE) -O1 -w -x c++ -c
-runtime-%.o: $(RULES)
+runtime-%.o: begun
 	mkdir -p runtime
 	sum=$$({ verilator --version; $(CXX) --version; echo $(RUNTIME_$*) $(COMPILE_RUNTIME); } | cksum); \
 	kept=runtime/$*-$${sum%% *}.o; \

@@ -2,6 +2,8 @@
 #
 #   TESSERA  the source tree
 
+include $(TESSERA)/bsp/content/content.mk
+
 SOURCE := $(TESSERA)/sim/gates
 COMPILE := $(CXX) -std=c++17 -O3 -fPIC -fvisibility=hidden -Wall -Wextra -Werror
 
@@ -9,17 +11,23 @@ COMPILE := $(CXX) -std=c++17 -O3 -fPIC -fvisibility=hidden -Wall -Wextra -Werror
 KERNELS := kPortable $(if $(findstring x86_64,$(shell $(CXX) -dumpmachine)),kAvx2 kAvx512)
 FLAGS_kAvx2 := -mavx2
 FLAGS_kAvx512 := $(addprefix -mavx512,f dq vl bw vpopcntdq) -mprefer-vector-width=512
-RULES := $(MAKEFILE_LIST) $(wildcard $(SOURCE)/*.h)
+INPUTS := $(MAKEFILE_LIST) $(wildcard $(SOURCE)/*.h $(SOURCE)/*.cpp)
+SETTINGS := $(COMPILE) $(call version,$(CXX)) $(INPUTS)
 
 .DELETE_ON_ERROR:
+.PHONY: FORCE
 
 gates.so: $(addsuffix .o,api chip folder memory observer window $(KERNELS))
 	$(CXX) -shared -o $@.new $^ && mv $@.new $@
+	$(call finish,$@,$(SETTINGS),$(INPUTS))
 
-%.o: $(SOURCE)/%.cpp $(RULES)
-	$(COMPILE) -c -o $@ $<
+begun: $(if $(call changed,gates.so,$(SETTINGS)),FORCE)
+	$(call begin,gates.so); touch $@
+
+%.o: begun
+	$(COMPILE) -c -o $@ $(SOURCE)/$*.cpp
 
 # Without contraction, every instruction set gives the same t.
-k%.o: $(SOURCE)/kernels.cpp $(RULES)
+k%.o: begun
 	$(COMPILE) -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=off \
-		$(FLAGS_k$*) -DKERNELS=k$* -c -o $@ $<
+		$(FLAGS_k$*) -DKERNELS=k$* -c -o $@ $(SOURCE)/kernels.cpp

@@ -28,7 +28,8 @@ def build_netlist(build: Path, config: str) -> Netlist:
     facts = rtl.table("signals.toml")["netlist"]
     parameters = {**rtl.config(config).parameters, "Eval": 1}
     script = _script(facts["random"], facts["block_ram"])
-    sources = rtl.digest(), rtl.files("soc"), Path(netlist.__file__).read_bytes()
+    code = [Path(path).read_bytes() for path in (netlist.__file__, yosys.__file__)]
+    sources = rtl.digest(), rtl.files("soc"), *code
     key = fingerprint(*sources, facts, parameters, script, yosys.versions(yosys.YOSYS))
     directory = build / "simulators" / f"{config}-netlist"
     with files.locked(directory):

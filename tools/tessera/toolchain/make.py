@@ -57,13 +57,11 @@ class Make:
     def run(self, what: str, *targets: str, slow: bool = False) -> str:
         """Bring the targets up to date, and return the warnings."""
         with files.locked(self.directory):
-            relinked = self._link()
-            if slow and not relinked and self._make("--question", *targets).returncode == 0:
+            self._link()
+            if slow and self._make("--question", *targets).returncode == 0:
                 return ""
             with progress.working(what, slow=slow):
-                jobs = f"--jobs={os.cpu_count() or 1}"
-                options = [jobs, "--always-make"] if relinked else [jobs]
-                done = self._make(*options, *targets)
+                done = self._make(f"--jobs={os.cpu_count() or 1}", *targets)
         log = self._for_user(done.stdout)
         if done.returncode:
             raise TesseraError(f"{what} failed:\n{log}")
@@ -71,8 +69,9 @@ class Make:
 
     def _make(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         variables = [f"{k}={v}" for k, v in {"TESSERA": _TREE, **self.variables}.items()]
+        options = ["--silent", "--no-builtin-rules", f"--file={_TREE}/{self.makefile}"]
         return subprocess.run(
-            ["make", "--silent", f"--file={_TREE}/{self.makefile}", *variables, *arguments],
+            ["make", *options, *variables, *arguments],
             cwd=self.directory,
             env={k: v for k, v in os.environ.items() if not _NOT_INHERITED.fullmatch(k)},
             stdin=subprocess.DEVNULL,
@@ -82,19 +81,15 @@ class Make:
             errors="replace",
         )
 
-    def _link(self) -> bool:
-        """Make the links, and say if one now leads elsewhere, so that file times mean nothing."""
-        moved = False
+    def _link(self) -> None:
         for name, target in {_TREE: ROOT, **self.links}.items():
             link = self.directory / name
             if link.is_symlink():
                 if link.readlink() == target.absolute():
                     continue
                 link.unlink()
-                moved = True
             link.parent.mkdir(exist_ok=True)
             link.symlink_to(target.absolute())
-        return moved
 
     def _for_user(self, log: str) -> str:
         """Put the real paths in place of the links, and drop make's own remarks."""

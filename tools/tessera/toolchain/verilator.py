@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tessera.support.errors import TesseraError
+from tessera.support.fingerprint import fingerprint
 from tessera.toolchain import executables
 from tessera.toolchain.make import Make
 
@@ -16,6 +17,7 @@ def build(what: str, makefile: str, directory: Path, simulators: Path, **variabl
     executables.require("make", "verilator", "g++")
     runtime = simulators.resolve() / "runtime"
     runtime.mkdir(parents=True, exist_ok=True)
+    variables["VERILATOR_BUILD"] = fingerprint(executables.version("verilator"))
     Make(makefile, directory, variables, {"runtime": runtime}).run(f"Building {what}", slow=True)
 
 
