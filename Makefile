@@ -3,30 +3,75 @@
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
 
+# This comes first, since `override` below hides where a variable came from.
+override from = $(foreach name,$(.VARIABLES),$(if $(filter $(1),$(origin $(name))),$(name)))
+given := $(call from,command)
+exported := $(call from,environment)
+
 VENV := .venv/bin
 BUILD ?= build
 export PYTHONDONTWRITEBYTECODE := 1
 
-# A user's values reach the command through the environment, where neither make nor the shell
-# interprets them: $(call options,ONLY SEED) gives --only="$ONLY" --seed="$SEED" if both are set.
-OPTIONS := BATCH BAUD BOARD BUILD CAMPAIGN CONFIG CYCLES DEBUG EVAL FACTOR FILE GAIN GDB INJECTIONS INPUT \
-	ISA LIST MASKS MODEL NOISE ONLY OP ORDER OUT PART PORT POWER PROTOCOL REPLAY SAMPLES SCHEDULER SEED SET \
-	SIGNALS SRC TRACE TRACES VARIANT WAVES WINDOW WITH WORKERS
-# Shells often export these names for other programs, so they count only on the command line.
-$(foreach name,DEBUG GDB LIST PORT,$(if $(filter environment,$(origin $(name))),$(eval $(name) :=)))
-$(foreach name,$(OPTIONS),$(eval override export $(name) := $$(value $(name))))
-options = $(foreach name,$(1),$(if $($(name)),--$(shell echo $(name) | tr A-Z a-z)="$$$(name)"))
-ON_TARGET := BAUD BOARD BUILD CONFIG CYCLES ONLY PORT SEED WITH
-PLAN := BUILD FACTOR LIST ONLY SCHEDULER SEED WORKERS
-BITSTREAM := BAUD BOARD BUILD CONFIG DEBUG EVAL PART SEED
+# The options that each target takes
+MACHINE := BAUD BOARD BUILD CONFIG CYCLES PORT SEED WITH
+CAMPAIGNS := $(MACHINE) ONLY OP SCHEDULER WINDOW WORKERS
+takes.bench := $(MACHINE) ONLY OP
+takes.sliced := $(MACHINE) OP
+takes.fused := $(takes.sliced)
+takes.charts := BOARD BUILD CONFIG OUT
+takes.kat := $(MACHINE) ONLY FILE
+takes.run := $(MACHINE) ONLY INPUT SRC TRACE WAVES
+takes.leakage := $(CAMPAIGNS) FILE MASKS MODEL ORDER POWER TRACES
+takes.curve := $(CAMPAIGNS) ORDER SIGNALS TRACES
+takes.campaigns := BUILD FACTOR LIST ONLY SCHEDULER SEED WORKERS
+takes.evaluate := $(takes.campaigns)
+takes.capture := $(CAMPAIGNS) BATCH CAMPAIGN GAIN MASKS NOISE OUT PART PROTOCOL SAMPLES TRACES
+takes.cpa := BUILD FILE OUT
+takes.faults := $(CAMPAIGNS) INJECTIONS MODEL OUT REPLAY WAVES
+takes.bitstream := BAUD BOARD BUILD CONFIG DEBUG EVAL PART SEED
+takes.flash := $(takes.bitstream)
+takes.fit := $(takes.bitstream)
+takes.emulate := $(takes.bitstream) TESSERA_ENTROPY
+takes.debug := BOARD BUILD CONFIG GDB JTAG_ADAPTER ONLY SEED SRC WITH
+takes.compile := BUILD ISA OUT SET SRC VARIANT
+takes.arx-asm := OUT SRC
+takes.list := BUILD ONLY WITH
+takes.prove := BUILD ONLY
+takes.glitch := BUILD ONLY SEED TRACES
+takes.area := BUILD ONLY
+takes.compare-arx := BUILD ONLY SEED
+takes.savings := BUILD
+takes.report := BOARD BUILD ONLY OUT
+takes.baseline := BUILD
+takes.benchmark := BESIDE
 
-.PHONY: help setup installed bench sliced fused charts kat run leakage curve campaigns evaluate capture cpa faults compile arx-asm list prove glitch area fit compare-arx savings report baseline test lint format bitstream flash debug emulate test-slow benchmark reference
+TARGETS := help setup bench sliced fused charts kat run leakage curve campaigns evaluate capture cpa faults compile arx-asm list prove glitch area fit compare-arx savings report baseline test lint format bitstream flash debug emulate test-slow benchmark reference
+.PHONY: $(TARGETS) installed
+
+# A mistake on the command line stops make before anything runs.
+goals := $(or $(MAKECMDGOALS),help)
+taken_by = $(sort BUILD $(foreach goal,$(1),$(takes.$(goal))))
+$(foreach goal,$(filter-out $(TARGETS),$(goals)),$(error there is no target $(goal); `make help` lists them))
+refused := $(filter-out $(call taken_by,$(goals)) VENV PYTHONDONTWRITEBYTECODE,$(given))
+$(if $(refused),$(error `make $(goals)` does not take $(refused:%=%=); it takes $(addsuffix =,$(call taken_by,$(goals)))))
+
+# Options may also come from the environment, except names that shells export for other programs.
+# The command leaves out such an option, rather than refuse it, if it does not go with the others.
+$(foreach name,$(filter DEBUG GDB LIST PORT WINDOW,$(exported)),$(eval $(name) :=))
+export TESSERA_OPTIONAL = $(filter $(exported),$(takes.$@))
+
+# A user's values reach the command through the environment, where neither make nor the shell
+# interprets them: $(options) gives --only="$ONLY" --seed="$SEED" if both are taken and set.
+AS_FLAGS := $(filter-out JTAG_ADAPTER TESSERA_ENTROPY,$(call taken_by,$(TARGETS)))
+$(foreach name,$(AS_FLAGS),$(eval override export $(name) := $$(value $(name))))
+options = $(foreach name,$(filter $(AS_FLAGS),$(takes.$@)),$(if $($(name)),--$(shell echo $(name) | tr A-Z a-z)="$$$(name)"))
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
 	@echo
 	@echo 'ONLY= takes names or globs, separated by commas. Most targets also take'
 	@echo 'BOARD=verilator SEED=0 WITH=your/cipher CONFIG=default CYCLES=limit BUILD=build'
+	@echo 'docs/reference/commands.md has every option.'
 
 setup: ## Install the system and Python packages; safe to repeat
 	@tools/setup.sh
@@ -35,91 +80,90 @@ installed:
 	@test -x $(VENV)/tessera || { echo 'error: not installed yet: run `make setup`' >&2; exit 1; }
 
 bench: installed ## Measure cycles and sizes [ONLY= OP=]
-	@$(VENV)/tessera bench $(call options,$(ON_TARGET) OP)
+	@$(VENV)/tessera bench $(options)
 
 sliced: installed ## Check and measure every sliced AES, Ascon and GIFT, and two of each other cipher
-	@$(VENV)/tessera bench $(call options,BOARD BUILD CONFIG CYCLES SEED) \
+	@$(VENV)/tessera bench $(options) \
 	  --only='aes/sliced*,ascon/sliced*,gift/sliced*,*/sliced-d1r1t1,*/sliced-d2r2t2'
 
 fused: installed ## The same for the fused variants
-	@$(VENV)/tessera bench $(call options,BOARD BUILD CONFIG CYCLES SEED) \
+	@$(VENV)/tessera bench $(options) \
 	  --only='aes/fused*,ascon/fused*,gift/fused*,*/fused-d2r2t2,*/fused-d4r1t1'
 
 charts: installed ## Chart the results of `make bench ONLY=transpose` [OUT=x.png|x.svg|x.pdf]
-	@$(VENV)/tessera plot-transpose $(call options,BOARD BUILD CONFIG OUT)
+	@$(VENV)/tessera plot-transpose $(options)
 
 kat: installed ## Run a known-answer file: ONLY= FILE=
-	@$(VENV)/tessera kat $(call options,$(ON_TARGET) FILE)
+	@$(VENV)/tessera kat $(options)
 
 run: installed ## Run your program: SRC= [ONLY=cipher/to-link INPUT= TRACE=file WAVES=file.vcd]
-	@$(VENV)/tessera run $(call options,$(ON_TARGET) SRC INPUT TRACE WAVES)
+	@$(VENV)/tessera run $(options)
 
 leakage: installed ## Find leaks: ONLY= or FILE= [OP= TRACES= MODEL= ORDER= MASKS=off POWER= WINDOW= SCHEDULER= WORKERS=]
-	@$(VENV)/tessera leakage $(call options,$(ON_TARGET) OP TRACES MODEL ORDER MASKS POWER WINDOW SCHEDULER WORKERS FILE)
+	@$(VENV)/tessera leakage $(options)
 
 curve: installed ## Plot |t| against traces in both power models: ONLY= [OP= TRACES= ORDER= SIGNALS= WINDOW=]
-	@$(VENV)/tessera curve $(call options,$(ON_TARGET) OP TRACES ORDER SIGNALS WINDOW SCHEDULER WORKERS)
+	@$(VENV)/tessera curve $(options)
 
 campaigns: installed ## Repeat the long leakage and fault campaigns of the manual [ONLY=group]
-	@$(VENV)/tessera campaigns $(call options,$(PLAN))
+	@$(VENV)/tessera campaigns $(options)
 
 evaluate: installed ## Repeat every measurement and rewrite the manual's tables [ONLY=groups LIST=1 FACTOR= SCHEDULER= WORKERS=]
-	@$(VENV)/tessera evaluate $(call options,$(PLAN))
+	@$(VENV)/tessera evaluate $(options)
 
 capture: installed ## Record power traces: [ONLY= OUT= TRACES= OP= CAMPAIGN= MASKS=off WINDOW= PROTOCOL= GAIN= SAMPLES= BATCH= NOISE=]
-	@$(VENV)/tessera capture $(call options,$(ON_TARGET) OUT OP TRACES NOISE MASKS WINDOW SCHEDULER WORKERS \
-	  BATCH CAMPAIGN GAIN PART PROTOCOL SAMPLES)
+	@$(VENV)/tessera capture $(options)
 
 cpa: installed ## Recover an AES key from power traces: FILE= [OUT=plot.png]
-	@$(VENV)/tessera cpa $(call options,BUILD FILE OUT)
+	@$(VENV)/tessera cpa $(options)
 
 faults: installed ## Inject faults: ONLY= [MODEL=skip OP= INJECTIONS= WINDOW= OUT= REPLAY=run WAVES=]
-	@$(VENV)/tessera faults $(call options,$(ON_TARGET) MODEL OP INJECTIONS WINDOW OUT REPLAY WAVES SCHEDULER WORKERS)
+	@$(VENV)/tessera faults $(options)
 
 bitstream: installed ## Build a board's bitstream: BOARD= [EVAL=1 DEBUG=0 PART= BAUD=]
-	@$(VENV)/tessera bitstream $(call options,$(BITSTREAM))
+	@$(VENV)/tessera bitstream $(options)
 
 flash: installed ## Build it if need be, and load it into the FPGA: BOARD=
-	@$(VENV)/tessera flash $(call options,$(BITSTREAM))
+	@$(VENV)/tessera flash $(options)
 
 debug: installed ## Start OpenOCD and GDB on a program: [SRC= ONLY= GDB=script]
-	@$(VENV)/tessera debug $(call options,$(ON_TARGET) SRC GDB)
+	@$(VENV)/tessera debug $(options)
 
 emulate: installed ## Simulate a board's top level behind a serial port: BOARD= [BAUD=]
-	@$(VENV)/tessera emulate $(call options,$(BITSTREAM))
+	@$(VENV)/tessera emulate $(options)
 
 compile: installed ## Bitslice a Verilog circuit: SRC= [VARIANT=d2r2t1 ISA=base SET=port=value OUT=folder]
-	@$(VENV)/tessera compile $(call options,SRC VARIANT ISA SET OUT BUILD)
+	@$(VENV)/tessera compile $(options)
 
 arx-asm: installed ## Assemble programs for the ARX element: SRC= [OUT=file.s]
-	@$(VENV)/tessera arx-asm $(call options,SRC OUT)
+	@$(VENV)/tessera arx-asm $(options)
 
 list: installed ## List the implementations
-	@$(VENV)/tessera list $(call options,BUILD ONLY WITH)
+	@$(VENV)/tessera list $(options)
 
 prove: installed ## Prove the extensions and the register file correct [ONLY=]
-	@$(VENV)/tessera prove $(call options,BUILD ONLY)
+	@$(VENV)/tessera prove $(options)
 
 glitch: installed ## Check the synthesised gadgets against glitches [ONLY= TRACES=]
-	@$(VENV)/tessera glitch $(call options,BUILD ONLY SEED TRACES)
+	@$(VENV)/tessera glitch $(options)
 
 area: installed ## Synthesise the core and check its area [ONLY=]
-	@$(VENV)/tessera area $(call options,BUILD ONLY)
+	@$(VENV)/tessera area $(options)
 
 fit: installed ## Check that the SoC, or a board's design, fits its FPGA [BOARD= CONFIG= PART=]
-	@$(VENV)/tessera fit $(call options,$(BITSTREAM))
+	@$(VENV)/tessera fit $(options)
 
 compare-arx: installed ## Compare the ARX element with fixed Pi-Cipher datapaths [ONLY=]
-	@$(VENV)/tessera compare-arx $(call options,BUILD ONLY SEED)
+	@$(VENV)/tessera compare-arx $(options)
 
 savings: installed ## Count the instructions and registers that Xskiva saves
-	@$(VENV)/tessera savings $(call options,BUILD)
+	@$(VENV)/tessera savings $(options)
 
 report: installed ## Gather all results in one HTML page [ONLY= BOARD= OUT=page.html]
-	@$(VENV)/tessera report $(call options,BOARD BUILD ONLY OUT)
+	@$(VENV)/tessera report $(options)
 
 baseline: installed ## Record the present cycles as those that the tests expect
-	@$(VENV)/tessera bench --write-baseline=bench/baseline.csv $(call options,BUILD) \
+	@$(VENV)/tessera bench --write-baseline=bench/baseline.csv $(options) \
 	  --only='*,aes/simd4,aes/sliced-d?r1t1,ascon/sliced-d?r1t1,gift/sliced-d?r1t1,aes/fused-d?r1t1,ascon/fused-d?r1t1,gift/fused-d?r1t1'
 
 # The tests start the command hundreds of times, so its bytecode is kept, outside the sources.

@@ -11,7 +11,9 @@ import tessera
 from tessera.boards import Board
 from tessera.cli.app import app
 from tessera.results.result import Result
+from tessera.support.options import LIMITS
 from tessera.support.sources import ROOT
+from tessera.support.text import MOST_MIB
 
 _MARK = "<!-- Written by `make reference`. -->"
 _BOARD_OPTIONS = inspect.signature(Board.chosen).parameters
@@ -19,8 +21,28 @@ _COMMANDS = """
 `make bench ONLY=aes` and `tessera bench --only=aes` do the same: a variable of make is the option
 of the same name. `make help` lists the targets.
 
+An option that a command does not take, or cannot honour with the others, is refused before anything
+runs. With several targets, each gets the options that it takes. `BUILD=` and `SEED=` are accepted
+even if nothing is built or random.
+
+Make also reads a target's options from the environment, except `DEBUG`, `GDB`, `LIST`, `PORT` and
+`WINDOW`. An option from there that would have no effect is left out, with a remark.
+A Makefile that calls this one hands on its own command line, unless it sets `MAKEOVERRIDES =`.
+
 `tessera` exits with 0 if every verdict is good, with 1 for a bad verdict, and with 2 for an error.
 Make exits with 2 for both.
+
+## Limits
+
+A larger value is refused at once.
+
+| Option | At most |
+| --- | --- |
+{limits}
+| `FACTOR` | 10,000, and no step may pass the limits above |
+| `INPUT`, and a known-answer file, circuit, `.arx` source or GDB script | {mib} MiB |
+
+Of these files, only `INPUT` may be a pipe.
 
 ## Board options
 
@@ -48,7 +70,8 @@ def _options(parameters: Iterable[Any]) -> str:
 
 def _commands() -> Iterator[str]:
     commands: dict[str, Any] = vars(get_command(app))["commands"]
-    yield from ("# Commands", _MARK, _COMMANDS.strip())
+    limits = "\n".join(f"| `{name}` | {most:,} |" for name, most in LIMITS.items())
+    yield from ("# Commands", _MARK, _COMMANDS.format(limits=limits, mib=MOST_MIB).strip())
     yield _options(each for each in commands["bench"].params if each.name in _BOARD_OPTIONS)
     for name, command in commands.items():
         own, text = command.params, command.help

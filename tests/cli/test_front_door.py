@@ -20,8 +20,8 @@ def make(*arguments):
 
 def test_help_lists_every_target():
     listed = set(re.findall(r"make ([a-z-]+) ", make("help").stdout))
-    declared = re.search(r"^\.PHONY:(.*)", (ROOT / "Makefile").read_text(), re.MULTILINE)[1]
-    assert listed == set(declared.split()) - {"installed"}
+    declared = re.search(r"^TARGETS :=(.*)", (ROOT / "Makefile").read_text(), re.MULTILINE)[1]
+    assert listed == set(declared.split())
 
 
 def test_make_passes_text_as_text(tmp_path):

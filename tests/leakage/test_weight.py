@@ -7,7 +7,8 @@ from tessera.campaign.runner import Runner
 from tessera.lab import campaign
 from tessera.lab.experiment import WHOLE, Experiment
 from tessera.lab.probes import Words
-from tests.support.helpers import assert_refused, private_build, tessera
+from tessera.support.sources import ROOT
+from tests.support.helpers import assert_bad_verdict, assert_refused, private_build, tessera
 from tests.support.implementations import select
 
 AND = ["--op=and", "--traces=1500", "--workers=1"]
@@ -51,3 +52,10 @@ def test_bad_options_are_refused():
     assert_refused(tessera("leakage", "--only=slices/d2r2", "--power=volts"), "volts")
     assert_refused(tessera("curve"), "ONLY=")
     assert_refused(tessera("curve", "--only=slices/d2r2", "--signals=nowhere", *AND), "nowhere")
+
+
+def test_a_curve_is_drawn_and_fails_if_the_gates_leak(tmp_path):
+    build, leaky = private_build(tmp_path), ROOT / "tests" / "leakage" / "cases" / "sbox63"
+    done = tessera("curve", f"--with={leaky}", "--traces=300", build=build)
+    assert_bad_verdict(done, "leaks")
+    assert (build / "verilator" / "leakage" / "curve-order2.png").exists()

@@ -53,10 +53,9 @@ def make_mistakes(words: list[str]) -> Iterator[str]:
     """Yield the targets that do not exist, and the options that no target hands to `tessera`."""
     targets = [word for word in words if "=" not in word]
     yield from (target for target in targets if f"  make {target} " not in make("help"))
-    options = [word.partition("=")[0] for word in words if "=" in word]
-    if options:
-        recipes = make("--dry-run", *targets, *(f"{option}=1" for option in options))
-        yield from (f"{option}=" for option in options if f"--{option.lower()}=" not in recipes)
+    for option in (word.partition("=")[0] for word in words if "=" in word):
+        if f"--{option.lower()}=" not in make("--dry-run", *targets, f"{option}=1"):
+            yield f"{option}="
 
 
 def tessera_mistakes(name: str, *words: str) -> Iterator[str]:

@@ -57,11 +57,9 @@ class Board:
         baud: o.Baud = None,
     ) -> Self:
         """Return the board that a user's `BoardOptions` name."""
-        if board == SIMULATOR and (port or baud):
-            raise TesseraError(
-                f"the simulator has no serial port, so it takes no {'PORT' if port else 'BAUD'}=: "
-                "name your board with BOARD= or --board"
-            )
+        if board == SIMULATOR:
+            why = "the simulator has no serial port; name your board with BOARD= or --board"
+            o.refuse(why, PORT=port or None, BAUD=baud)
         o.require_within(0, SEED=seed)
         o.require_within(1, CYCLES=cycles, BAUD=baud)
         return cls(
@@ -72,6 +70,13 @@ class Board:
     def simulated(self) -> bool:
         """Whether it is the simulator, and not an FPGA."""
         return self.name == SIMULATOR
+
+    @property
+    def run_options(self) -> dict[str, object]:
+        """The options that say how firmware runs, with None for each that is at its default."""
+        cycles = None if self.cycle_limit == DEFAULT_CYCLE_LIMIT else self.cycle_limit
+        line = {"PORT": self.port, "BAUD": self.baud}
+        return {"SEED": self.seed or None, "CONFIG": self.config, "CYCLES": cycles, **line}
 
     @property
     def folder(self) -> Path:

@@ -45,8 +45,14 @@ _NAMED: dict[str, options.Command] = {
     "evaluate": evaluate.evaluate,
     "campaigns": evaluate.campaigns,
 }
+# The board options that mean nothing to a command
+_WITHOUT = {
+    "bitstream": ("cycles", "port"),
+    "flash": ("cycles", "port"),
+    "debug": ("baud", "cycles", "port"),
+}
 for _name, _command in sorted(_NAMED.items()):
-    app.command(_name)(options.for_typer(_command))
+    app.command(_name)(options.for_typer(_command, _WITHOUT.get(_name, ())))
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """The commands that repeat the manual's measurements."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -12,11 +12,21 @@ from tessera.cli.verdicts import BAD_VERDICT, ERROR
 from tessera.evaluation import campaigns as long_campaigns
 from tessera.evaluation import execution, plan, sources
 from tessera.evaluation.ledger import DONE, Ledger
+from tessera.evaluation.step import Step
 from tessera.support import options as o
+from tessera.support.errors import TesseraError
 
 Groups = Annotated[str | None, "Groups, or group/step: names or globs."]
 Factor = Annotated[str, "Multiplies traces and injections."]
 Listing = Annotated[int, Option("--list", min=0, max=1, help="1 only lists the steps.")]
+
+
+def _check_sizes(steps: Sequence[Step], factor: float) -> None:
+    for step in steps:
+        if (size := step.size) and not size.exhaustive:
+            most = o.LIMITS[size.unit.upper()]
+            if size.count * factor > most:
+                raise TesseraError(f"FACTOR={factor:g} takes {step.name} past {most:,} {size.unit}")
 
 
 def _command(text: str, *, everything: bool) -> Callable[..., None]:
@@ -25,13 +35,15 @@ def _command(text: str, *, everything: bool) -> Callable[..., None]:
         factor: Factor = "1",
         listing: Listing = 0,
         build: o.Build = "build",
-        seed: Annotated[int, Option(min=0, max=2**31 - 2, help="Seeds every step.")] = 0,
+        seed: Annotated[int, "Seeds every step."] = 0,
         scheduler: o.Scheduler = None,
         workers: o.Workers = None,
     ) -> None:
         o.require_within(1, WORKERS=workers)
+        o.require_within(0, SEED=seed)
         ledger = Ledger(Path(build), execution.read_factor(factor), seed)
         steps = plan.select(only, plan.STEPS if everything else long_campaigns.STEPS, ledger.factor)
+        _check_sizes(steps, ledger.factor)
         if listing:
             digest = sources.digest()
             rows = [(s.name, float(s.cost(ledger.factor)), ledger.state(s, digest)) for s in steps]

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
-from typer import Option
-
 import tessera
 from tessera.boards import Board, BoardOptions
 from tessera.campaign.runner import Runner
@@ -13,9 +11,10 @@ from tessera.cli import console
 from tessera.cli.options import like
 from tessera.cli.verdicts import present
 from tessera.leakage.curve import curves
-from tessera.leakage.simulated import Settings, assess_all, chosen_operations
+from tessera.leakage.simulated import FEWEST_TRACES, Settings, assess_all, chosen_operations
 from tessera.results.leakage import Leak, LeakageResult
 from tessera.support import options as o
+from tessera.support import patterns
 
 _LEAKS_SHOWN = 8
 _JUDGEMENT = {"max_t": "max |t|", "threshold": "threshold", "verdict": "verdict"}
@@ -101,8 +100,8 @@ def _show_recorded(results: Sequence[LeakageResult]) -> None:
 def curve(
     only: o.Only = None,
     op: o.Operations = None,
-    traces: Annotated[int, Option(min=60, help="Traces of the last point.")] = 10_000,
-    order: Annotated[int, Option(min=1, max=4, help="The order of the test.")] = 2,
+    traces: Annotated[int, "Traces of the last point."] = 10_000,
+    order: Annotated[int, "The order of the test, from 1 to 4."] = 2,
     signals: Annotated[str, "The words that count: names or globs."] = "*",
     window: o.Window = None,
     folder: o.With = None,
@@ -113,6 +112,10 @@ def curve(
     """Tabulate and plot the largest |t| against the number of traces, in both power models."""
     board = Board.chosen(**options)
     board.require_simulator("curve")
+    o.require_within(FEWEST_TRACES, TRACES=traces)
+    o.require_within(1, 4, ORDER=order)
+    o.require_workers(scheduler, workers)
+    patterns.require_window(window)
     chosen, settings = (
         chosen_operations(board, only, folder, op),
         Settings(traces, order, window=window),
@@ -121,13 +124,10 @@ def curve(
     with Runner(board.build / "checkpoints", scheduler, workers) as runner:
         gates = assess_all(board, chosen, Settings(traces, window=window), runner)
         found = curves(board, chosen, settings, signals, runner, picture)
-    console.print_results(gates, _SIMULATED | _JUDGEMENT)
-    console.out.print()
-    _show_coverage(gates)
-    console.out.print()
     limits = map(max, zip(*(each.threshold for each in found), strict=True))
     console.print_table(
         [f"largest |t| at order {order}", *(f"{count:,}" for count in found[0].traces)],
         [*([each.label, *each.max_t] for each in found), ["threshold", *limits]],
     )
-    console.out.print(f"\nSee {picture}")
+    console.out.print(f"\nSee {picture}\n")
+    present(lambda: gates, _show_simulated)

@@ -1,14 +1,16 @@
 """Makes a command of a function whose parameters are annotated with their help."""
 
 import inspect
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
 from typer import Option
 
 from tessera.boards import Board
-from tessera.support.options import File, Folders
+from tessera.support.options import File, Folders, UnusedOptionError
+from tessera.support.progress import log
 
 Command = Callable[..., None]
 
@@ -41,18 +43,33 @@ def parameters(function: Callable[..., object]) -> list[inspect.Parameter]:
     return found
 
 
-def for_typer(command: Command) -> Command:
+def _flag(parameter: inspect.Parameter) -> str:
+    return _FLAGS.get(parameter.name, parameter.name).replace("_", "-")
+
+
+def for_typer(command: Command, without: Collection[str] = ()) -> Command:
     """Declare each parameter that is annotated with a text as an option with that help."""
 
+    taken = [each for each in parameters(command) if each.name not in without]
+
     def wrapper(**values: Any) -> None:
-        command(**values)
+        # The Makefile names here the options that it found in the environment.
+        optional = set(os.environ.get("TESSERA_OPTIONAL", "").split())
+        while True:
+            try:
+                return command(**values)
+            except UnusedOptionError as error:
+                if not (unused := optional.intersection(error.names)):
+                    raise
+            log.info(f"The environment's {'= and '.join(sorted(unused))}= cannot apply here")
+            values |= {each.name: each.default for each in taken if _flag(each).upper() in unused}
+            optional -= unused
 
     declared = []
-    for each in parameters(command):
+    for each in taken:
         kind, note = get_args(each.annotation)
         if isinstance(note, str):
-            flag = _FLAGS.get(each.name, each.name).replace("_", "-")
-            note = Option(f"--{flag}", help=note, metavar=flag.upper())
+            note = Option(f"--{_flag(each)}", help=note, metavar=_flag(each).upper())
         declared.append(each.replace(annotation=Annotated[_TYPES.get(kind, kind), note]))
     wrapper.__signature__ = inspect.Signature(declared)  # type: ignore[attr-defined]
     wrapper.__annotations__ = {each.name: each.annotation for each in declared}

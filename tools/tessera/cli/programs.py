@@ -15,13 +15,33 @@ from tessera.compiler import output
 from tessera.compiler.protection import Protection
 from tessera.debug import gdb as debugger
 from tessera.firmware import catalog
+from tessera.firmware.implementation import Implementation
 from tessera.support import files
 from tessera.support import options as o
 from tessera.support.errors import TesseraError
+from tessera.support.text import read_text, refuse_stream
 from tessera.target import run as running
 
 Source = Annotated[Path | None, Argument(help="A .c, .S or ELF file.")]
 AsOption = Annotated[Path | None, "The same, as an option."]
+
+
+def _one_source(argument: Path | None, option: Path | None) -> Path | None:
+    if argument and option:
+        raise TesseraError(f"name one source, not both {argument} and {option}")
+    if source := argument or option:
+        refuse_stream(source)
+    return source
+
+
+def _libraries(
+    board: Board, program: Path | None, only: str | None, folder: o.Folders
+) -> list[Implementation]:
+    if program and program.suffix not in (".c", ".S", ".s"):
+        o.refuse(
+            f"{program} is no source file, so nothing is linked", ONLY=only, WITH=folder or None
+        )
+    return catalog.select(board.build, only, folder) if only or folder else []
 
 
 def run(
@@ -35,10 +55,10 @@ def run(
     **options: Unpack[BoardOptions],
 ) -> None:
     """Build and run your own program, and show its UART."""
-    board, program, last = Board.chosen(**options), source or src, b"\n"
+    board, program, last = Board.chosen(**options), _one_source(source, src), b"\n"
     if program is None:
         raise TesseraError("name the program with SRC= or as an argument")
-    libraries = catalog.select(board.build, only, folder) if only or folder else []
+    libraries = _libraries(board, program, only, folder)
 
     def show(output: bytes) -> None:
         nonlocal last
@@ -67,9 +87,10 @@ def debug(
     **options: Unpack[BoardOptions],
 ) -> None:
     """Load a program and debug it with OpenOCD and GDB; without one, attach to what runs."""
-    target = Board.chosen(**options)
-    libraries = catalog.select(target.build, only, folder) if only or folder else []
-    debugger.debug(target, source or src, libraries, gdb)
+    board, program = Board.chosen(**options), _one_source(source, src)
+    if gdb and gdb.exists():
+        read_text(gdb)  # GDB would take a file of any size
+    debugger.debug(board, program, _libraries(board, program, only, folder), gdb)
 
 
 def compile_verilog(
@@ -86,7 +107,7 @@ def compile_verilog(
     build: o.Build = "build",
 ) -> None:
     """Compile synchronous Verilog into masked, redundant, bitsliced assembly and a C header."""
-    source = circuit or src
+    source = _one_source(circuit, src)
     if source is None:
         raise TesseraError("name the Verilog file with SRC= or as an argument")
     protection = Protection.named(variant, base_isa=isa == "base")
@@ -110,7 +131,7 @@ def arx_asm(
     depends: Annotated[Path | None, "A file for the make rules of --out."] = None,
 ) -> None:
     """Assemble programs for the ARX element. Without --out, print their words."""
-    path = source or src
+    path = _one_source(source, src)
     if path is None:
         raise TesseraError("name a .arx file: `make arx-asm SRC=file` or `tessera arx-asm file`")
     if depends and not out:

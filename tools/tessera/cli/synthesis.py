@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from typer import Option
-
 from tessera.boards import Board
 from tessera.cli import console
 from tessera.cli.boards import Debug, Eval, show_usage
@@ -61,7 +59,7 @@ def _show_areas(results: Sequence[AreaResult]) -> None:
 
 def fit(
     build: o.Build = "build",
-    seed: Annotated[int, Option(min=0, max=2**31 - 2, help="Seeds the placer.")] = 0,
+    seed: Annotated[int, "Seeds the placer."] = 0,
     board: o.BoardName = "verilator",
     config: o.Config = None,
     baud: o.Baud = None,
@@ -94,7 +92,7 @@ def _show_fit(results: Sequence[FitResult]) -> None:
 def compare_arx(
     only: Annotated[str | None, "Datapaths, such as element-64 or quad-*."] = None,
     build: o.Build = "build",
-    seed: Annotated[int, Option(min=0, max=2**31 - 2, help="Seeds operands and placer.")] = 0,
+    seed: Annotated[int, "Seeds operands and placer."] = 0,
 ) -> None:
     """Compare the ARX element with fixed datapaths for Pi-Cipher's star, in speed and size."""
     board, datapaths = Board.chosen(build=build, seed=seed), arx_comparison.select(only)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from typer import Option
-
 from tessera.boards import Board
 from tessera.cli import console
 from tessera.cli.verdicts import present
@@ -35,8 +33,8 @@ def _show_proofs(results: Sequence[ProofResult]) -> None:
 def glitch(
     only: Annotated[str | None, "Checks, such as b.add, 'fused-d4*' or nets."] = None,
     traces: Annotated[
-        int, Option(min=assessment.LEAST_TRACES, help="Traces of the campaign on the nets.")
-    ] = assessment.TRACES,
+        int | None, f"Traces of the check `nets`; {assessment.TRACES:,} by default."
+    ] = None,
     build: o.Build = "build",
     seed: o.Seed = 0,
 ) -> None:

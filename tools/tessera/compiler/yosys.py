@@ -57,7 +57,7 @@ def parse(path: Path, work: Path) -> Parsed:
             try:
                 run_tool(YOSYS, _OPTIONS, directory, f"Reading {path.name}")
             except TesseraError as error:
-                raise _explain(directory, paths, texts) from error
+                raise _explain(error, directory, paths, texts) from error
             with files.replacing(cached) as partial:
                 (directory / "netlist.json").replace(partial)
     return Parsed(json.loads(cached.read_text("utf-8", "replace"))["modules"], paths)
@@ -99,11 +99,13 @@ def _text(path: Path, failure: str) -> str:
     return text.replace("\N{NO-BREAK SPACE}", " ").removesuffix("\n") + "\n"
 
 
-def _explain(directory: Path, paths: list[Path], texts: list[str]) -> TesseraError:
+def _explain(
+    error: TesseraError, directory: Path, paths: list[Path], texts: list[str]
+) -> TesseraError:
     log = directory / f"{YOSYS}.log"
     found = re.search(r"^(.*)ERROR: ?(.*)", log.read_text(errors="replace"), re.M)
     if not found:
-        return TesseraError(f"{paths[0]}: Yosys stopped without a reason; see {log}")
+        return TesseraError(f"{paths[0]}: {error}")
     last_line = f"{paths[0]}:{texts[0].count(chr(10))}"
     reason = re.sub(r"source(\d+)\.v", lambda name: str(paths[int(name[1])]), found[2])
     if latch := re.match(r"Latch inferred for signal `.*?\.\\(.*?)'", reason):

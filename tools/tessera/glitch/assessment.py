@@ -16,6 +16,7 @@ from tessera.results.store import Store
 from tessera.support import files, patterns, progress
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
+from tessera.support.options import refuse, require_within
 from tessera.toolchain import liberty, netlist, rtl, yosys
 
 TRACES, LEAST_TRACES = 100_000, 1_000
@@ -32,9 +33,12 @@ def select(only: str | None) -> list[str]:
 
 
 def glitch(
-    build: Path, names: Sequence[str], traces: int = TRACES, seed: int = 0
+    build: Path, names: Sequence[str], traces: int | None = None, seed: int = 0
 ) -> list[GlitchResult]:
     """Run and store the checks."""
+    require_within(LEAST_TRACES, TRACES=traces)
+    if NETS not in names:
+        refuse(f"only the check {NETS} takes a number of traces", TRACES=traces)
     store = Store(GlitchResult, build)
     circuit = cache(partial(synthesised, build / "synthesis"))
     tools = yosys.versions(yosys.YOSYS, "sky130")
@@ -44,7 +48,7 @@ def glitch(
             fields = _probing(name, circuit)
         else:
             sensitive = name == MASKS_OFF or found[MASKS_OFF].verdict == "leaks"
-            fields = _nets(name, circuit(MASK_ALU), seed, traces, sensitive=sensitive)
+            fields = _nets(name, circuit(MASK_ALU), seed, traces or TRACES, sensitive=sensitive)
         how = origin(tools, "", CHECKS[name].module if name in CHECKS else MASK_ALU, seed)
         found[name] = GlitchResult(name=name, tested=rtl.digest(), **fields, **how)
         store.add([found[name]])

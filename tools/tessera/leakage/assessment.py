@@ -8,6 +8,7 @@ from tessera.campaign.runner import Runner
 from tessera.leakage import recorded, simulated
 from tessera.results.leakage import LeakageResult
 from tessera.support import options as o
+from tessera.support import patterns
 
 
 def assess_leakage(
@@ -34,16 +35,20 @@ def assess_leakage(
     An operation's first result is of the gates. If words are asked for, theirs follow from order 1.
     """
     board, masked = Board.chosen(**options), o.masks_are_on(masks)
-    o.require_within(simulated.FEWEST_TRACES, simulated.MOST_TRACES, TRACES=traces)
+    o.require_within(simulated.FEWEST_TRACES, TRACES=traces)
     o.require_among(simulated.MODELS, MODEL=model)
     o.require_among(simulated.POWER_MODELS, POWER=power)
     o.require_within(1, 4, ORDER=order)
+    o.require_workers(scheduler, workers)
+    patterns.require_window(window)
     if file is not None:
         o.refuse(
             "FILE= tests recorded traces",
             **{"ONLY": only, "WITH": folder or None, "OP": op, "SCHEDULER": scheduler},
             MASKS=None if masked else masks,
             MODEL=model,
+            WORKERS=workers,
+            **board.run_options,
             POWER=None if power == "toggles" else power,
         )
         return recorded.assess(board, Path(file), int(order), window, traces)

@@ -40,7 +40,9 @@ def attempt(
     with progress.working(f"Proving {name}", slow=True):
         outcome = sby.run(proof, bug, root / name, timeout)
     if bug and outcome.status not in ("PASS", "FAIL"):
-        raise TesseraError(f"the search for the bug {name} did not finish; see {outcome.log}")
+        raise TesseraError(
+            f"the search for the bug {name} did not finish ({outcome.status}); see {outcome.log}"
+        )
     broken = "".join(outcome.broken[:1]) + (", ..." if outcome.broken[1:] else "")
     flags = " ".join(f"{key}={value}" for key, value in proof.parameters.items())
     return ProofResult(

@@ -1,9 +1,11 @@
 """Reads what a user chooses: names by their globs, and windows of cycles."""
 
+import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from tessera.support.errors import TesseraError
+from tessera.support.options import LIMITS, require_within
 
 
 def choose(what: str, patterns: str, names: Iterable[str]) -> list[str]:
@@ -18,12 +20,22 @@ def choose(what: str, patterns: str, names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(chosen)) or known
 
 
+def require_window(text: str | None) -> None:
+    """Refuse a FIRST:END that no call could have, before one is run to find its length."""
+    if text and ":" in str(text):
+        window(text, LIMITS["WINDOW"])
+
+
 def window(text: str, length: int, unit: str = "cycles") -> range:
     """Read FIRST:END, either of which may be left out, within so many cycles or samples."""
-    first, colon, end = str(text).partition(":")
-    if not colon or not all(part.isdecimal() for part in (first, end) if part):
+    found = re.fullmatch(r"(\d{0,100}):(\d{0,100})", str(text))
+    if not found:
         raise TesseraError(f"a window is FIRST:END in {unit}, such as 0:500, not {text!r}")
-    chosen = range(int(first or 0), min(int(end or length), length))
+    first, end = int(found[1] or 0), int(found[2] or length)
+    require_within(0, WINDOW=max(first, end))
+    if found[2] and end <= first:
+        raise TesseraError(f"the window {text} is empty: its END must be above its FIRST")
+    chosen = range(first, min(end, length))
     if not chosen:
         raise TesseraError(f"the window {text} has none of the {length:,} {unit}")
     return chosen

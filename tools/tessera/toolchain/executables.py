@@ -33,7 +33,7 @@ def output(program: str, *arguments: str | Path, cwd: Path | None = None) -> str
         [program, *arguments], cwd=cwd, capture_output=True, text=True, errors="replace"
     )
     if done.returncode:
-        raise TesseraError(f"{program} failed:\n{done.stderr.strip()}")
+        raise TesseraError(f"{program} failed:\n{(done.stderr or done.stdout).strip()}")
     return done.stdout
 
 

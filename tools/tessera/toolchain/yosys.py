@@ -63,8 +63,15 @@ def run_tool(package: str, arguments: Sequence[str], directory: Path, what: str)
         command = [sys.executable, "-c", program, *arguments]
         done = subprocess.run(command, cwd=directory, stdout=stream, stderr=stream)
     if done.returncode:
-        errors = re.findall(r"^.*\berror\b.*$", log.read_text(errors="replace"), re.I | re.M)
-        raise TesseraError("\n".join([f"{what} failed; see {log}", *errors[:5]]))
+        raise failure(f"{what} failed", log, done.returncode)
+
+
+def failure(what: str, log: Path, status: int) -> TesseraError:
+    """Give a tool's reason: the first errors in its log, or else its last words."""
+    lines = [line for line in log.read_text(errors="replace").splitlines() if line.strip()]
+    errors = [line for line in lines if re.search(r"\b(ERROR|error):", line)]
+    ending = f"killed by signal {-status}" if status < 0 else f"status {status}"
+    return TesseraError("\n".join([f"{what} ({ending}); see {log}", *(errors[:5] or lines[-8:])]))
 
 
 def synthesise(
