@@ -48,8 +48,6 @@ def inject_faults(
     o.require_within(0, REPLAY=replay)
     o.require_workers(scheduler, workers)
     patterns.require_window(window)
-    if replay is not None:
-        o.refuse("REPLAY= repeats one run, here", SCHEDULER=scheduler, WORKERS=workers)
     if not only and not folder:
         raise TesseraError("name what to attack with ONLY= or --only, such as aes/sliced-d2r2t2")
     if waves and replay is None:
