@@ -9,6 +9,9 @@
 #include "hex_protocol.h"
 #include "uart.h"
 
+// A bit of the subcommands of G and T
+#define UNMASKED 0x2
+
 typedef uint32_t function_t(uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t,
                             uint32_t);
 
@@ -71,6 +74,22 @@ static ss_status run_queue(uint8_t subcommand, const uint8_t *data, size_t lengt
   return SS_OK;
 }
 
+// The masks are off for one command at most, so no mishap of the host's can leave them so.
+static ss_status with_masks(handler *command, uint8_t flags, const uint8_t *data, size_t length) {
+  ss_status status = switch_masks(!(flags & UNMASKED), NULL, 0);
+  if (status == SS_OK) status = command(flags & ~UNMASKED, data, length);
+  switch_masks(true, NULL, 0);
+  return status;
+}
+
+static ss_status derive_batch(uint8_t flags, const uint8_t *data, size_t length) {
+  return with_masks(derive_inputs, flags, data, length);
+}
+
+static ss_status run_batch(uint8_t flags, const uint8_t *data, size_t length) {
+  return with_masks(run_queue, flags, data, length);
+}
+
 static const hex_command commands[] = {
 #ifdef CAPTURE_BLOCK_BYTES
     {{'k', block_key}, CAPTURE_KEY_BYTES, HEX_FIXED},
@@ -89,8 +108,8 @@ static const hex_command commands[] = {
     {{'M', switch_masks}, SS_MAX_DATA, HEX_SUBCOMMAND},
     {{'P', set_program}, SS_MAX_DATA, HEX_SUBCOMMAND},
     {{'Q', set_buffers}, SS_MAX_DATA, HEX_SUBCOMMAND},
-    {{'G', derive_inputs}, SS_MAX_DATA, HEX_SUBCOMMAND},
-    {{'T', run_queue}, SS_MAX_DATA, HEX_SUBCOMMAND},
+    {{'G', derive_batch}, SS_MAX_DATA, HEX_SUBCOMMAND},
+    {{'T', run_batch}, SS_MAX_DATA, HEX_SUBCOMMAND},
 };
 
 int main(void) {

@@ -1,6 +1,7 @@
 """The capture command's options, and simulated power. test_power.py attacks the traces."""
 
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -74,6 +75,41 @@ def test_an_interrupted_capture_is_kept_and_resumes(tmp_path, monkeypatch):
     assert asked[-1] == range(2, 3)
 
 
+def test_captures_at_one_time_leave_each_other_alone(tmp_path, monkeypatch):
+    """The second runs from start to end between two batches of the first, which then resumes."""
+    build = private_build(tmp_path)
+    capture = partial(record_traces, traces=12, window="0:21", workers=1, build=build)
+    monkeypatch.setattr(simulated, "BATCH_TRACES", 4)
+    record, asked, twins = simulated.Simulation._batches, [], []
+
+    def overtaken(self, indices):
+        asked.append(indices)
+        if len(asked) > 1:
+            yield from record(self, indices)
+            return
+        yield from record(self, indices[:2])
+        twins.append(capture(noise=1))
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(simulated.Simulation, "_batches", overtaken)
+    with pytest.raises(KeyboardInterrupt):
+        capture()
+    resumed = capture()
+    assert asked == [range(3), range(3), range(2, 3)]
+    assert (twins[0].path.name, resumed.path.name) == ("traces.npz", "traces-2.npz")
+    assert np.std(twins[0].traces - resumed.traces) == pytest.approx(1, rel=0.2)
+    kept = read_traces(build / "verilator" / "traces.partial.npz")
+    assert np.array_equal(kept.samples, resumed.traces[:8])
+
+
+def test_a_capture_that_cannot_fit_is_refused_before_it_starts(tmp_path, monkeypatch):
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=10**9))
+    out = tmp_path / "x.h5"
+    done = tessera("capture", "--traces=1000000000", "--samples=9", f"--out={out}")
+    assert_refused(done, f"{out}: 1,000,000,000 traces need 170,000.0 MB", "has 1,000.0 MB free")
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.parametrize(
     ("name", "settings", "message"),
     [
@@ -83,6 +119,14 @@ def test_an_interrupted_capture_is_kept_and_resumes(tmp_path, monkeypatch):
         ("cw305", CaptureSettings(1, noise=1), "leave out NOISE="),
         ("cw305", CaptureSettings(1, gain=float("nan")), "decibels"),
         ("cw305", CaptureSettings(0, samples=9), "leave out SAMPLES="),
+        ("cw305", CaptureSettings(1, gain=1e40), "GAIN= takes -15 to 65 decibels"),
+        ("cw305", CaptureSettings(1, batch=10**12), "BATCH= .* to 65,535"),
+        ("cw305", CaptureSettings(1, samples=10**12), "SAMPLES= .* to 100,000,000"),
+        ("verilator", CaptureSettings(10**12), "TRACES= .* to 1,000,000,000"),
+        *(
+            ("verilator", CaptureSettings(1, noise=noise), "NOISE= takes 0 to 1,000,000 toggles")
+            for noise in (1e40, float("nan"), float("inf"), -1, "3")
+        ),
     ],
 )
 def test_options_that_mean_nothing_are_refused(name, settings, message):

@@ -14,9 +14,11 @@ from tessera import emulator, record_traces
 from tessera.capture import hardware
 from tessera.capture.settings import CaptureSettings, InputPlan, Protocol
 from tessera.cli import app
+from tessera.elf import RAM_BASE, RAM_BYTES
 from tessera.fpga import flash
-from tessera.serial import loader
+from tessera.serial import loader, simpleserial
 from tessera.serial.port import open_port
+from tessera.simulator.soc import Stop
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.target.session import WrongAnswerError
@@ -113,6 +115,52 @@ def test_the_target_masks_the_inputs_unless_masks_are_off(desk, masks):
     traces = d.run("aes/ise-masked", 2, masks=masks, window="0:8")
     arena = d.soc.simulator.peek(d.soc.simulator.image.address("harness_arena"), 1000)
     assert (traces.textin[-1].tobytes() + bytes(16) in arena) != masks
+
+
+def masks_work(d):
+    """Have the firmware encrypt a block for a script, and see whether it splits it in shares."""
+    block, soc = bytes(range(100, 116)), d.soc.simulator
+    soc.run(100_000)
+    soc.send(simpleserial.encode_request("p", 0, block))
+    assert soc.run(100_000, until_frame=True) is Stop.FRAME
+    (shares,) = (at for name, at in soc.image.symbols.items() if name.startswith("in."))
+    first, second = soc.peek(shares, 16), soc.peek(shares + 16, 16)
+    assert bytes(a ^ b for a, b in zip(first, second, strict=True)) == block
+    return any(second)
+
+
+@pytest.mark.parametrize("ending", [None, KeyboardInterrupt, SystemExit, TesseraError])
+def test_the_masks_are_on_again_however_a_control_ends(desk, monkeypatch, ending):
+    d = desk()
+    if ending:
+
+        def vanish(**_):
+            # Like a killed one, this host can say no more to the board.
+            monkeypatch.setattr(d.soc, "write", lambda _: None)
+            raise ending
+
+        d.scope.capture = vanish
+    with pytest.raises(ending) if ending else nullcontext():
+        d.run("aes/ise-masked", 2, masks=False, window="0:8")
+    assert masks_work(d)
+
+
+def test_only_a_script_that_asks_gets_firmware_without_masks(desk, monkeypatch):
+    d = desk()
+    monkeypatch.setattr(hardware, "open_port", lambda _: nullcontext(d.soc))
+    for masks in (False, True):
+        loaded = record_traces("aes/ise-masked", traces=0, masks=masks, **options_of(d.board))
+        assert masks_work(d) == masks
+        assert ("masks are off" in loaded.notes) != masks
+
+
+def test_a_batch_does_not_trust_the_switch(desk):
+    d = desk()
+    (aes,) = select("aes/ise-masked")
+    with hardware.measurement(d.board, aes, CaptureSettings(1)) as ready:
+        ready._setup.target.set_masks(on=False)
+        (text,) = ready._queue.fill(ready._setup.target, 1).inputs["plaintext"]
+    assert text.tobytes() not in d.soc.simulator.peek(RAM_BASE, RAM_BYTES)
 
 
 def test_windows_and_samples_are_parts_of_the_whole(desk):

@@ -9,7 +9,6 @@ import h5py
 import numpy as np
 import pytest
 import trsfile
-from cryptography.hazmat.primitives import ciphers
 from trsfile import Header, SampleCoding
 from trsfile.parametermap import TraceParameterMap, TraceSetParameterMap
 
@@ -18,41 +17,14 @@ from tessera.campaign import statistics
 from tessera.formats import trace_files
 from tessera.formats.stored import Samples
 from tessera.formats.traces import DATA, Traces
-from tessera.leakage import correlation, plot, ttest
+from tessera.leakage import plot, screening, ttest
 from tessera.leakage.cpa import attack
 from tessera.support.errors import TesseraError
 from tests.support.helpers import assert_bad_verdict, assert_refused, tessera
+from tests.support.synthetic_traces import KEY, NOTES, SUFFIXES, TRACES, assert_same, campaign
 from tests.support.whole_traces import read_traces, write_traces
 
-SUFFIXES = [".npz", ".cwp", ".h5", ".trs"]
-KEY = np.arange(16, dtype=np.uint8)
-NOTES = "aes/plain, masks off, 100% 'é' #1"
-
-
-def campaign(count=400, width=20):
-    """Half the inputs are fixed. Sample i is the weight of S-box output i, with noise."""
-    rng = np.random.default_rng(0)
-    fixed = rng.random(count) < 0.5
-    text = np.where(fixed[:, None], KEY[::-1], rng.integers(0, 256, (count, 16), np.uint8))
-    aes = ciphers.Cipher(ciphers.algorithms.AES(KEY.tobytes()), ciphers.modes.ECB()).encryptor()
-    out = np.frombuffer(aes.update(text.tobytes()), np.uint8).reshape(-1, 16)
-    samples = rng.integers(-2, 3, (count, width)).astype(np.float32)
-    samples[:, :16] += 4 * np.unpackbits(correlation.SBOX[text ^ KEY][..., None], axis=2).sum(2)
-    return Traces(samples, text, out, np.tile(KEY, (count, 1)), NOTES, fixed)
-
-
-TRACES = campaign()
-
-
-def rows(traces, chosen):
-    samples, textin, textout, key, fixed = (each[chosen] for each in traces.arrays().values())
-    return Traces(samples, textin, textout, key, traces.notes, fixed)
-
-
-def assert_same(found, expected):
-    assert found.arrays().keys() == expected.arrays().keys()
-    for name, array in found.arrays().items():
-        assert np.array_equal(array, expected.arrays()[name]), name
+ASCII = (".cwp", ".npy")
 
 
 @pytest.fixture(autouse=True)
@@ -96,11 +68,11 @@ def test_batches_come_back_and_are_analysed(tmp_path, analysed, suffix):
     path = tmp_path / f"x{suffix}"
     with trace_files.writer(path, NOTES) as stream:
         for start in range(0, len(TRACES), 150):
-            stream.append(rows(TRACES, slice(start, start + 150)))
+            stream.append(TRACES[start : start + 150])
         assert not path.exists()
     assert not list(tmp_path.glob(".*"))
     assert_same(read_traces(path), TRACES)
-    assert read_traces(path).notes == (NOTES.replace("é", r"\xe9") if suffix == ".cwp" else NOTES)
+    assert read_traces(path).notes == (TRACES.ascii_notes if suffix in ASCII else NOTES)
     analysed(path)
 
 
@@ -111,49 +83,6 @@ def test_any_samples_need_no_other_data(tmp_path, suffix, kind):
     bare = Traces((TRACES.samples + 2).astype(kind), nothing, nothing, nothing, "", TRACES.fixed)
     write_traces(tmp_path / f"x{suffix}", bare)
     assert_same(read_traces(tmp_path / f"x{suffix}"), bare)
-
-
-@pytest.mark.parametrize("suffix", SUFFIXES)
-def test_an_interruption_loses_nothing(tmp_path, monkeypatch, caplog, suffix):
-    caplog.set_level("INFO", "tessera")
-    writer = trace_files.FORMATS[suffix].writer
-    append = writer.append
-
-    def interrupted(self, traces):
-        append(self, traces)
-        if len(traces) == 1:
-            raise KeyboardInterrupt
-
-    def capture(*sizes):
-        with trace_files.writer(tmp_path / f"x{suffix}") as stream:
-            for size in sizes:
-                stream.append(rows(TRACES, slice(size)))
-
-    monkeypatch.setattr(writer, "append", interrupted)
-    kept = {"x": 30, "x.partial": 20, "x.partial2": 10}
-    for name, size in kept.items():
-        with pytest.raises(KeyboardInterrupt):
-            capture(size, 1)
-        assert f"{size} traces so far in {tmp_path / name}{suffix}" in caplog.text
-    with pytest.raises(KeyboardInterrupt):
-        capture(1)
-    with pytest.raises(TesseraError, match="no traces"):
-        capture()
-    for name, size in kept.items():
-        assert_same(read_traces(tmp_path / f"{name}{suffix}"), rows(TRACES, slice(size)))
-
-
-def test_traces_that_cannot_be_put_in_place_stay(tmp_path, caplog):
-    def capture():
-        with trace_files.writer(tmp_path / "x.h5") as stream:
-            stream.append(TRACES)
-            (tmp_path / "x.h5").mkdir()
-
-    with pytest.raises(TesseraError, match="not a regular file"):
-        capture()
-    (kept,) = tmp_path.glob(".partial.*/*")
-    assert str(kept.parent) in caplog.text
-    assert_same(read_traces(kept), TRACES)
 
 
 def test_a_batch_of_another_shape_is_refused(tmp_path):
@@ -171,6 +100,7 @@ def test_memory_does_not_hold_the_file(tmp_path, monkeypatch, suffix):
     path, batch, batches = tmp_path / f"x{suffix}", campaign(64, 2_000), 24
     trace_files.check_writable(path)
     monkeypatch.setattr(ttest, "_TRACES", 64)
+    monkeypatch.setattr(screening, "_TRACES", 64)
     tracemalloc.start()
     try:
         with trace_files.writer(path) as stream:
@@ -194,6 +124,7 @@ def test_the_formats_own_libraries_read_our_files(tmp_path):
         for name, array in TRACES.arrays().items():
             assert np.array_equal(archive[name], array)
             assert np.array_equal(file[name], array)
+            assert np.array_equal(np.load(tmp_path / "x.npy")[name], array)
     expected = [list(array[-1]) for array in list(TRACES.arrays().values())[:4]]
     assert list(map(list, cw.open_project(str(tmp_path / "x.cwp")).traces[399])) == expected
     with trsfile.open(str(tmp_path / "x.trs")) as file:
@@ -350,7 +281,8 @@ def test_a_flipped_sample_fails_the_checksum(tmp_path, name):
 
 @pytest.fixture
 def noise():
-    return np.random.default_rng(1).normal(size=(4_000, 8))
+    """A program that does not leak."""
+    return np.random.default_rng(1).normal([3, 1, 4, 1, 5, 9, 2, 6], size=(4_000, 8))
 
 
 FIXED = np.random.default_rng(2).random(4_000) < 0.5
@@ -397,7 +329,7 @@ def test_an_exceedance_must_repeat(judge, noise):
     assert judge(noise, count=1_900)[0] == [[0]]
     for kind in (True, False):
         later = np.flatnonzero(kind == FIXED)[np.sum(kind == FIXED) // 2 :]
-        noise[later, 0] += 0.15 * kind - noise[later, 0].mean()
+        noise[later, 0] += 3 + 0.15 * kind - noise[later, 0].mean()
     assert judge(noise)[0] == ["inconclusive"]
 
 
@@ -406,7 +338,7 @@ def test_samples_without_variance(judge, caplog):
     assert judge(flat)[0] == ["inconclusive"]
     flat[FIXED, 1] = 0.2
     verdicts, results = judge(flat, 2)
-    assert verdicts == [[1], "clean"]
+    assert verdicts == [[1], "inconclusive"]
     assert [(r["tests"], r["max_t"]) for r in results] == [(1, statistics.CERTAIN), (0, 0)]
     assert "not interleaved" not in caplog.text
     judge(flat, fixed=np.sort(FIXED))
@@ -414,27 +346,24 @@ def test_samples_without_variance(judge, caplog):
 
 
 @pytest.mark.parametrize(
-    ("value", "options", "message"),
+    ("options", "message"),
     [
-        (np.nan, {}, "not finite, such as sample 4 of trace 3,210"),
-        (1e300, {}, "too large"),
-        (0, {"fixed": FIXED & False}, "no fixed class"),
-        (0, {"fixed": FIXED | True}, "no random class"),
-        (0, {"fixed": np.arange(4_000) < 5}, "5 fixed and 3,995 random"),
-        (0, {"fixed": FIXED * 2}, "other than 0 and 1"),
-        (0, {"fixed": FIXED[1:]}, "4,000 zeros and ones"),
-        (0, {"count": 5_000}, "has 4,000 traces"),
-        (0, {"window": "8:"}, "none of the 8 samples"),
+        ({"fixed": FIXED & False}, "no fixed class"),
+        ({"fixed": FIXED | True}, "no random class"),
+        ({"fixed": np.arange(4_000) < 5}, "5 fixed and 3,995 random"),
+        ({"fixed": FIXED * 2}, "other than 0 and 1"),
+        ({"fixed": FIXED[1:]}, "4,000 zeros and ones"),
+        ({"count": 5_000}, "has 4,000 traces"),
+        ({"window": "8:"}, "none of the 8 samples"),
     ],
 )
-def test_no_verdict_without_a_proper_test(judge, noise, value, options, message):
-    noise[3_210, 4] = value
+def test_no_verdict_without_a_proper_test(judge, noise, options, message):
     with pytest.raises(TesseraError, match=message):
         judge(noise, **options)
 
 
 def test_random_inputs_have_no_fixed_class(tmp_path, assess):
-    write_traces(tmp_path / "x.h5", replace(rows(TRACES, ~TRACES.fixed), fixed=None))
+    write_traces(tmp_path / "x.h5", replace(TRACES[~TRACES.fixed], fixed=None))
     with pytest.raises(TesseraError, match=r"no fixed class.*CAMPAIGN=fixed-vs-random"):
         assess(tmp_path / "x.h5")
 

@@ -1,8 +1,5 @@
 """Trace files that are small enough to read or write in one piece."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 from tessera.formats import trace_files
 from tessera.formats.traces import Traces
 
@@ -14,8 +11,5 @@ def read_traces(path):
 
 
 def write_traces(path, traces):
-    trace_files.check_writable(path)
-    with TemporaryDirectory(dir=path.parent) as scratch:
-        stream = trace_files.Writer(path, traces.notes, Path(scratch))
+    with trace_files.writer(path, traces.notes) as stream:
         stream.append(traces)
-        stream.finish()

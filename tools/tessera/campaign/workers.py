@@ -25,6 +25,7 @@ Output = TypeVar("Output")
 # A job takes a batch, and a place for what its worker may keep for the next one.
 Job = Callable[[Input, Kept], Output]
 
+_MOST_WORKERS = 4_096
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
 
@@ -33,7 +34,7 @@ class Workers:
     """They start when first needed, and end with the `with` block. One worker is this process."""
 
     def __init__(self, scheduler: str | None = None, workers: int | None = None) -> None:
-        require_within(1, WORKERS=workers)
+        require_within(1, _MOST_WORKERS, WORKERS=workers)
         self._scheduler = scheduler
         self._count = workers or len(os.sched_getaffinity(0))
         self._executor: Any = None

@@ -10,7 +10,7 @@ from tessera.boards import Board
 from tessera.capture import image as firmware
 from tessera.capture.digitiser import Digitiser
 from tessera.capture.queue import Queue
-from tessera.capture.rows import labelled
+from tessera.capture.rows import labelled, trace_bytes
 from tessera.capture.settings import CaptureSettings, Protocol
 from tessera.capture.target import Target
 from tessera.firmware.implementation import Implementation
@@ -46,7 +46,6 @@ class Setup:
         loader.load(self.port, self.image, quiet=True)
         self.seconds = board.cycle_limit / board.clock_hz
         self.target = Target(self.port, self.image, self.protocol, self.seconds)
-        self.target.set_masks(on=settings.masks)
 
     def _open(self) -> loader.Hello:
         """The scope comes first: it may be the board's clock."""
@@ -116,6 +115,7 @@ class Measurement:
             queue.install(setup.target)
             cycles = queue.rehearse(setup.target)
         self.digitiser = adc = Digitiser(setup.connection, board, settings, cycles)
+        self.size = settings.traces * trace_bytes(queue.operation, adc.samples)
         self._name = f"{setup.implementation.name} {queue.operation.name}"
         self.notes = (
             f"{self._name}, cycles {adc.window.start}:{adc.window.stop}, "
@@ -163,7 +163,7 @@ class Measurement:
 def measurement(
     board: Board, implementation: Implementation, settings: CaptureSettings
 ) -> Iterator[Measurement]:
-    """Get everything ready to record. The firmware goes on running afterwards."""
+    """Get everything ready to record. The firmware goes on running afterwards, with masks."""
     operation = implementation.cipher.operation(settings.operation)
     queue = Queue(implementation, operation, settings, board.seed)
     if (settings.batch or 1) > queue.capacity:
@@ -181,7 +181,9 @@ def load(board: Board, implementation: Implementation, settings: CaptureSettings
     """Start the firmware for a user's own script, and say how to talk to it."""
     with ExitStack() as stack:
         setup = Setup(stack, board, implementation, settings)
+        setup.target.set_masks(on=settings.masks)
         line = f"SimpleSerial {setup.protocol} at {setup.port.baud} baud"
     if not firmware.block_api(implementation):
         log.warning("it does not encrypt single blocks, so it lacks `k` and `p`")
-    return f"{implementation.name} is running on {board.name}, with {line}"
+    masks = "" if settings.masks else ". Its masks are off until the next reset or capture"
+    return f"{implementation.name} is running on {board.name}, with {line}{masks}"

@@ -16,6 +16,7 @@ from tessera.target.campaign_inputs import CampaignInputs
 from tessera.target.harness import Harness, pack_calls
 
 _VARIED, _ARITHMETIC, _OUTPUT = 1, 2, 4
+_INTERLEAVED, _UNMASKED = 1, 2
 _WORD = 2**32 - 1
 # Round a measured call, timed_call.S keeps the trigger high for this much longer.
 _TRIGGER_MARGIN = 7
@@ -55,6 +56,7 @@ class Queue:
     ) -> None:
         self._implementation, self.operation, self._settings = implementation, operation, settings
         self._varied = settings.varied(operation)
+        self._masks = 0 if settings.masks else _UNMASKED
         self.inputs = CampaignInputs(implementation, operation, seed)
         self._rng = np.random.default_rng([seed, *b"queue"])
         self._layout = Layout(operation, implementation.shares, self.inputs.fixed)
@@ -100,7 +102,8 @@ class Queue:
         seed = self._rng.bytes(16)
         batch = self._mirror(seed, count)
         if self.derived:
-            target.command("G", self._settings.interleaved, seed + struct.pack("<I", count))
+            classes = _INTERLEAVED if self._settings.interleaved else 0
+            target.command("G", classes | self._masks, seed + struct.pack("<I", count))
             return batch
         self.inputs.prepare(batch.inputs, count)
         self._send(target, batch.inputs, self._rng if self._settings.masks else None)
@@ -128,7 +131,7 @@ class Queue:
     def start_request(self, traces: range, quiet_cycles: int) -> tuple[str, int, bytes]:
         """Return the command that runs traces, with `quiet_cycles` or more between triggers."""
         first, end = self._first + traces.start, self._first + traces.stop
-        return "T", 0, struct.pack("<2HI", first, end, quiet_cycles)
+        return "T", self._masks, struct.pack("<2HI", first, end, quiet_cycles)
 
     def rehearse(self, target: Harness) -> int:
         """Run and verify one trace, and return the cycles for which the trigger was high."""

@@ -1,9 +1,7 @@
 """Records power traces on any board, and streams them to a file."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from functools import cached_property
-from itertools import chain, count
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -106,7 +104,7 @@ def record_traces(
         o.refuse("TRACES=0 only loads the firmware", OUT=out)
         return Recording(None, 0, hardware.load(board, chosen[0], settings))
     with ExitStack() as stack:
-        path = Path(out) if out else stack.enter_context(_unused_file(board))
+        path = Path(out or board.build / "traces.npz")
         trace_files.check_writable(path)
         source: Simulation | hardware.Measurement
         if board.simulated:
@@ -114,14 +112,8 @@ def record_traces(
             source = Simulation(board, chosen[0], settings, runner)
         else:
             source = stack.enter_context(hardware.measurement(board, chosen[0], settings))
-        with trace_files.writer(path, source.notes) as writer:
+        # The traces are on disk twice while their journal is turned into the file.
+        files.require_room(path, 2 * source.size, f"{traces:,} traces")
+        with trace_files.writer(path, source.notes, overwrite=bool(out)) as writer:
             source.stream(writer)
-        return Recording(path, writer.count, source.notes)
-
-
-@contextmanager
-def _unused_file(board: Board) -> Iterator[Path]:
-    """Others that want a new name wait until this file exists."""
-    names = chain(["traces.npz"], (f"traces-{number}.npz" for number in count(2)))
-    with files.locked(board.build / "recording"):
-        yield next(board.build / name for name in names if not (board.build / name).exists())
+        return Recording(writer.path, writer.count, source.notes)

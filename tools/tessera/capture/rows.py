@@ -28,5 +28,11 @@ def labelled(
     )
 
 
+def trace_bytes(operation: Operation, samples: int) -> int:
+    """Return about the size of one trace with its data and its class."""
+    data = [each.size for each in operation.inputs] + [each.size for each in operation.outputs]
+    return 4 * samples + sum(data) + 1
+
+
 def _joined(count: int, arrays: Iterable[Array]) -> Array:
     return np.hstack([np.zeros((count, 0), np.uint8), *arrays])

@@ -1,8 +1,8 @@
 """What a capture is asked for, and which boards each option applies to."""
 
-import math
 from dataclasses import dataclass
 from enum import StrEnum
+from numbers import Real
 
 from tessera.boards import Board
 from tessera.spec import Input, Operation
@@ -11,6 +11,9 @@ from tessera.support.errors import TesseraError
 from tessera.support.options import refuse, require_among, require_within
 
 KEY = "key"
+_MOST_TRACES, _MOST_SAMPLES, _MOST_QUEUED = 10**9, 10**8, 2**16 - 1
+# Noise is in toggles. The gain, in decibels, has the range of a Husky, which is the widest.
+_NOISES, _GAINS = (0, 10**6), (-15, 65)
 
 
 class InputPlan(StrEnum):
@@ -51,14 +54,14 @@ class CaptureSettings:
 
     def check(self, board: Board) -> None:
         """Refuse what makes no sense, or none on this board."""
-        require_within(0, TRACES=self.traces)
-        require_within(1, SAMPLES=self.samples, BATCH=self.batch)
+        require_within(0, _MOST_TRACES, TRACES=self.traces)
+        require_within(1, _MOST_SAMPLES, SAMPLES=self.samples)
+        require_within(1, _MOST_QUEUED, BATCH=self.batch)
+        _require_amount("NOISE", self.noise, "toggles", *_NOISES)
+        if self.gain is not None:
+            _require_amount("GAIN", self.gain, "decibels", *_GAINS)
         require_among(list(InputPlan), CAMPAIGN=self.campaign)
         require_among(list(Protocol), PROTOCOL=self.protocol)
-        if not 0 <= self.noise < math.inf:
-            raise TesseraError(f"the noise must be a number of toggles, not {self.noise}")
-        if self.gain is not None and not math.isfinite(self.gain):
-            raise TesseraError(f"the gain must be a number of decibels, not {self.gain}")
         if self.samples and (self.window or "").partition(":")[2]:
             raise TesseraError("SAMPLES= and the end of WINDOW= both set the length: give only one")
         if board.simulated:
@@ -97,3 +100,8 @@ class CaptureSettings:
     def cycles(self, length: int) -> range:
         """Return the window within an operation that keeps the trigger high for `length` cycles."""
         return patterns.window(self.window or ":", length)
+
+
+def _require_amount(name: str, value: float, unit: str, least: int, most: int) -> None:
+    if not (isinstance(value, Real) and least <= value <= most):
+        raise TesseraError(f"{name}= takes {least:,} to {most:,} {unit}, not {value!r}")

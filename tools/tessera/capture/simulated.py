@@ -3,15 +3,14 @@
 import pickle
 import shutil
 from collections import deque
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from tessera.boards import Board
 from tessera.campaign.runner import Runner
-from tessera.capture.rows import labelled
+from tessera.capture.rows import labelled, trace_bytes
 from tessera.capture.settings import CaptureSettings
 from tessera.firmware.implementation import Implementation
 from tessera.formats.trace_files import Writer
@@ -21,10 +20,11 @@ from tessera.lab import acquisition, probes
 from tessera.lab.experiment import Experiment
 from tessera.lab.stages import Stage
 from tessera.lab.stimuli import Fill, Plain
-from tessera.support import files
+from tessera.support import files, progress
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
+from tessera.support.progress import log
 
 # A batch has at most so many traces, and so many samples.
 BATCH_TRACES, _BATCH_SAMPLES = 2 * engine.HALF, 30_000_000
@@ -45,8 +45,10 @@ class Simulation:
         self._varied = settings.varied(operation)
         self._experiment = Experiment(board, implementation, operation, masks=settings.masks)
         self._window = window = self._choose_window()
-        size = min(BATCH_TRACES, max(_BATCH_SAMPLES // len(window), 2))
-        self._sizes = [min(size, settings.traces - n) for n in range(0, settings.traces, size)]
+        self._batch = min(BATCH_TRACES, max(_BATCH_SAMPLES // len(window), 2))
+        self._starts = range(0, settings.traces, self._batch)
+        self._noise = self._experiment.stimuli.generator("noise")
+        self.size = settings.traces * trace_bytes(operation, len(window))
         self.notes = (
             f"{self._experiment.name}, cycles {window.start}:{window.stop}, "
             f"masks {'on' if settings.masks else 'off'}, noise {settings.noise:g}, "
@@ -69,33 +71,38 @@ class Simulation:
         return rest[:samples]
 
     def stream(self, writer: Writer) -> None:
-        """Write the traces, or as many as there are when it is interrupted.
-
-        Batches wait on disk, so that the same command resumes.
-        """
+        """Write each batch as it comes. A copy waits on disk, so that the same command resumes."""
         experiment, settings = self._experiment, self._settings
         key = fingerprint(
             *(experiment.session.checkpoint_key(experiment.operation), self._job().recipe.key),
-            *(self._sizes, str(settings.campaign)),
+            *(self._starts, self.notes),
         )
         spool = experiment.board.build / "checkpoints" / key
+        with files.exclusive(spool.with_suffix(".lock")):
+            files.require_room(spool, self.size, f"the batches of {settings.traces:,} traces")
+            while (saved := spool / f"{writer.count}.pickle").exists():
+                writer.append(self._noisy(pickle.loads(saved.read_bytes())))
+            if writer.count:
+                log.info(f"{experiment.name}: resuming after {writer.count:,} traces")
+            experiment.following(lambda: self._record(spool, writer))
+            shutil.rmtree(spool)
 
-        def keep(count: int | None, batch: Traces) -> int:
-            with files.replacing(spool / f"{count or 0}.pickle") as partial:
-                partial.write_bytes(pickle.dumps(batch))
-            return (count or 0) + 1
+    def _record(self, spool: Path, writer: Writer) -> None:
+        experiment, total = self._experiment, self._settings.traces
+        rest = range(-(-writer.count // self._batch), len(self._starts))
+        with progress.counting(experiment.name, total, writer.count) as advance:
+            for batch in self._batches(rest):
+                saved, noiseless = spool / f"{writer.count}.pickle", pickle.dumps(batch)
+                writer.append(self._noisy(batch))
+                try:
+                    with files.replacing(saved) as partial:
+                        partial.write_bytes(noiseless)
+                except TesseraError as error:
+                    raise TesseraError(f"cannot record {writer.path}: {error}") from error
+                advance(len(batch))
 
-        try:
-            experiment.following(
-                lambda: self._workers.reduce(experiment.name, key, self._sizes, self._batches, keep)
-            )
-        finally:
-            for batch in self._noisy(_spooled(spool)):
-                writer.append(batch)
-        self._workers.forget()
-        shutil.rmtree(spool, ignore_errors=True)
-        if writer.count != settings.traces:
-            raise TesseraError("some batches of an interrupted capture were deleted: run it again")
+    def _size(self, index: int) -> int:
+        return min(self._batch, self._settings.traces - self._starts[index])
 
     def _job(self) -> jobs.Recording:
         experiment, soc = self._experiment, self._experiment.soc
@@ -105,7 +112,7 @@ class Simulation:
 
     def _draw(self, index: int) -> tuple[Plain, Array, jobs.Piece]:
         """Both of the engine's classes are filled alike, and a coin marks the fixed traces."""
-        stimuli, half = self._experiment.stimuli, -(-self._sizes[index] // 2)
+        stimuli, half = self._experiment.stimuli, -(-self._size(index) // 2)
         rng, plain = stimuli.generator("power", index), stimuli.inputs.all_fixed(2 * half)
         fixed = rng.integers(0, 2, 2 * half).astype(bool) & self._settings.interleaved
         for each in self._varied:
@@ -124,7 +131,7 @@ class Simulation:
 
         outcomes = acquisition.run(experiment, self._workers, self._job(), pieces(), len(indices))
         for index, outcome in zip(indices, outcomes, strict=True):
-            (plain, fixed, piece), size = sent.popleft(), self._sizes[index]
+            (plain, fixed, piece), size = sent.popleft(), self._size(index)
             assert outcome.memory is not None
             shares, memory = np.concatenate(piece.stimulus.inputs), np.concatenate(outcome.memory)
             # The window may outlast the slowest trace of a batch.
@@ -139,15 +146,8 @@ class Simulation:
                 fixed[:size] if self._settings.interleaved else None,
             )
 
-    def _noisy(self, batches: Iterable[Traces]) -> Iterator[Traces]:
-        rng, noise = self._experiment.stimuli.generator("noise"), self._settings.noise
-        for batch in batches:
-            if noise:
-                for row in batch.samples:
-                    row += rng.normal(0, noise, len(row))
-            yield replace(batch, notes=self.notes)
-
-
-def _spooled(folder: Path) -> Iterator[Traces]:
-    for path in sorted(folder.glob("[0-9]*.pickle"), key=lambda path: int(path.stem)):
-        yield pickle.loads(path.read_bytes())
+    def _noisy(self, batch: Traces) -> Traces:
+        if noise := self._settings.noise:
+            for row in batch.samples:
+                row += self._noise.normal(0, noise, len(row))
+        return batch

@@ -1,5 +1,6 @@
 """The commands that record power traces, and attack them."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,6 +8,7 @@ import tessera
 from tessera.boards import Board
 from tessera.cli import console
 from tessera.cli.options import like
+from tessera.cli.verdicts import present
 from tessera.leakage.cpa import attack
 from tessera.results.leakage import AttackResult
 from tessera.support import options as o
@@ -30,11 +32,15 @@ def cpa(
     if file is None:
         raise TesseraError("name the traces with FILE= or --file")
     picture = out or Path(f"{file}.rank.png")
-    result = attack(Path(file), picture, Board.chosen(build=build).build)
-    console.out.print(f"best guess  {result.guess}")
-    if result.true_key:
-        console.out.print(f"key         {result.true_key}")
-    console.out.print(f"{_outcome(result)}\nSee {picture}")
+
+    def show(results: Sequence[AttackResult]) -> None:
+        (result,) = results
+        console.out.print(f"best guess  {result.guess}")
+        if result.true_key:
+            console.out.print(f"key         {result.true_key}")
+        console.out.print(f"{_outcome(result)}\nSee {picture}")
+
+    present(lambda: [attack(Path(file), picture, Board.chosen(build=build).build)], show)
 
 
 def _outcome(result: AttackResult) -> str:

@@ -8,7 +8,6 @@ import configparser
 import os
 import re
 import secrets
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from tessera.formats.npy import FORMAT, NpyFolder
+from tessera.formats.npy import FORMAT, write_array
 from tessera.formats.traces import Traces, validated
 from tessera.support import files
 from tessera.support.arrays import Array
@@ -40,39 +39,39 @@ def new_segment() -> Any:
     return TraceContainerNative()
 
 
-class CwpWriter(NpyFolder):
-    """One segment. The classes are in an extra array, which ChipWhisperer ignores."""
+def write(path: Path, traces: Traces) -> None:
+    """Add one segment under a fresh name, then switch the project to it in one step.
 
-    def finish(self, path: Path, count: int) -> None:
-        """Add the segment under a fresh name, then switch the project to it in one step."""
-        folder = path.with_name(f"{path.stem}_data") / "traces"
-        prefix = f"{_OURS}{secrets.token_hex(6)}_"
-        config = folder / f"config_{prefix}.cfg"
-        segment = new_segment()
-        segment.config.setConfigFilename(str(config))
-        about = {"prefix": prefix, "numTraces": count, "numPoints": len(self.first["traces"])}
-        # ChipWhisperer's configuration files are ASCII.
-        notes = " ".join(self.notes.splitlines()).encode("ascii", "backslashreplace").decode()
-        for name, value in (about | {"notes": notes}).items():
-            segment.config.setAttr(name, value)
+    The classes are in an extra array, which ChipWhisperer ignores.
+    """
+    folder = path.with_name(f"{path.stem}_data") / "traces"
+    prefix = f"{_OURS}{secrets.token_hex(6)}_"
+    config = folder / f"config_{prefix}.cfg"
+    segment = new_segment()
+    segment.config.setConfigFilename(str(config))
+    about = {"prefix": prefix, "numTraces": len(traces), "numPoints": traces.samples.shape[1]}
+    for name, value in (about | {"notes": traces.ascii_notes}).items():
+        segment.config.setAttr(name, value)
+    arrays = traces.arrays() | {"knownkey": traces.key[0]}
+    arrays["keylist"] = arrays.pop("key")
 
-        unused = [prefix]
-        folder.mkdir(parents=True, exist_ok=True)
-        try:
-            replaced = _our_prefixes(path)
-            for name, file in self.seal(count).items():
-                shutil.move(file, folder / f"{prefix}{'keylist' if name == 'key' else name}.npy")
-            np.save(folder / f"{prefix}knownkey.npy", self.first["key"])
+    replaced = _our_prefixes(path)
+    try:
+        with files.replacing(path) as index:
+            folder.mkdir(parents=True, exist_ok=True)
+            for name, array in arrays.items():
+                with (folder / f"{prefix}{name}.npy").open("wb") as stream:
+                    write_array(stream, array)
             segment.config.saveTrace()
             for each in folder.glob(f"*{prefix}*"):
                 with each.open("rb") as written:
                     os.fsync(written.fileno())
             place = config.relative_to(path.parent)
-            files.write_text(path, f"[{_INDEX}]\ntracefile0 = ./{place}\nenabled0 = True\n")
-            unused = replaced
-        finally:
-            for each in [file for old in unused for file in folder.glob(f"*{old}*")]:
-                each.unlink()
+            index.write_text(f"[{_INDEX}]\ntracefile0 = ./{place}\nenabled0 = True\n", "utf-8")
+    finally:
+        unused = replaced if prefix in _our_prefixes(path) else [prefix]
+        for each in [file for old in unused for file in folder.glob(f"*{old}*")]:
+            each.unlink()
 
 
 def _our_prefixes(path: Path) -> list[str]:

@@ -7,49 +7,37 @@ from typing import Any
 
 import h5py
 
-from tessera.formats.traces import Traces, from_arrays, recognise
+from tessera.formats.traces import BLOCK_TRACES, Traces, blocks, from_arrays, recognise
 from tessera.support import files
 from tessera.support.errors import TesseraError
 
 # The analyses read a block of samples from many traces.
-_CHUNK_TRACES, _CHUNK_SAMPLES = 64, 1_024
+_CHUNK_SAMPLES = 1_024
 # From HDF5 1.10 on, a file's structure has checksums.
 _VERSION = ("v110", "v110")
 
 
-class Hdf5Writer:
-    """Datasets that grow. The file is valid after every batch."""
-
-    def __init__(self, folder: Path, notes: str) -> None:
-        self._path = folder / "traces.h5"
-        with h5py.File(self._path, "w", libver=_VERSION) as file:
-            # A string of variable length would lie in a heap that has no checksum.
-            text = notes.encode(errors="replace")
-            file.attrs.create("notes", text, dtype=h5py.string_dtype(length=len(text) + 1))
-
-    def append(self, traces: Traces) -> None:
-        """Add rows. Data that is not known gets no dataset, unless it is the input."""
-        with h5py.File(self._path, "r+", libver=_VERSION) as file:
-            for name, rows in traces.arrays().items():
-                if not rows.size and name != "textin":
-                    continue
-                if name not in file:
-                    row = rows.shape[1:]
-                    chunks = (_CHUNK_TRACES, *(min(n, _CHUNK_SAMPLES) or 1 for n in row))
-                    limits = (None, *(n or None for n in row))
-                    layout = {"chunks": chunks, "maxshape": limits, "fletcher32": True}
-                    file.create_dataset(name, (0, *row), rows.dtype, **layout)
-                start = len(file[name])
-                file[name].resize(start + len(rows), axis=0)
-                file[name][start:] = rows
-
-    def finish(self, path: Path, count: int) -> None:
-        """Replace the file atomically."""
-        with h5py.File(self._path, "r+", libver=_VERSION) as file:
-            for dataset in file.values():
-                dataset.resize(count, axis=0)
-        with files.replacing(path) as partial:
-            self._path.replace(partial)
+def write(path: Path, traces: Traces) -> None:
+    """Replace the file atomically. Data that is not known gets no dataset, but for the input."""
+    with (
+        files.replacing(path) as partial,
+        partial.open("r+b") as stream,
+        # With its own file or a cache, the library would miss a full disk, or crash on it.
+        h5py.File(stream, "w", libver=_VERSION, rdcc_nbytes=0) as file,
+    ):
+        # A string of variable length would lie in a heap that has no checksum.
+        text = traces.notes.encode(errors="replace")
+        file.attrs.create("notes", text, dtype=h5py.string_dtype(length=len(text) + 1))
+        for name, rows in traces.arrays().items():
+            if not rows.size and name != "textin":
+                continue
+            row = rows.shape[1:]
+            chunks = (BLOCK_TRACES, *(min(n, _CHUNK_SAMPLES) or 1 for n in row))
+            limits = (None, *(n or None for n in row))
+            layout = {"chunks": chunks, "maxshape": limits, "fletcher32": True}
+            dataset = file.create_dataset(name, rows.shape, rows.dtype, **layout)
+            for block in blocks(rows):
+                dataset[block] = rows[block]
 
 
 @contextmanager

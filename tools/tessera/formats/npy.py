@@ -1,47 +1,73 @@
-"""Arrays that grow on disk as .npy files: the contents of a .npz file and of a project."""
+"""NumPy's .npy, as a table with a record for each trace. It is valid at every moment as it grows.
+
+The fields have the names of a .npz file's arrays, and the title of the first holds the notes.
+"""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 import numpy as np
 
-from tessera.formats.traces import Traces
+from tessera.formats.traces import Traces, blocks, from_arrays
+from tessera.support import files
 from tessera.support.arrays import Array
+from tessera.support.errors import TesseraError
 
 # NumPy has no annotations for this module.
 FORMAT: Any = np.lib.format
+_NOTES = "notes: "
 
 
-class NpyFolder:
-    """A .npy file in a folder for each array of the traces."""
-
-    def __init__(self, folder: Path, notes: str) -> None:
-        self.folder, self.notes = folder, notes
-        self.first: dict[str, Array] = {}
-
-    def append(self, traces: Traces) -> None:
-        """Add rows. The headers count them only after `seal`."""
-        for name, rows in traces.arrays().items():
-            with (self.folder / f"{name}.npy").open("ab") as stream:
-                if name not in self.first:
-                    self.first[name] = np.array(rows[0])
-                    _write_header(stream, self.first[name], 0)
-                stream.write(rows.tobytes())
-
-    def seal(self, count: int) -> dict[str, Path]:
-        """Make each file a valid array of `count` rows."""
-        paths = {name: self.folder / f"{name}.npy" for name in self.first}
-        for name, row in self.first.items():
-            with paths[name].open("r+b") as stream:
-                _write_header(stream, row, count)
-                stream.truncate(stream.tell() + count * row.nbytes)
-                stream.flush()
-                os.fsync(stream.fileno())
-        return paths
+def append(path: Path, count: int, traces: Traces) -> None:
+    """Add to the first `count` records of a file. Its header counts them once they are on disk."""
+    arrays = traces.arrays()
+    titles = {"traces": (_NOTES + traces.ascii_notes, "traces")}
+    fields = [(titles.get(name, name), rows.dtype, rows.shape[1:]) for name, rows in arrays.items()]
+    records = np.zeros(len(traces), fields)
+    for name, rows in arrays.items():
+        records[name] = rows
+    with path.open("r+b") as stream:
+        _write_header(stream, records.dtype, (count,))
+        stream.seek(count * records.itemsize, os.SEEK_CUR)
+        stream.write(records.tobytes())
+        stream.flush()
+        os.fsync(stream.fileno())
+        stream.seek(0)
+        _write_header(stream, records.dtype, (count + len(records),))
 
 
-def _write_header(stream: BinaryIO, row: Array, count: int) -> None:
+def write(path: Path, traces: Traces) -> None:
+    """Replace the file atomically."""
+    with files.replacing(path) as partial:
+        for block in blocks(traces.samples):
+            append(partial, block.start, traces[block])
+
+
+def write_array(stream: IO[bytes], array: Array) -> None:
+    """Write one plain array, which need not fit in memory."""
+    _write_header(stream, array.dtype, array.shape)
+    for block in blocks(array):
+        stream.write(array[block].tobytes())
+
+
+def _write_header(stream: IO[bytes], dtype: np.dtype[Any], shape: tuple[int, ...]) -> None:
     """NumPy pads a header so that its length does not depend on the number of rows."""
-    header = {"descr": row.dtype.str, "fortran_order": False, "shape": (count, *row.shape)}
+    header = {"descr": FORMAT.dtype_to_descr(dtype), "fortran_order": False, "shape": shape}
     FORMAT.write_array_header_1_0(stream, header)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[list[Traces]]:
+    """Map the records, and load their data."""
+    try:
+        table = FORMAT.open_memmap(path, "r")
+    except ValueError as error:
+        raise TesseraError(f"it is not a .npy file, or it was cut short ({error})") from error
+    if not table.dtype.names:
+        raise TesseraError("it is one bare array. Put it in a .npz file with its inputs")
+    notes = "".join(map(str, table.dtype.fields[table.dtype.names[0]][2:]))
+    arrays = {name: table[name] for name in table.dtype.names}
+    yield [from_arrays(arrays, notes.removeprefix(_NOTES))]

@@ -11,23 +11,21 @@ from typing import Any
 
 import numpy as np
 
-from tessera.formats.npy import FORMAT, NpyFolder
+from tessera.formats.npy import FORMAT, write_array
 from tessera.formats.traces import Traces, from_arrays, recognise
 from tessera.support import files
 from tessera.support.errors import TesseraError
 
 
-class NpzWriter(NpyFolder):
-    """The arrays of an archive lie one after another, so they are packed at the end."""
-
-    def finish(self, path: Path, count: int) -> None:
-        """Replace the file atomically."""
-        notes = io.BytesIO()
-        np.save(notes, self.notes)
-        with files.replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
-            for file in self.seal(count).values():
-                archive.write(file, file.name)
-            archive.writestr("notes.npy", notes.getvalue())
+def write(path: Path, traces: Traces) -> None:
+    """Replace the file atomically."""
+    notes = io.BytesIO()
+    np.save(notes, traces.notes)
+    with files.replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+        for name, array in traces.arrays().items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                write_array(member, array)
+        archive.writestr("notes.npy", notes.getvalue())
 
 
 @contextmanager

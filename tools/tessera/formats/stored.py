@@ -15,6 +15,7 @@ from tessera.support.errors import TesseraError
 
 # What NumPy, zipfile and h5py raise for damaged files
 _DAMAGE = (ValueError, EOFError, BadZipFile, RuntimeError, TokenError, zlib.error, OSError)
+_RUN = 512
 
 
 @contextmanager
@@ -35,9 +36,9 @@ def reading(path: Path) -> Iterator[None]:
 class Samples:
     """The rows of several arrays as one, for indexing by a slice of traces and one of samples."""
 
-    def __init__(self, path: Path, parts: Sequence[Array]) -> None:
+    def __init__(self, path: Path, parts: Sequence["Array | _Rows"]) -> None:
         self._path, self._parts = path, parts
-        self.shape = (sum(map(len, parts)), parts[0].shape[1])
+        self.shape: tuple[int, int] = (sum(map(len, parts)), parts[0].shape[1])
 
     def __getitem__(self, index: tuple[slice, slice]) -> Array:
         rows, columns = index
@@ -48,12 +49,28 @@ class Samples:
                 if first < start + len(part) and end > start:
                     blocks.append(part[max(first - start, 0) : end - start, columns])
                 start += len(part)
-            block: Array = np.concatenate(blocks)
-            if not np.isfinite(block).all():
-                row, column = np.argwhere(~np.isfinite(block))[0]
-                place = f"sample {(columns.start or 0) + column:,} of trace {first + row:,}"
-                raise TesseraError(f"the traces have samples that are not finite, such as {place}")
-        return block
+            return np.concatenate(blocks)
+
+    def only(self, chosen: Array) -> "Samples":
+        """Return the rows for which `chosen` is true, and none beyond its end."""
+        return Samples(self._path, [_Rows(self, np.flatnonzero(chosen))])
+
+
+class _Rows:
+    """Some rows of an array that is read best in runs."""
+
+    def __init__(self, samples: Samples, numbers: Array) -> None:
+        self._samples, self._numbers = samples, numbers
+        self.shape = (len(numbers), samples.shape[1])
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, index: tuple[slice, slice]) -> Array:
+        rows, columns = index
+        numbers = self._numbers[rows]
+        runs = np.split(numbers, 1 + np.flatnonzero(np.diff(numbers // _RUN)))
+        return np.vstack([self._samples[n[0] : n[-1] + 1, columns][n - n[0]] for n in runs])
 
 
 class StoredTraces:

@@ -1,35 +1,36 @@
 """Reads and writes trace files, in the format that their suffix names."""
 
-import shutil
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
-from tempfile import TemporaryFile, mkdtemp
+from tempfile import TemporaryFile
 
-from tessera.formats import cwp, hdf5, npz, trs
+from tessera.formats import cwp, hdf5, npy, npz, trs
 from tessera.formats.stored import StoredTraces, reading
-from tessera.formats.traces import FormatWriter, Traces
+from tessera.formats.traces import Traces
+from tessera.support import files
 from tessera.support.errors import TesseraError
 from tessera.support.progress import log
 
 
 @dataclass(frozen=True)
 class Format:
-    """`writer` takes a scratch folder and the notes. `ready` fails if writing lacks a library."""
+    """`write` replaces a file whole or not at all. `ready` fails if writing lacks a library."""
 
     opened: Callable[[Path], AbstractContextManager[list[Traces]]]
-    writer: Callable[[Path, str], FormatWriter]
+    write: Callable[[Path, Traces], None]
     ready: Callable[[], object] = lambda: None
 
 
 FORMATS = {
-    ".h5": Format(hdf5.opened, hdf5.Hdf5Writer),
-    ".hdf5": Format(hdf5.opened, hdf5.Hdf5Writer),
-    ".trs": Format(trs.opened, trs.TrsWriter),
-    ".npz": Format(npz.opened, npz.NpzWriter),
-    ".cwp": Format(cwp.opened, cwp.CwpWriter, cwp.new_segment),
+    ".h5": Format(hdf5.opened, hdf5.write),
+    ".hdf5": Format(hdf5.opened, hdf5.write),
+    ".trs": Format(trs.opened, trs.write),
+    ".npy": Format(npy.opened, npy.write),
+    ".npz": Format(npz.opened, npz.write),
+    ".cwp": Format(cwp.opened, cwp.write, cwp.new_segment),
 }
 
 
@@ -47,15 +48,23 @@ def check_writable(path: Path) -> None:
         kind = "a folder" if path.is_dir() else "not a regular file"
         raise TesseraError(f"cannot write {path}: it is {kind}")
     path.parent.mkdir(parents=True, exist_ok=True)
-    TemporaryFile(dir=path.parent).close()
+    try:
+        TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise TesseraError(f"cannot write {path}: {error.strerror}") from error
 
 
 class Writer:
-    """Takes batches of traces. `count` is how many it has, and `path` where they end up."""
+    """Takes batches of traces. `count` is how many it has, and `path` where they end up.
 
-    def __init__(self, path: Path, notes: str, scratch: Path) -> None:
-        self.path, self.count, self.finished = path, 0, False
-        self._file, self._layout = _format(path).writer(scratch, notes), ""
+    Until then they are in a journal, x.partial.npy, which is a valid trace file whatever happens.
+    """
+
+    def __init__(self, path: Path, notes: str, *, overwrite: bool) -> None:
+        self.path, self.count = path, 0
+        self._notes, self._layout = notes, ""
+        self._replaceable = _version(path) if overwrite else None
+        self.journal = _new_journal(path)
 
     def append(self, traces: Traces) -> None:
         """Write a batch, which must have the types and lengths of the first."""
@@ -68,48 +77,70 @@ class Writer:
         self._layout = self._layout or layout
         if layout != self._layout:
             raise TesseraError(f"cannot write {self.path}: {layout} follows {self._layout}")
-        self._file.append(traces)
+        with files.writing(self.path, self.journal):
+            npy.append(self.journal, self.count, replace(traces, notes=self._notes))
         self.count += len(traces)
 
-    def finish(self) -> None:
-        """Put the file in its place."""
-        if not self.count:
-            raise TesseraError(f"cannot write {self.path}: there are no traces")
-        self._file.finish(self.path, self.count)
-        self.finished = True
+    def finish(self, *, complete: bool) -> None:
+        """Make the file. Only complete traces replace one, and only the one that they found."""
+        wanted = self.path
+        turn = wanted.parent / ".tessera.lock"
+        with files.writing(wanted, turn), files.exclusive(turn):
+            if _version(wanted) not in (None, self._replaceable if complete else None):
+                others = _numbered(wanted, "" if complete else ".partial")
+                self.path = next(name for name in others if not name.exists())
+            with npy.opened(self.journal) as (traces,):
+                _format(wanted).write(self.path, replace(traces[: self.count], notes=self._notes))
+        self.journal.unlink()
 
 
 @contextmanager
-def writer(path: Path, notes: str = "") -> Iterator[Writer]:
-    """Stream traces to a file, which appears when the block ends.
+def writer(path: Path, notes: str = "", *, overwrite: bool = True) -> Iterator[Writer]:
+    """Stream traces to a file, which appears when the block ends: as x-2.npz if x.npz must stay.
 
     If the block fails, the traces so far are kept: as x.partial.npz, say, if x.npz exists.
     """
     check_writable(path)
-    scratch = Path(mkdtemp(prefix=".partial.", dir=path.resolve().parent))
-    stream = Writer(path, notes, scratch)
+    stream, complete = Writer(path, notes, overwrite=overwrite), False
     try:
-        yield stream
-    except BaseException:
-        if stream.count:
-            stream.path = _unused(path)
-            stream.finish()
-            log.info(f"Kept the {stream.count:,} traces so far in {stream.path}")
-        raise
-    else:
-        stream.finish()
+        try:
+            yield stream
+        except BaseException:
+            if stream.count:
+                with suppress(TesseraError, OSError):  # the journal will do
+                    stream.finish(complete=False)
+            raise
+        if not stream.count:
+            raise TesseraError(f"cannot write {path}: there are no traces")
+        stream.finish(complete=True)
+        complete = True
     finally:
-        # A recording may be hard to repeat, so what cannot be put in place is not deleted.
-        if stream.count and not stream.finished:
-            log.warning(f"could not finish {stream.path}; what was recorded is in {scratch}")
-        else:
-            shutil.rmtree(scratch)
+        if not stream.count:
+            stream.journal.unlink()
+        elif not complete:
+            kept = stream.journal if stream.journal.exists() else stream.path
+            log.warning(f"kept the {stream.count:,} traces so far in {kept}")
+    if overwrite and stream.path != path:
+        log.warning(f"{path} was written meanwhile and stays: these traces are in {stream.path}")
 
 
-def _unused(path: Path) -> Path:
-    tags = chain(["", ".partial"], (f".partial{n}" for n in count(2)))
-    names = (path.with_stem(path.stem + tag) for tag in tags)
-    return next(name for name in names if not name.exists())
+def _new_journal(path: Path) -> Path:
+    names = _numbered(path.with_suffix(".npy"), ".partial")
+    while True:
+        journal = next(names)
+        with files.writing(path, journal), suppress(FileExistsError):
+            journal.touch(exist_ok=False)
+            return journal
+
+
+def _numbered(path: Path, tag: str) -> Iterator[Path]:
+    """Name x.partial.npz, x.partial-2.npz and so on."""
+    numbers = chain([""], (f"-{number}" for number in count(2)))
+    return (path.with_stem(path.stem + tag + number) for number in numbers)
+
+
+def _version(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_ino, path.stat().st_mtime_ns) if path.exists() else None
 
 
 @contextmanager

@@ -1,9 +1,8 @@
 """A set of power traces, whichever file it came from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +19,8 @@ _NAMES = {
     "key": ("key", "keys"),
     "fixed": ("fixed",),
 }
+# Writers take traces in blocks of a multiple of so many, and of about so many bytes.
+BLOCK_TRACES, _BLOCK_BYTES = 64, 2**20
 
 
 @dataclass(frozen=True)
@@ -39,20 +40,25 @@ class Traces:
     def __len__(self) -> int:
         return len(self.samples)
 
+    def __getitem__(self, rows: slice | Array) -> "Traces":
+        samples, textin, textout, key, *fixed = (each[rows] for each in self.arrays().values())
+        return Traces(samples, textin, textout, key, self.notes, *fixed)
+
+    @property
+    def ascii_notes(self) -> str:
+        """The notes on one line of ASCII."""
+        return " ".join(self.notes.splitlines()).encode("ascii", "backslashreplace").decode()
+
     def arrays(self) -> dict[str, Array]:
         """Return the arrays under the names that they have in a file."""
         arrays = {"traces": self.samples} | {name: getattr(self, name) for name in DATA}
         return arrays if self.fixed is None else arrays | {"fixed": self.fixed}
 
 
-class FormatWriter(Protocol):
-    """Takes batches of one shape into a scratch folder, and makes a trace file of them."""
-
-    def append(self, traces: Traces) -> None:
-        """Write a batch."""
-
-    def finish(self, path: Path, count: int) -> None:
-        """Replace `path` by the first `count` traces: any others are of a batch cut short."""
+def blocks(array: Array) -> Iterator[slice]:
+    """Divide the rows of an array that may be on disk into parts that fit in memory."""
+    step = BLOCK_TRACES * (1 + _BLOCK_BYTES // (1 + BLOCK_TRACES * array[:1].nbytes))
+    return (slice(at, at + step) for at in range(0, len(array), step))
 
 
 def recognise(names: Iterable[str]) -> dict[str, str]:

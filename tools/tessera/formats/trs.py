@@ -15,7 +15,7 @@ from trsfile import Header, SampleCoding
 from trsfile.parametermap import TraceParameterDefinitionMap, TraceSetParameterMap
 from trsfile.traceparameter import ParameterType
 
-from tessera.formats.traces import Traces, recognise, validated
+from tessera.formats.traces import Traces, blocks, recognise, validated
 from tessera.formats.unlabelled import identify
 from tessera.support import files
 from tessera.support.arrays import Array
@@ -33,42 +33,23 @@ _MOST_DATA = 0xFFFF
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError, struct.error)
 
 
-class TrsWriter:
-    """Records with named parameters, after a header that is written again with their number."""
-
-    def __init__(self, folder: Path, notes: str) -> None:
-        self._path, self._notes = folder / "traces.trs", notes
-        self._headers: dict[Any, Any] = {}
-
-    def append(self, traces: Traces) -> None:
-        """Add records."""
-        data = {
-            _PARAMETERS[name]: rows.reshape(len(traces), -1)
-            for name, rows in traces.arrays().items()
-            if name in _PARAMETERS and rows.size
-        }
-        if not self._headers:
-            self._headers = _headers(traces.samples, data, self._notes)
-            self._path.write_bytes(self._header(0))
-        records = np.zeros(len(traces), _record(self._headers))
-        records["samples"] = traces.samples
-        records["data"] = np.hstack([records["title"], *data.values()])
-        with self._path.open("ab") as stream:
-            stream.write(records.tobytes())
-
-    def finish(self, path: Path, count: int) -> None:
-        """Replace the file atomically."""
-        with self._path.open("r+b") as stream:
-            stream.write(self._header(count))
-            stream.truncate(stream.tell() + count * _record(self._headers).itemsize)
-        with files.replacing(path) as partial:
-            self._path.replace(partial)
-
-    def _header(self, count: int) -> bytes:
-        scratch = self._path.with_name("header")
-        headers = self._headers | {Header.NUMBER_TRACES: count}
-        trsfile.open(str(scratch), "w", headers=headers).close()
-        return scratch.read_bytes()
+def write(path: Path, traces: Traces) -> None:
+    """Replace the file atomically, with records that have named parameters."""
+    data = {
+        _PARAMETERS[name]: rows.reshape(len(traces), -1)
+        for name, rows in traces.arrays().items()
+        if name in _PARAMETERS and rows.size
+    }
+    headers = _headers(traces.samples, data, traces.notes)
+    with files.replacing(path) as partial:
+        # A mapped file on a full disk would kill the process.
+        trsfile.open(str(partial), "w", headers=headers, use_mmap=False).close()
+        with partial.open("ab") as stream:
+            for block in blocks(traces.samples):
+                records = np.zeros(len(traces.samples[block]), _record(headers))
+                records["samples"] = traces.samples[block]
+                records["data"] = np.hstack([records["title"], *(d[block] for d in data.values())])
+                stream.write(records.tobytes())
 
 
 def _headers(samples: Array, data: dict[str, Array], notes: str) -> dict[Any, Any]:
@@ -79,6 +60,7 @@ def _headers(samples: Array, data: dict[str, Array], notes: str) -> dict[Any, An
         definitions.append(name, ParameterType.BYTE, rows.shape[1])
     exact = (coding for coding in _INTEGERS if np.can_cast(samples.dtype, coding.format))
     return {
+        Header.NUMBER_TRACES: len(samples),
         Header.NUMBER_SAMPLES: samples.shape[1],
         Header.SAMPLE_CODING: next(exact, SampleCoding.FLOAT),
         Header.LENGTH_DATA: size,

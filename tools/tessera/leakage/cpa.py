@@ -5,18 +5,21 @@ from pathlib import Path
 import numpy as np
 from cryptography.hazmat.primitives import ciphers
 
+from tessera.campaign import statistics
 from tessera.formats import trace_files
-from tessera.formats.stored import StoredTraces
-from tessera.leakage import correlation, plot
+from tessera.formats.stored import Samples, StoredTraces
+from tessera.leakage import correlation, plot, screening
 from tessera.results.leakage import AttackResult
 from tessera.results.result import origin
 from tessera.results.store import Store
 from tessera.support import progress
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
+from tessera.support.progress import log
 
 _BLOCK = 16
 _FEWEST_TRACES, _STEPS = 10, 30
+_LISTED = 100
 
 
 def attack(file: Path, picture: Path, build: Path) -> AttackResult:
@@ -27,9 +30,17 @@ def attack(file: Path, picture: Path, build: Path) -> AttackResult:
     with trace_files.opened(file) as traces:
         if problem := _unsuitable(traces):
             raise TesseraError(f"cannot attack {file}: {problem}")
-        counts = sorted({round(n) for n in np.geomspace(_FEWEST_TRACES, len(traces), _STEPS)})
-        with progress.tracking("key bytes", list(traces.textin.T)) as columns:
-            scores = np.array([correlation.scores(traces.samples, c, counts) for c in columns])
+        damage = screening.find_damage(traces.samples, len(traces), range(traces.samples.shape[1]))
+        try:
+            choices = damage.choices(lambda kept: kept.sum() >= _FEWEST_TRACES)
+        except TesseraError as error:
+            raise TesseraError(f"cannot attack {file}: {error}") from error
+        kept, scores = max(((kept, _scores(traces, kept)) for kept in choices), key=_strength)
+        doubt = _doubt(traces.samples.only(kept), damage, scores[:, -1])
+    if not kept.all():
+        log.warning(f"{file}: attacked without {damage.describe(~kept)}")
+    count = int(kept.sum())
+    counts = _counts(count)
     guess = scores[:, -1].argmax(axis=1).astype(np.uint8)
     known = traces.key[0] if traces.key.size else guess if _explains(guess, traces) else None
     ranks = correlation.ranks(scores, guess if known is None else known)
@@ -39,7 +50,10 @@ def attack(file: Path, picture: Path, build: Path) -> AttackResult:
     result = AttackResult(
         name=file.name,
         file=str(file.resolve()),
-        traces=len(traces),
+        traces=count,
+        damaged=len(kept) - count,
+        left_out=np.flatnonzero(~kept)[:_LISTED].tolist(),
+        doubt=None if right and known is not None else doubt,
         guess=guess.tobytes().hex(),
         true_key=None if known is None else known.tobytes().hex(),
         has_ciphertexts=_has_ciphertexts(traces),
@@ -48,6 +62,35 @@ def attack(file: Path, picture: Path, build: Path) -> AttackResult:
         **origin({"numpy": np.__version__}, "", ""),
     )
     return store.add([result])[0]
+
+
+def _counts(traces: int) -> list[int]:
+    return sorted({round(n) for n in np.geomspace(_FEWEST_TRACES, traces, _STEPS)})
+
+
+def _scores(traces: StoredTraces, kept: Array) -> Array:
+    """Return correlations by key byte, count of traces and guess."""
+    samples, counts = traces.samples.only(kept), _counts(int(kept.sum()))
+    with progress.tracking("key bytes", list(traces.textin[kept].T)) as columns:
+        return np.array([correlation.scores(samples, column, counts) for column in columns])
+
+
+def _strength(attempt: tuple[Array, Array]) -> float:
+    """How far the best guesses stand out of the noise of so many traces."""
+    kept, scores = attempt
+    return float(scores[:, -1].max(axis=1).mean() * np.sqrt(kept.sum()))
+
+
+def _doubt(samples: Samples, damage: screening.Damage, correlations: Array) -> str | None:
+    """Say why a failure would mean nothing. A correlation beyond chance shows a working set-up."""
+    count, width = samples.shape
+    if damage.widespread:
+        return damage.summary
+    # Fisher's transformation makes a correlation normal.
+    chance = np.tanh(statistics.threshold(correlations.size * width, count) / np.sqrt(count - 3))
+    if correlations.max() > chance or screening.shows_a_program(samples):
+        return None
+    return screening.NO_PROGRAM
 
 
 def _unsuitable(traces: StoredTraces) -> str | None:

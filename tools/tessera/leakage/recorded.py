@@ -10,7 +10,7 @@ from tessera.boards import Board
 from tessera.campaign import decision
 from tessera.formats import trace_files
 from tessera.formats.stored import StoredTraces
-from tessera.leakage import plot, ttest
+from tessera.leakage import plot, screening, ttest
 from tessera.results.leakage import Leak, LeakageResult
 from tessera.results.result import origin
 from tessera.results.store import Store, plot_name
@@ -20,8 +20,10 @@ from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
 from tessera.support.progress import log
 
-_LEAKS_KEPT = 100
+_LISTED = 100
 _MASKS_OFF = re.compile(r"\bmasks\W+off\b", re.IGNORECASE)  # no trace format has a field for it
+# A noiseless simulation has no ADC, and its idle cycles would look clipped.
+_NOISELESS = ", noise 0, seed "
 
 
 def assess(
@@ -36,10 +38,19 @@ def assess(
                 raise TesseraError(f"it has {len(traces):,} traces, not {count:,}")
             window = patterns.window(span or ":", traces.samples.shape[1], "samples")
             fixed = ttest.classes(traces, count)
+            damage = screening.find_damage(traces.samples, count, window)
+            choices = damage.choices(lambda kept: ttest.is_enough(fixed[kept]))
         except TesseraError as error:
             raise TesseraError(f"cannot test {file}: {error}") from error
         _describe_classes(traces, fixed)
-        findings = ttest.run(traces.samples, fixed, window, highest)
+        runs = [
+            (kept, ttest.run(traces.samples.only(kept), fixed[kept], window, highest))
+            for kept in choices
+        ]
+        leaking = any(findings.leaks.any() for _, findings in runs)
+        doubt: str | None = "no sample varies between traces"
+        if runs[0][1].tested.any():
+            doubt = _doubt(traces, damage, choices[0], window, leaking=leaking)
         tested = _identity(traces)
 
     whole = len(window) == traces.samples.shape[1]
@@ -48,10 +59,14 @@ def assess(
     place = f"{zlib.crc32(bytes(file.resolve())):08x}"
     picture = plot_name("leakage", file.name[:50], place, f"order{highest}", "" if whole else span)
     results = []
-    for index, t in enumerate(findings.t):
+    panels, remarks = {}, []
+    for index in range(highest):
+        kept, findings = next((run for run in runs if run[1].leaks[index].any()), runs[0])
+        panels[f"order {index + 1}"] = t = findings.t[index]
+        remarks.append(damage.describe(~kept))
         leaks = np.flatnonzero(findings.leaks[index])
-        worst = leaks[np.argsort(-np.abs(t[leaks]), kind="stable")][:_LEAKS_KEPT]
-        sensitive = findings.tested.any() and not findings.doubtful[index].any()
+        worst = leaks[np.argsort(-np.abs(t[leaks]), kind="stable")][:_LISTED]
+        sensitive = not doubt and not findings.doubtful[index].any()
         result = LeakageResult(
             name=file.name,
             op="file",
@@ -61,8 +76,11 @@ def assess(
             masks="off" if _MASKS_OFF.search(traces.notes) else "on",
             window=span,
             samples=len(window),
-            traces=count,
-            fixed=int(fixed.sum()),
+            traces=int(kept.sum()),
+            fixed=int(fixed[kept].sum()),
+            damaged=int((~kept).sum()),
+            left_out=np.flatnonzero(~kept)[:_LISTED].tolist(),
+            doubt=None if len(leaks) else doubt,
             probes=1,
             tests=int(findings.tested[index].sum()),
             max_t=round(float(np.abs(t).max()), 2),
@@ -70,7 +88,7 @@ def assess(
             confirmed=len(leaks),
             unconfirmed=int(findings.unconfirmed[index].sum()),
             control_leaks=None,
-            verdict=decision.verdict(leaks=len(leaks) > 0, sensitive=bool(sensitive)),
+            verdict=decision.verdict(leaks=len(leaks) > 0, sensitive=sensitive),
             leaks=[
                 Leak(signal="power", pc=None, source=None, sample=window[at], t=round(t[at], 2))
                 for at in worst
@@ -81,11 +99,24 @@ def assess(
             **origin({"numpy": np.__version__}, "", "", board.seed, board.name),
         )
         results.append(result)
-    title = f"{file.name}, {count:,} traces"
-    panels = {f"order {order}": t for order, t in enumerate(findings.t, start=1)}
+    for remark in filter(None, dict.fromkeys(remarks)):
+        log.warning(f"{file}: tested without {remark}")
+    title = f"{file.name}, {results[0].traces:,} traces"
     return store.add(
         results, lambda path: plot.plot_t(path, title, window, panels, findings.threshold)
     )
+
+
+def _doubt(
+    traces: StoredTraces, damage: screening.Damage, kept: Array, window: range, *, leaking: bool
+) -> str | None:
+    """Say why finding no leak would mean nothing. A leak shows that the probe and trigger work."""
+    samples = traces.samples.only(kept)
+    if damage.widespread or not damage.sound[kept].all():
+        return damage.summary
+    if _NOISELESS not in traces.notes and len(clipped := screening.clipped(samples, window)):
+        return f"most traces are clipped in sample {clipped[0]:,}: lower the gain"
+    return None if leaking or screening.shows_a_program(samples) else screening.NO_PROGRAM
 
 
 def _identity(traces: StoredTraces) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 
 from tessera.campaign import decision, statistics
 from tessera.formats.stored import Samples, StoredTraces
+from tessera.leakage.screening import mean_and_variance
 from tessera.support import progress
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
@@ -46,10 +47,15 @@ def classes(traces: StoredTraces, count: int) -> Array:
         raise TesseraError(f"it has no fixed class, neither marked nor a repeated input: {advice}")
     if fixed.all():
         raise TesseraError(f"it has no random class, only fixed traces: {advice}")
-    if min(fixed.sum(), count - fixed.sum()) < FEWEST_OF_A_CLASS:
+    if not is_enough(fixed):
         sizes = f"{fixed.sum():,} fixed and {count - fixed.sum():,} random"
         raise TesseraError(f"each class needs {FEWEST_OF_A_CLASS} traces, and there are {sizes}")
     return fixed
+
+
+def is_enough(fixed: Array) -> bool:
+    """Say whether both classes are large enough to be tested."""
+    return bool(min(fixed.sum(), (~fixed).sum()) >= FEWEST_OF_A_CLASS)
 
 
 def _repeated(inputs: Array) -> Array:
@@ -93,20 +99,12 @@ def _power_sums(samples: Samples, block: slice, groups: Array, powers: int) -> A
     from being lost to rounding.
     """
     chunks = [slice(at, min(at + _TRACES, len(groups))) for at in range(0, len(groups), _TRACES)]
-    origin = samples[:1, block][0].astype(float)
-    mean, square = np.zeros((2, len(origin)))
-    with np.errstate(over="ignore", invalid="ignore"):
-        for chunk in chunks:
-            rows = samples[chunk, block] - origin
-            mean += rows.sum(axis=0) / len(groups)
-            square += np.square(rows).sum(axis=0) / len(groups)
-    if not np.isfinite(square).all():
-        raise TesseraError("the samples are too large for a t-test, so there is no verdict")
-    spread = np.sqrt(np.maximum(square - mean**2, 0))
+    mean, variance = mean_and_variance(samples, len(groups), block)
+    spread = np.sqrt(np.where(variance > 0, variance, 1))
 
-    sums = np.zeros((4, powers, len(origin)))
+    sums = np.zeros((4, powers, len(mean)))
     for chunk in chunks:
-        rows = (samples[chunk, block] - origin - mean) / np.where(spread > 0, spread, 1)
+        rows = (samples[chunk, block] - mean) / spread
         for group in range(4):
             term = members = rows[groups[chunk] == group]
             for power in range(powers):

@@ -52,6 +52,8 @@ class LeakageResult(Result):
 
     `secrets` counts the fixed values that were tried. At order 2, `pairs` says which bits of two
     cycles were combined, in `pair_traces` traces.
+    A file is tested without its `damaged` traces, of which `left_out` numbers the first 100.
+    `doubt` says why its measurement cannot be trusted, if so.
     `t` has the largest |t| of each cycle of the window, or for a file the t of each sample.
     Only a new result has it: it is not stored.
     """
@@ -72,6 +74,9 @@ class LeakageResult(Result):
     samples: Count | None = None
     traces: Count
     fixed: Count | None = None
+    damaged: Count | None = None
+    left_out: list[int] | None = None
+    doubt: str | None = None
     secrets: Count | None = None
     pairs: str | None = None
     pair_traces: Count | None = None
@@ -130,6 +135,8 @@ class LeakageResult(Result):
         name = self.name if self.file else f"{self.name} {self.op}"
         if self.verdict != "inconclusive":
             return f"{name} leaks at order {self.order}" if self.finding else None
+        if self.doubt:
+            return f"{name} is inconclusive: {self.doubt}"
         if self.file and self.unconfirmed:
             return f"{name} is inconclusive at order {self.order}: add traces"
         if self.file and self.masks == "on":
@@ -164,7 +171,8 @@ class AttackResult(Result):
     """What a correlation attack on a file gave. A key that holds out is no bad verdict.
 
     `true_key` is known if the file has it or the `guess` explains its ciphertexts. Every
-    byte of it ranks first from `recovered_from` traces on, or that is None.
+    byte of it ranks first from `recovered_from` traces on, or that is None. `damaged`,
+    `left_out` and `doubt` are as in a `LeakageResult`, and a doubt is a bad verdict.
     """
 
     FILE = "cpa.json"
@@ -177,6 +185,13 @@ class AttackResult(Result):
     has_ciphertexts: bool
     bytes_ranked_first: Count | None
     recovered_from: Count | None
+    damaged: Count | None = None
+    left_out: list[int] | None = None
+    doubt: str | None = None
+
+    @property
+    def complaint(self) -> str | None:
+        return f"{self.name} is inconclusive: {self.doubt}" if self.doubt else None
 
 
 class GlitchResult(Result):
