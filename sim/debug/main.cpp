@@ -1,8 +1,6 @@
 // Runs debug_board behind OpenOCD's remote_bitbang protocol, and prints what its UART sends.
 //
 // Usage: server LISTENER TRANSPORT. The first is an inherited socket that already listens.
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -81,8 +79,6 @@ void run_until_readable(Board &board, int socket) {
 
 // The board has no LED and no reset wires, so their requests are ignored.
 void serve(Board &board, int client) {
-  const int on = 1;
-  setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
   for (char requests[4096];;) {
     run_until_readable(board, client);
     const ssize_t count = read(client, requests, sizeof requests);

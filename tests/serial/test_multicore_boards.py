@@ -63,8 +63,9 @@ def test_a_hardware_step_passes_over_wide_mode_and_a_halt_ends_lockstep(board, t
     dual = replace(board, config="dual")
     write_files(tmp_path, {"composed.S": PROGRAM, "script.gdb": SCRIPT})
     image = images.build_program(board.build, tmp_path / "composed.S")
-    with openocd.simulator(dual) as environment, openocd.gdb_server(dual, environment) as port:
-        command = gdb_command(port, image, tmp_path / "script.gdb")
+    with openocd.simulator(dual) as environment:
+        target = openocd.gdb_target(dual, environment)
+        command = gdb_command(target, image, tmp_path / "script.gdb")
         done = subprocess.run(command, capture_output=True, text=True, timeout=600)
     shown = [line for line in done.stdout.splitlines() if line.startswith("= ")]
     assert shown == ["= 1 -1", "= 0 0"], done.stdout + done.stderr

@@ -39,10 +39,10 @@ def debug(
         environment = stack.enter_context(openocd.simulator(board)) if board.simulated else {}
         if board.settings.get("LINK") == "chipwhisperer":
             stack.enter_context(scope.connect(board))  # for the SoC's clock
-        port = stack.enter_context(openocd.gdb_server(board, environment))
+        target = openocd.gdb_target(board, environment)
         # Ctrl-C is for GDB, which halts the hart.
         stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, lambda *_: None))
-        status = stack.enter_context(child(gdb_command(port, image, script))).wait()
+        status = stack.enter_context(child(gdb_command(target, image, script))).wait()
     if status:
         raise TesseraError(f"GDB ended with status {status}" + (f" in {script}" if script else ""))
 
@@ -55,9 +55,9 @@ def _image(board: Board, source: Path | None, libraries: Sequence[Implementation
     return images.build_harness(board.build, libraries[0]) if libraries else None
 
 
-def gdb_command(port: int, image: Image | None, script: Path | None) -> list[str]:
+def gdb_command(target: str, image: Image | None, script: Path | None) -> list[str]:
     """Return the command that connects GDB to OpenOCD and loads the image."""
-    steps = [f"target extended-remote {openocd.LOOPBACK}:{port}"]
+    steps = [f"target extended-remote {target}"]
     command = [GDB, "--quiet", f"--command={ROOT / 'boards/common/debug.gdb'}"]
     if image:
         command.append(f"--se={image.path.absolute()}")

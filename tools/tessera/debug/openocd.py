@@ -1,30 +1,30 @@
-"""Starts OpenOCD for a board, and the simulator that stands in for one. All stay on loopback."""
+"""Starts OpenOCD for a board, and the simulator that stands in for one.
 
-import os
+Whoever reaches either can read keys, and through OpenOCD run commands, so neither has a TCP port.
+"""
+
 import re
+import shlex
 import socket
 import subprocess
 import tempfile
-import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import contextmanager, suppress
 
 from tessera.boards import Board
 from tessera.support.errors import TesseraError
 from tessera.support.processes import background
 from tessera.toolchain import executables, rtl, verilator
 
-LOOPBACK = "127.0.0.1"
 TRANSPORTS = ("pins", "ecp5", "xilinx7")
-_START_SECONDS, _POLL_SECONDS = 120, 0.02
+_START_SECONDS = 120
 _EXAMINED = "Examined RISC-V core"
 
 # What OpenOCD's log says, and what that means; the first match counts.
 _CAUSES = {
     r"Can't find ": "OpenOCD cannot find a configuration file. Check JTAG_ADAPTER",
     r"LIBUSB_ERROR_ACCESS": "you may not open the JTAG adapter. Install OpenOCD's udev rules",
-    r"no device found|unable to open|not found|unable to claim|[Ff]ailed to connect": (
+    r"no device found|unable to open|not found|unable to claim|[Ff]ailed to connect|'connect'": (
         "the JTAG adapter is not there, or is in use. Plug it in and close other programs; "
         "for another kind, name its OpenOCD file in JTAG_ADAPTER"
     ),
@@ -54,41 +54,36 @@ def simulator(board: Board, transport: str = "pins") -> Iterator[dict[str, str]]
     directory = board.build / "simulators" / f"{config}-debug"
     what = f"the simulator ({config}, debug)"
     verilator.build(what, "sim/debug/server.mk", directory, directory.parent, **variables)
-    with socket.create_server((LOOPBACK, 0)) as listener, verilator.reporting_assertions() as env:
+    with (
+        tempfile.TemporaryDirectory(prefix="jtag-") as private,
+        socket.create_server(path := f"{private}/socket", family=socket.AF_UNIX) as listener,
+        verilator.reporting_assertions() as env,
+    ):
         arguments = [str(listener.fileno()), str(TRANSPORTS.index(transport))]
         command = [str((directory / "server").absolute()), *arguments]
         with background(command, env=env, pass_fds=[listener.fileno()]):
-            port = listener.getsockname()[1]
             listener.close()
-            yield {"SIMULATOR_PORT": str(port)}
+            yield {"SIMULATOR_SOCKET": path}
 
 
-@contextmanager
-def gdb_server(board: Board, environment: Mapping[str, str]) -> Iterator[int]:
-    """Run OpenOCD with the board's configuration, and yield the free port that it took for GDB."""
+def gdb_target(board: Board, environment: Mapping[str, str]) -> str:
+    """Check that OpenOCD reaches the hart, and return the target with which GDB runs it."""
     executables.require("openocd")
     # OpenOCD reads the name of a file as Tcl, so the name travels in the environment.
-    variables = {**os.environ, **environment, "BOARD_CFG": str(board.folder / "openocd.cfg")}
-    command = ["openocd", "-c", "source $::env(BOARD_CFG)", "-c", "gdb_port 0"]
-    with (
-        tempfile.NamedTemporaryFile(prefix="openocd-", suffix=".log") as log,
-        background(command, env=variables, stdout=log, stderr=log) as process,
-    ):
-        yield _await_port(process, Path(log.name))
-
-
-def _await_port(process: subprocess.Popen[bytes], log: Path) -> int:
-    deadline = time.monotonic() + _START_SECONDS
-    while True:
-        over = process.poll() is not None or time.monotonic() > deadline
-        text = log.read_text(errors="replace")
-        listening = re.search(r"Listening on port (\d+) for gdb", text)
-        if listening and _EXAMINED in text:
-            return int(listening[1])
-        # OpenOCD stays up after it has failed to find the hart.
-        if over or listening or "examination failed" in text:
+    variables = {**environment, "BOARD_CFG": str(board.folder / "openocd.cfg")}
+    command = ["env", *(f"{name}={value}" for name, value in variables.items())]
+    command += ["openocd", "-c", "source $::env(BOARD_CFG)", "-c"]
+    trial = [*command, "gdb_port disabled; init; shutdown"]
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        with (
+            background(trial, stdout=log, stderr=log) as process,
+            suppress(subprocess.TimeoutExpired),
+        ):
+            process.wait(_START_SECONDS)
+        log.seek(0)
+        if _EXAMINED not in (text := log.read()):
             raise TesseraError(explain(text))
-        time.sleep(_POLL_SECONDS)
+    return f"| exec {shlex.join([*command, 'gdb_port pipe'])} 2>/dev/null"
 
 
 def explain(log: str) -> str:
