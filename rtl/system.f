@@ -12,4 +12,5 @@ system/entropy_health.sv
 system/entropy_luts.sv
 system/entropy_model.sv
 system/entropy_rings.sv
+system/framed_uart.sv
 system/system.sv

@@ -3,9 +3,10 @@
 #ifndef TESSERA_BOOT_H
 #define TESSERA_BOOT_H
 
-#define BOOT_ROM_BYTES 1024
+#define BOOT_ROM_BYTES 2048
 #define BOOT_REGISTERS 0x11000
-#define BOOT_STORE 0x12000  // 4 KiB: the header of the valid image, then a copy of its data
+#define BOOT_STORE 0x12000  // the header of the valid image, then a copy of its data
+#define BOOT_STORE_BYTES 4096
 
 // Offsets of the registers
 #define BOOT_CAUSE 0x00      // of the last reset
@@ -17,6 +18,7 @@
 #define BOOT_BIT_CLOCKS 0x18
 #define BOOT_CRC 0x1c       // the CRC-32 of the bytes since the last write to this register
 #define BOOT_CRC_BYTE 0x20  // takes the next of those bytes
+#define BOOT_FRAMED 0x24    // a write frames the UART until the next reset
 
 #define CAUSE_POWER_ON 0
 #define CAUSE_BUTTON 1
@@ -27,8 +29,10 @@
 #define STATE_VALID 0x1      // the store describes an image
 #define STATE_QUIET 0x2      // which starts again without a record
 #define STATE_WAS_RESET 0x4  // since the last load, other than by the host or an exit
+#define STATE_WIPES 0x8      // in every record, to tell this ROM from that of release 0.1.0
 
 #define LOAD_REQUEST 0x4c
+#define LOAD_FRAMED 0x8       // beside STATE_QUIET in a request's header
 #define ATTENTION_FIRST 0xa7  // a filler follows this byte in a request
 
 #define RECORD_MAGIC 0xfe07b0f5

@@ -1,4 +1,5 @@
 /* The boot ROM: reports why it runs, starts a valid image again, and loads new ones.
+ * A new image finds nothing of the one before.
  * An image may fill RAM, so there is no stack: routines that call others return through `outer`.
  * A received byte takes under 30 cycles, and lasts 40 at four clocks a bit. */
 #include "boot.h"
@@ -23,6 +24,14 @@
 #define DATA 0
 #define STATUS (SOC_UART_STATUS - SOC_UART_DATA)
 
+/* As in drivers/arx.h */
+#define ARX_STATUS 0x000
+#define ARX_START 0x004
+#define ARX_LOAD 0x00c
+#define ARX_DATA 0x400
+#define ARX_DATA_BYTES 1024
+#define ARX_RING_WORDS 1024
+
 .macro header access
         \access size, 0(store)
         \access checksum, 4(store)
@@ -36,9 +45,10 @@
         mv      \word, a1
 .endm
 
-.macro copy_data to, from
+.macro copy_bytes to, from, count
         mv      a0, \to
         mv      a1, \from
+        add     t1, \from, \count
         jal     copy_words
 .endm
 
@@ -72,16 +82,29 @@ _start:
         andi    t0, state, STATE_VALID
         beqz    t0, answer
         header  lw
-        copy_data data, copy
+        copy_bytes data, copy, data_size
         jal     sum_image
         bne     a0, checksum, answer
         li      kind, RECORD_RESTARTED
         andi    t0, state, STATE_QUIET
-        bnez    t0, 1f
+        bnez    t0, enter
 start:  jal     outer, report
-1:      csrw    mtvec, zero
+
+/* Clears what a reset leaves in a hart. Hart 0 then enters the image, and another goes idle. */
+enter:
+        .irp    csr, mtvec, mscratch, mepc, mtval
+        csrw    \csr, zero
+        .endr
+        .irp    n, 2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
+        li      x\n, 0
+        .endr
+        csrr    ra, mhartid
+        beqz    ra, 1f
+        csrw    CSR_START, zero
+1:      li      ra, SOC_RAM
         fence.i
-        jr      ram
+        ret
+enter_end:
 
 bad_header:
         li      detail, REFUSED_HEADER
@@ -106,7 +129,7 @@ listen: lw      t0, STATUS(uart)
         receive data
         receive data_size
         receive copy
-        receive a6                      /* STATE_QUIET or zero */
+        receive a6                      /* STATE_QUIET and LOAD_FRAMED */
         lw      a7, BOOT_CRC(boot)
         jal     outer, get_word
         bne     a1, a7, bad_header
@@ -124,7 +147,12 @@ listen: lw      t0, STATUS(uart)
         addi    a2, a2, 1
         bne     a2, a3, 1b
 
-        copy_data copy, data
+        /* SEC: the wipe comes before the copy and the CRC, so neither can tell of old memory. No
+         * image is valid until a load has got past it. */
+        jal     outer, wipe
+        beqz    data_size, 1f
+        bgez    data, bad_header        /* SEC: outside RAM lies the last exit status */
+1:      copy_bytes copy, data, data_size
         jal     sum_image
         li      detail, REFUSED_CHECKSUM
         bne     a0, checksum, refuse
@@ -132,13 +160,84 @@ listen: lw      t0, STATUS(uart)
         andi    state, a6, STATE_QUIET
         ori     state, state, STATE_VALID
         sw      state, BOOT_STATE(boot)
-        li      kind, RECORD_STARTED
+        andi    t0, a6, LOAD_FRAMED
+        beqz    t0, 1f
+        sw      zero, BOOT_FRAMED(boot)
+        lw      zero, DATA(uart)        /* a stray byte would pass without a receipt */
+1:      li      kind, RECORD_STARTED
         li      detail, 0
         j       start
 
-/* Copies data_size bytes, in words, from a1 to a0. */
+/* Clears the other harts, the ARX element, the store and RAM beyond the image. A reset has cleared
+ * the other devices. */
+wipe:
+        csrr    a2, CSR_EXTENSIONS
+        srli    t0, a2, EXTENSION_HARTS_SHIFT
+        andi    t0, t0, 3
+        beqz    t0, wipe_arx
+        li      a3, 1
+        sll     a3, a3, t0
+
+        /* The other harts fetch only from RAM, so the image makes way for a copy of `enter`. */
+        la      t2, enter
+        la      t3, enter_end
+        sub     t3, t3, t2
+        copy_bytes store, ram, t3
+        copy_bytes ram, t2, t3
+        addi    a3, a3, -1
+1:      or      t0, ram, a3
+        csrw    CSR_START, t0
+2:      csrr    t0, CSR_START
+        srl     t0, t0, a3
+        andi    t0, t0, 1
+        beqz    t0, 2b
+        addi    a3, a3, -1
+        bnez    a3, 1b
+        copy_bytes ram, store, t3
+
+wipe_arx:
+        andi    t0, a2, EXTENSION_ARX
+        beqz    t0, wipe_memory
+        li      a2, SOC_ARX
+        sw      zero, ARX_STATUS(a2)
+        li      t0, ARX_RING_WORDS + 1
+1:      sw      zero, ARX_LOAD(a2)
+        addi    t0, t0, -1
+        bnez    t0, 1b
+        sw      zero, ARX_START(a2)     /* it stops at once, and forgets where it last did */
+1:      lw      t0, ARX_STATUS(a2)
+        andi    t0, t0, 1
+        bnez    t0, 1b
+        sw      zero, ARX_STATUS(a2)
+        addi    a0, a2, ARX_DATA
+        addi    a1, a0, ARX_DATA_BYTES
+        jal     clear
+
+wipe_memory:
+        mv      a0, store
+        li      a1, BOOT_STORE + BOOT_STORE_BYTES
+        jal     clear
+        add     a0, ram, size
+        lw      a1, BOOT_RAM_BYTES(boot)
+        add     a1, a1, ram
+        jal     clear
+        jr      outer
+
+/* Zeroes from a0 up to a1, which is a multiple of 64. */
+1:      sb      zero, 0(a0)
+        addi    a0, a0, 1
+clear:  andi    t0, a0, 63
+        bnez    t0, 1b
+        j       2f
+1:      .irp    offset, 0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60
+        sw      zero, \offset(a0)
+        .endr
+        addi    a0, a0, 64
+2:      bltu    a0, a1, 1b
+        ret
+
+/* Copies the words from a1 up to t1, to a0. */
 copy_words:
-        add     t1, a1, data_size
         j       2f
 1:      lw      t0, 0(a1)
         addi    a1, a1, 4
@@ -213,6 +312,7 @@ report:
         jal     put_word
         slli    a0, a2, 4
         or      a0, a0, state
+        ori     a0, a0, STATE_WIPES
         slli    a0, a0, 8
         or      a0, a0, detail
         slli    a0, a0, 8

@@ -47,7 +47,8 @@ module uart
   assign taken = read_i && !status_i;
 
   always_ff @(posedge clk_i) begin
-    if (arrived) received_q <= received;
+    // An empty UART reads as zero, which rtl/system/framed_uart.sv relies on.
+    if (rst_i || taken || arrived) received_q <= arrived && !rst_i ? received : '0;
     full_q <= !rst_i && (arrived || (full_q && !taken));
     overrun_q <= !rst_i && !taken && (overrun_q || (arrived && full_q));
     slow_q <= !rst_i && (write_i && status_i ? write_data_i[3] : slow_q);

@@ -23,6 +23,10 @@ module boot
     input logic seed_valid_i,
     input logic seed_failed_i,
 
+    // Framed UART
+    output logic frame_input_o,
+    output logic frame_output_o,
+
     // Instruction port
     input  word_t fetch_address_i,
     output logic  fetched_o,
@@ -47,7 +51,8 @@ module boot
     RamBytes,
     BitClocks,
     Crc,
-    CrcByte
+    CrcByte,
+    Framed
   } register_e;
 
   function automatic word_t crc_step(word_t crc, logic [7:0] data);
@@ -92,16 +97,16 @@ module boot
 
   boot_contents u_contents (
       .clk_i,
-      .fetch_address_i(fetch_address_i[9:2]),
+      .fetch_address_i(fetch_address_i[10:2]),
       .instruction_o  (instruction),
-      .address_i      (address_i[9:2]),
+      .address_i      (address_i[10:2]),
       .read_data_o    (rom_data)
   );
 
   // The first fetch from RAM unmaps all of this until the next reset. A program's stray access
   // therefore traps as it does on the simulator, and cannot spoil the record of the image. The ROM
   // can be read for the sake of a debugger that halts in it.
-  assign to_rom = !left_q && address_i[31:10] == Base[31:10];
+  assign to_rom = !left_q && address_i[31:11] == Base[31:11];
   assign to_registers = !left_q && address_i[31:6] == Registers[31:6];
   assign to_store = !left_q && address_i[31:12] == Store[31:12];
   assign claimed_o = to_rom || to_registers || to_store;
@@ -112,7 +117,7 @@ module boot
   always_ff @(posedge clk_i) begin
     left_q <= !rst_o && (left_q || fetch_address_i[31]);
     seeded_q <= !rst_o && (seeded_q || seed_valid_i);
-    fetched_o <= !left_q && fetch_address_i[31:10] == Base[31:10];
+    fetched_o <= !left_q && fetch_address_i[31:11] == Base[31:11];
     {rom_read_q, register_read_q, store_read_q} <=
         access_i.read ? {to_rom, to_registers, to_store} : '0;
 
@@ -120,7 +125,11 @@ module boot
       if (selected == State) state_q <= write_data_i[2:0];
       if (selected == Crc) crc_q <= '1;
       if (selected == CrcByte) crc_q <= crc_step(crc_q, write_data_i[7:0]);
+      if (selected == Framed) frame_input_o <= 1;
     end
+    if (rst_o) frame_input_o <= 0;
+    // SEC: the old image's saved data must not be restored into a debugger's program.
+    if (debug_reset_i) state_q[0] <= 0;
     if (power_on_i) state_q <= '0;
 
     case (selected)
@@ -141,6 +150,7 @@ module boot
     else stored_q <= store_q[address_i[11:2]];
   end
 
+  assign frame_output_o = frame_input_o && left_q;
   assign instruction_o = fetched_o ? instruction : '0;
   assign read_data_o = (rom_read_q ? rom_data : '0) | (register_read_q ? register_q : '0)
       | (store_read_q ? stored_q : '0);

@@ -26,9 +26,10 @@ module system
 
   access_t access;
   word_t fetch_address, address, write_data;
-  word_t boot_instruction, boot_data, debug_instruction, debug_data;
+  word_t boot_instruction, boot_data, debug_instruction, debug_data, framed_data;
   logic boot_fetched, boot_claimed, debug_fetched, debug_claimed;
   logic rst, debug_reset, halt, debug_mode, seed_valid, exited;
+  logic frame_input, frame_output, soc_rx, soc_tx;
   logic [79:0] seed;
   logic [7:0] exit_code;
 
@@ -49,11 +50,11 @@ module system
       .address_o      (address),
       .write_data_o   (write_data),
       .claimed_i      (boot_claimed || debug_claimed),
-      .read_data_i    (boot_data | debug_data),
+      .read_data_i    (boot_data | debug_data | framed_data),
       .halt_i         (halt),
       .debug_mode_o   (debug_mode),
-      .uart_rx_i,
-      .uart_tx_o,
+      .uart_rx_i      (soc_rx),
+      .uart_tx_o      (soc_tx),
       .trigger_o,
       .exited_o       (exited),
       .exit_code_o    (exit_code)
@@ -75,6 +76,8 @@ module system
       .seed_valid_i   (seed_valid),
       .seed_failed_i  (entropy_failed_o),
       .rst_o          (rst),
+      .frame_input_o  (frame_input),
+      .frame_output_o (frame_output),
       .fetch_address_i(fetch_address),
       .fetched_o      (boot_fetched),
       .instruction_o  (boot_instruction),
@@ -83,6 +86,23 @@ module system
       .write_data_i   (write_data),
       .claimed_o      (boot_claimed),
       .read_data_o    (boot_data)
+  );
+
+  framed_uart #(
+      .ClocksPerBit(ClocksPerBit)
+  ) u_framed_uart (
+      .clk_i,
+      .power_on_i,
+      .frame_input_i (frame_input),
+      .frame_output_i(frame_output),
+      .access_i      (access),
+      .address_i     (address),
+      .write_data_i  (write_data),
+      .read_data_o   (framed_data),
+      .soc_rx_o      (soc_rx),
+      .soc_tx_i      (soc_tx),
+      .rx_i          (uart_rx_i),
+      .tx_o          (uart_tx_o)
   );
 
   entropy u_entropy (

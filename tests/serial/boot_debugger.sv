@@ -56,7 +56,7 @@ module boot_debugger;
         cycles(4);
       end
     end
-    cycles(30_000);
+    cycles(90_000);
     write_dmcontrol(1);
     write_dmcontrol(3);
     write_dmcontrol(1);

@@ -107,6 +107,7 @@ def test_the_greeting_describes_the_soc(bench, ulx3s):
     assert (hello.clock_hz, hello.ram_bytes) == (ulx3s.clock_hz, RAM_BYTES)
     assert hello.extensions == 0b11011
     assert hello.entropy_ok
+    assert hello.wipes
 
 
 def test_a_new_board_has_no_image_and_reports_a_failed_entropy_source(ulx3s, monkeypatch):
@@ -250,6 +251,8 @@ def test_power_on_and_a_debuggers_reset_start_nothing(image, tmp_path):
         FRESH,
         Reset("a debugger", restarted=False),
     ]
+    state = sent[-24:][6]
+    assert not state & 1, "the button would restore the old image's data into the debugger's"
 
 
 def flipped(data, place):
@@ -268,8 +271,9 @@ def header(*words):
         (lambda _: header(RAM_BYTES + 1, 0, 0, 0, 0, 0) + b"abcd", "larger than RAM"),
         (lambda _: header(0, 0, 0, 0, 0, 0), "empty"),
         (lambda _: header(4, 0, 0x4000_0000, 4, 0x1_2020, 0) + b"abcd", "header"),
+        (lambda _: header(4, 0, 0x1_1004, 4, 0x8000_0000, 0) + b"abcd", "header"),
     ],
-    ids=["cut off", "oversized", "empty", "bad address"],
+    ids=["cut off", "oversized", "empty", "bad address", "the ROM's registers"],
 )
 def test_a_bad_load_is_refused_and_can_be_repeated(bench, image, spoil, reason):
     assert reason in bench.refusal(spoil(loader.request(image)))
@@ -354,7 +358,9 @@ def test_a_failed_call_is_explained(answer, error, words):
 
 def test_a_port_left_at_the_slow_rate_goes_back():
     line = Line(38_400, answering_at(230_400))
-    assert loader.attention(line).entropy_ok
+    hello = loader.attention(line)
+    assert hello.entropy_ok
+    assert not hello.wipes
     assert line.baud == 230_400
 
 

@@ -3,6 +3,7 @@
 import errno
 import os
 from contextlib import chdir
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -13,6 +14,7 @@ from tessera.serial import extensions, scope
 from tessera.serial import port as ports
 from tessera.serial.records import Hello
 from tessera.support.errors import LinkError, TesseraError
+from tessera.toolchain import rtl
 from tests.support.helpers import assert_refused, tessera
 
 
@@ -139,12 +141,48 @@ def test_a_bitstream_s_configuration_sets_the_clock_whether_named_or_not():
         extensions.as_flashed(Board("cw305"), quad, "default")
 
 
+def hidden_parameters(config):
+    """Those whose change a board would not report."""
+
+    def with_changed(name):
+        value = config.parameters[name]
+        other = 2 * value if name == "Harts" else value ^ 1
+        return replace(config, parameters={**config.parameters, name: other})
+
+    said = extensions.reported(config)
+    return [name for name in config.parameters if extensions.reported(with_changed(name)) == said]
+
+
+def test_every_parameter_and_configuration_is_told_apart():
+    default = rtl.config("default")
+    assert hidden_parameters(default) == []
+    grown = replace(default, parameters={**default.parameters, "New": 1})
+    assert hidden_parameters(grown) == ["New"]
+    for name, config in rtl.configs().items():
+        assert config.parameters.keys() == default.parameters.keys()
+        assert extensions.identify(*extensions.reported(config), None, "default") == name
+
+
+def test_an_evaluation_build_is_announced_and_an_old_bitstream_refused(remarks):
+    hello = Hello(35_000_000, 2**17, 0x1B, True)
+    extensions.as_flashed(Board("ulx3s"), hello, "default")
+    assert not remarks.text
+    extensions.as_flashed(Board("ulx3s"), replace(hello, extensions=0x1F), "default")
+    assert "built with EVAL=1" in remarks.text
+    with pytest.raises(LinkError, match=r"release 0\.1\.0.*make flash"):
+        extensions.as_flashed(Board("ulx3s"), replace(hello, wipes=False), "default")
+
+
 def test_a_bitstream_is_named_by_its_extensions():
     ram = 128 * 1024
     assert extensions.identify(0x1F, ram, None, "default") == "default"
-    assert extensions.identify(0x1B, ram, "no-blinding", "default") == "no-blinding"
+    assert extensions.identify(0x21B, ram, None, "default") == "no-blinding"
+    with pytest.raises(LinkError, match="configuration default, not no-blinding"):
+        extensions.identify(0x1B, ram, "no-blinding", "default")
     assert extensions.identify(0x18, ram, None, "default") == "no-xmask"
-    assert extensions.identify(0x08, ram, None, "default") == "unnamed"
+    for unknown in (0x08, 0x41B):
+        with pytest.raises(LinkError, match="has no configuration of"):
+            extensions.identify(unknown, ram, None, "default")
     with pytest.raises(LinkError, match="configuration base, not default"):
         extensions.identify(0, ram, "default", "default")
     with pytest.raises(TesseraError, match="unknown SoC configuration"):

@@ -6,6 +6,7 @@ from tessera.boards import Board
 from tessera.firmware.disassembly import XSKIVA, custom_instruction
 from tessera.serial.records import Hello
 from tessera.support.errors import LinkError
+from tessera.support.progress import log
 from tessera.toolchain import rtl
 
 # For each parameter of the SoC, its bit in CSR 0xfc0 and its name
@@ -19,7 +20,8 @@ _EXTENSIONS = {
 }
 # The base-2 logarithm of the parameter Harts
 _HARTS_SHIFT, _HARTS = 5, 0x60
-_ALL = sum(bit for bit, _ in _EXTENSIONS.values()) | _HARTS
+_NO_BLINDING = 0x200
+MASKS_OFF = 0x4  # EVAL=1, which any configuration with Xmask may have
 _SYSTEM, _CLUSTER_CSRS, _FUSED_CSR = 0x73, (0x7C0, 0x7C1, 0x7C3), 0x7C4
 _COMPOSE_FOUR = 0x7C025073  # csrwi 0x7c0, 4
 _NO_SUCH_HART = 0x7E510000  # a driver's refusal; see bsp/trap.h
@@ -28,11 +30,13 @@ _ILLEGAL_INSTRUCTION = 2
 _UNMAPPED = (5, 7)
 
 
-def _reported(config: rtl.Config) -> tuple[int, int]:
+def reported(config: rtl.Config) -> tuple[int, int]:
     """Return the extension bits and the RAM bytes that a configuration's boot ROM reports."""
     built = dict(config.parameters)
     built["XmaskField"] &= built["Xmask"]
     bits = sum(bit for name, (bit, _) in _EXTENSIONS.items() if built[name])
+    if built["XmaskField"] and not built["Blinding"]:
+        bits |= _NO_BLINDING
     return bits | (built["Harts"].bit_length() - 1) << _HARTS_SHIFT, 1 << built["RamBits"]
 
 
@@ -40,9 +44,14 @@ def identify(extensions: int, ram_bytes: int, asked: str | None, usual: str) -> 
     """Name a bitstream's configuration, and refuse it if the user asked for another."""
     if asked:
         rtl.config(asked)  # refuses an unknown name
-    reported = extensions & _ALL, ram_bytes
-    fitting = [name for name, config in rtl.configs().items() if _reported(config) == reported]
-    found = next((name for name in (asked, usual, *fitting) if name in fitting), None) or "unnamed"
+    said = extensions & ~MASKS_OFF, ram_bytes
+    fitting = [name for name, config in rtl.configs().items() if reported(config) == said]
+    if not fitting:
+        raise LinkError(
+            f"the bitstream (CSR 0xfc0 is {extensions:#x}, RAM {ram_bytes:,} bytes) has no "
+            "configuration of rtl/configs.toml: add it there, or run `make flash`"
+        )
+    found = next((name for name in (asked, usual) if name and name in fitting), fitting[0])
     if asked and found != asked:
         raise LinkError(
             f"the bitstream has the configuration {found}, not {asked}: "
@@ -53,12 +62,19 @@ def identify(extensions: int, ram_bytes: int, asked: str | None, usual: str) -> 
 
 def as_flashed(board: Board, hello: Hello, usual: str) -> Board:
     """Return the board with its bitstream's configuration, and so with that one's clock."""
+    if not hello.wipes:
+        raise LinkError(
+            "the bitstream is of release 0.1.0, and does not tell all of its configuration: "
+            "run `make flash`"
+        )
     board = replace(board, config=identify(hello.extensions, hello.ram_bytes, board.config, usual))
     if hello.clock_hz != board.clock_hz:
         raise LinkError(
             f"this is not {board.name}'s bitstream: it is built for a clock of "
             f"{hello.clock_hz:,} Hz, not {board.clock_hz:,}. Check BOARD= and PORT="
         )
+    if hello.extensions & MASKS_OFF:
+        log.warning("the bitstream was built with EVAL=1, so software can turn its masks off")
     return board
 
 

@@ -20,6 +20,7 @@ class SerialLink:
         self.image = image
         self.program = program = Program(board, image, config)
         self.config, self.emulated = program.config, program.emulated
+        self.evaluation = program.evaluation
         self._received = b""
         # The harness skips zeros, so they fill the time in which it cannot listen yet.
         boot_seconds = image.boot_cycles / program.board.clock_hz
@@ -57,7 +58,7 @@ class SerialLink:
         item = self.program.receive(deadline)
         if isinstance(item, Exited):
             raise TesseraError(f"the firmware {self.program.explain_exit(item.status)}")
-        return item
+        return item if isinstance(item, bytes) else None
 
     def _noise(self, what: str) -> TesseraError:
         """Blame the line, unless the boot ROM now tells of a reset that cut the frame."""

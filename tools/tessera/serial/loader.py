@@ -29,7 +29,7 @@ _CALL_BITS = 600  # the call, the reset and the answer
 _SILENCE_BITS = 163_840  # after which the ROM takes a request to be over
 
 _DATA_COPY = range(0x1_2020, 0x1_3000)  # where the ROM can keep the initialised data
-_QUIET = 0x2
+_QUIET, _FRAMED = 0x2, 0x8
 
 # The answer repeats the tag, so a late answer to an earlier call is not taken for this one's.
 _tags = itertools.count(os.getpid())
@@ -106,11 +106,12 @@ def attention(port: Port) -> Hello:
     )
 
 
-def load(port: Port, image: Image, *, quiet: bool = False) -> None:
+def load(port: Port, image: Image, *, quiet: bool = False, framed: bool = False) -> None:
     """Reset the board, load an image, verify it and start it. Its output is left unread.
 
     When the button starts the image again, the ROM sends a `Reset` record first, unless `quiet`.
     Load firmware for ChipWhisperer scripts quietly: they take any byte for a part of a reply.
+    If `framed`, the UART queues input and sends receipts, so a `Scanner` cannot read it.
     """
     ram_bytes = attention(port).ram_bytes
     if len(image.memory) > ram_bytes:
@@ -118,7 +119,7 @@ def load(port: Port, image: Image, *, quiet: bool = False) -> None:
             f"{image.path} does not fit: it has {len(image.memory):,} bytes, and the board's RAM "
             f"has {ram_bytes:,}"
         )
-    data = request(image, quiet=quiet)
+    data = request(image, quiet=quiet, framed=framed)
     port.write(data)
     heard = bytearray()
     # Writing may have only queued the bytes, and the ROM then reads the image once more.
@@ -135,13 +136,17 @@ def load(port: Port, image: Image, *, quiet: bool = False) -> None:
     raise SilenceError(f"the board fell silent while it loaded {image.path}")
 
 
-def request(image: Image, *, quiet: bool = False) -> bytes:
+def request(image: Image, *, quiet: bool = False, framed: bool = False) -> bytes:
     """Return the bytes that make the loader take an image."""
     memory = image.memory
-    header = struct.pack("<6I", len(memory), zlib.crc32(memory), *_data_copy(image), _QUIET * quiet)
-    body = header + struct.pack("<I", zlib.crc32(header)) + memory
-    # The filler keeps the attention sequence out of the request, whatever the image holds.
-    return b"L" + body.replace(ATTENTION[:1], ATTENTION[:1] + b"\xff")
+    flags = (_QUIET if quiet else 0) | (_FRAMED if framed else 0)
+    header = struct.pack("<6I", len(memory), zlib.crc32(memory), *_data_copy(image), flags)
+    return b"L" + with_fillers(header + struct.pack("<I", zlib.crc32(header)) + memory)
+
+
+def with_fillers(data: bytes) -> bytes:
+    """Keep the attention sequence out of any data."""
+    return data.replace(ATTENTION[:1], ATTENTION[:1] + b"\xff")
 
 
 def _data_copy(image: Image) -> tuple[int, int, int]:

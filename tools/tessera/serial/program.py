@@ -5,6 +5,7 @@ from collections import deque
 from tessera.boards import Board
 from tessera.elf import Image
 from tessera.serial import extensions, loader
+from tessera.serial.framed import Receipt, Splitter
 from tessera.serial.port import board_time, is_emulated, open_port
 from tessera.simulator import diagnosis
 from tessera.support.errors import LinkError, TesseraError
@@ -18,23 +19,26 @@ _KEPT_BYTES = 200
 class Program:
     """Loads an image and starts it. The board's port is held until `close`."""
 
-    def __init__(self, board: Board, image: Image, config: str = "default") -> None:
+    def __init__(
+        self, board: Board, image: Image, config: str = "default", *, framed: bool = False
+    ) -> None:
         self.board, self.image = board, image
         self.port = open_port(board)
         self.emulated = is_emulated(self.port)
         self.last_output = b""
-        self._scanner = loader.Scanner()
-        self._pending: deque[bytes | loader.Record] = deque()
+        self._scanner = Splitter() if framed else loader.Scanner()
+        self._pending: deque[bytes | Receipt | loader.Record] = deque()
         try:
             self._hello = loader.attention(self.port)
             self.board = extensions.as_flashed(board, self._hello, config)
             self.config = self.board.config or config
+            self.evaluation = bool(self._hello.extensions & extensions.MASKS_OFF)
             if not self._hello.entropy_ok:
                 log.warning(
                     "the board's entropy source failed its health test; "
                     "whatever needs masks will fail"
                 )
-            loader.load(self.port, image)
+            loader.load(self.port, image, framed=framed)
         except BaseException:
             self.close()
             raise
@@ -61,8 +65,8 @@ class Program:
         """Return how long the line takes for so many bytes."""
         return 10 * count / self.port.baud
 
-    def receive(self, deadline: float) -> bytes | loader.Exited | None:
-        """Return the next output, or the exit, or None at the deadline. A reset is an error."""
+    def receive(self, deadline: float) -> bytes | Receipt | loader.Exited | None:
+        """Return the next output, receipt or exit, or None at the deadline. A reset is an error."""
         while not self._pending:
             left = max(0, deadline - board_time(self.port))
             if not (data := self.port.read(4096, left * self.port.patience)):
@@ -72,7 +76,7 @@ class Program:
             case bytes():
                 self.last_output = (self.last_output + item)[-_KEPT_BYTES:]
                 return item
-            case loader.Exited():
+            case Receipt() | loader.Exited():
                 return item
             case loader.Reset(cause):
                 raise TesseraError(f"the board was reset in mid-run by {cause}")

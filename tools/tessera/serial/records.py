@@ -14,7 +14,7 @@ _REFUSALS = (
     "it was cut off, or bytes were lost on the way",
     "its checksum was wrong, so it was damaged on the way",
 )
-_WAS_RESET = 0x4
+_WAS_RESET, _WIPES = 0x4, 0x8
 _ENTROPY_GOOD = 1
 
 
@@ -23,7 +23,8 @@ class Hello:
     """The answer to the attention sequence, which was followed by `tag`.
 
     `extensions` is CSR 0xfc0. `was_reset` tells of power-on, the button or a debugger's reset since
-    the last load, even if the image started again quietly.
+    the last load, even if the image started again quietly. `wipes` is false for a bitstream of
+    release 0.1.0, in which a new image can read the one before.
     """
 
     clock_hz: int
@@ -32,6 +33,7 @@ class Hello:
     entropy_ok: bool
     was_reset: bool = False
     tag: int = 0
+    wipes: bool = True
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,8 @@ def _decode(raw: bytes) -> Record | None:
     match kind:
         case 0:
             entropy_ok, was_reset = state >> 4 == _ENTROPY_GOOD, bool(state & _WAS_RESET)
-            return Hello(clock_hz, ram_bytes, extensions, entropy_ok, was_reset, detail)
+            wipes = bool(state & _WIPES)
+            return Hello(clock_hz, ram_bytes, extensions, entropy_ok, was_reset, detail, wipes)
         case 1:
             return Started()
         case 2 if detail < len(_REFUSALS):

@@ -1,6 +1,5 @@
 """Runs a user's program, and hands on what it writes to the UART."""
 
-from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -11,8 +10,8 @@ from tessera.boards import Board
 from tessera.firmware import images
 from tessera.firmware.disassembly import REGISTERS, Listing
 from tessera.firmware.implementation import Implementation
+from tessera.serial import framed
 from tessera.serial.loader import Exited
-from tessera.serial.port import board_time
 from tessera.serial.program import Program
 from tessera.simulator import diagnosis, soc
 from tessera.simulator.soc import Simulator, Stop
@@ -21,8 +20,6 @@ from tessera.support.errors import TesseraError
 
 _STEP_CYCLES = 50_000
 _BYTE_CYCLES = 200
-# A board's UART holds one byte and has no flow control, so a program gets this long for each.
-_INPUT_CYCLES = 50_000
 _INPUT_ADVICE = ". If it waits for input, INPUT= or --input sends it a file"
 
 
@@ -80,10 +77,14 @@ def run(
     config = images.needed_config(source, libraries)
 
     if not board.simulated:
-        with closing(Program(board, image, config)) as program:
-            problem = _run_on_board(program, data, show)
+        sending = framed.Input(data)
+        with closing(Program(board, image, config, framed=True)) as program:
+            problem = _run_on_board(program, sending, show)
         where = f"an emulated {board.name}" if program.emulated else board.name
-        return Ending(not problem, f"{source} {problem or f'finished on {where}'}")
+        message = f"{source} {problem or f'finished on {where}'}"
+        if sending.taken < len(data):
+            message += f". It read only {sending.taken:,} of the input's {len(data):,} bytes"
+        return Ending(not problem, message)
 
     with ExitStack() as stack:
         partial_waves = stack.enter_context(files.replacing(waves)) if waves else None
@@ -118,25 +119,24 @@ def _run_to_end(
     return diagnosis.explain_exit(simulator, last_output) if simulator.exit_code else None
 
 
-def _run_on_board(program: Program, uart_input: bytes, show: Show) -> str | None:
-    """The cycle limit becomes a time. Waiting for the line does not count, but for a few cycles a
-    byte, which still stop a program that prints for ever."""
-    port, clock_hz = program.port, program.board.clock_hz
-    gap = _INPUT_CYCLES / clock_hz + program.line_seconds(1)
-    output_seconds = program.line_seconds(1) - _BYTE_CYCLES / clock_hz
-    deadline = program.deadline(program.board.cycle_limit)
-    unsent, next_byte = deque(uart_input), board_time(port) + 4 * gap
+def _run_on_board(program: Program, uart_input: framed.Input, show: Show) -> str | None:
+    """The cycle limit becomes a time, which starts again when the program reads a byte. Waiting for
+    the line does not count, but for a few cycles a byte, which still stop endless printing."""
+    limit = program.board.cycle_limit
+    output_seconds = max(0, program.line_seconds(1) - _BYTE_CYCLES / program.board.clock_hz)
+    deadline = program.deadline(limit)
     while True:
-        if unsent and program.is_past(next_byte):
-            port.write(bytes([unsent.popleft()]))
-            next_byte = board_time(port) + gap
-            deadline = program.deadline(program.board.cycle_limit)
-        late = not unsent and program.is_past(deadline)
-        item = program.receive(next_byte if unsent else deadline)
-        if isinstance(item, Exited):
-            return program.explain_exit(item.status) if item.status else None
-        if item:
-            show(item)
-            deadline += len(item) * max(output_seconds, 0)
+        if uart_input.can_send and not program.has_more:
+            uart_input.send(program.port)
+        late = program.is_past(deadline)
+        match program.receive(0 if uart_input.can_send else deadline):
+            case Exited(status):
+                return program.explain_exit(status) if status else None
+            case framed.Receipt() as receipt:
+                uart_input.check(receipt)
+                deadline = program.deadline(limit)
+            case bytes() as output:
+                show(output)
+                deadline += framed.line_bytes(output) * output_seconds
         if late and program.is_past(deadline) and not program.has_more:
             return program.explain_timeout(_INPUT_ADVICE)
