@@ -102,7 +102,7 @@ def test_a_known_function_measures_as_counted_by_hand(tmp_path):
     build = private_build(tmp_path)
     (returned,) = measure_cycles(folder=toy(tmp_path, body), seed=5, build=build)
     (result,) = stored(build)
-    assert {field: getattr(returned, field) for field in result} == result
+    assert returned.as_stored() == result
     # Seven instructions, the call and the return; each of the two jumps costs two more cycles.
     expected = {"name": "toy/plain", "op": "copy", "instructions": 9, "cycles": 13, "bytes": 4}
     expected |= {"code_bytes": 32, "data_bytes": 12, "stack_bytes": 24, "random_bits": 32}

@@ -135,7 +135,7 @@ def test_bad_jobs_are_refused_and_write_nothing(session):
 @pytest.fixture
 def results():
     unplotted = "instructions", "bytes", "code_bytes", "data_bytes", "stack_bytes", "random_bits"
-    rest = dict.fromkeys(unplotted, 0) | {"config": "default", "verified": True}
+    rest = dict.fromkeys(unplotted, 0) | {"config": "default", "verified": True, "identity": {}}
     with (ROOT / "bench" / "baseline.csv").open() as table:
         return [
             row | rest | {"cycles": int(row["cycles"])}
@@ -168,5 +168,7 @@ def test_the_charts_show_the_results(results, tmp_path):
 
 def test_a_missing_result_or_an_unknown_format_draws_nothing(results, tmp_path):
     assert_refused(plot(tmp_path, results[1:]), "transpose/plain 2x2", "make bench ONLY=transpose")
+    outdated = [row | {"identity": {"tools": {"gcc": "1"}}} for row in results]
+    assert_refused(plot(tmp_path, outdated), "outdated, since the version of gcc has changed")
     assert_refused(plot(tmp_path, results, f"--out={tmp_path}/x.txt"), ".png, .svg or .pdf")
     assert not [*tmp_path.rglob("*.png"), *tmp_path.rglob("*.txt")]

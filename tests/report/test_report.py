@@ -26,6 +26,8 @@ from tests.support.helpers import tessera
 HERE = "a" * 40
 PNG = b"\x89PNG\r\n\x1a\n"
 ORIGIN = {"name": "aes/ise-masked", "commit": HERE, "board": "verilator", "config": "default"}
+ORIGIN |= {"identity": {}}
+OUTDATED = {"identity": {"platform": {"rtl": "earlier"}}}
 BENCH = ORIGIN | {"op": "encrypt", "cycles": 8000, "instructions": 7000, "bytes": 16}
 BENCH |= {"code_bytes": 984, "data_bytes": 40, "stack_bytes": 0, "random_bits": 320}
 BENCH |= {"verified": True}
@@ -122,18 +124,44 @@ def test_what_is_missing_comes_with_its_command(page):
     assert "Not measured. Run make prove" in words(markup)
 
 
-def test_each_figure_has_the_mark_of_its_own_commit(page):
+def test_each_figure_says_whether_it_is_outdated_and_why(page):
     markup = page(
-        bench=[BENCH],
-        leakage=[LEAKAGE | {"commit": "b" * 40}],
-        faults=[FAULTS | {"commit": f"{HERE}-dirty"}],
-        area=[{field: AREA[field] for field in AREA.keys() - {"commit", "board", "config"}}],
+        bench=[BENCH | {"commit": "b" * 40}],
+        leakage=[LEAKAGE | OUTDATED],
+        faults=[FAULTS | {"identity": {"tools": {"gcc": "1"}}}],
+        area=[{field: AREA[field] for field in AREA.keys() - {"commit", "identity"}}],
     )
-    marked = {label: re.findall(r"†\d", cell) for label, cell in row(markup).items() if "†" in cell}
-    assert marked == {"Leakage": ["†1"], "Faults": ["†2"], "Hardware and area": ["†3"]}
-    assert "†1: 1 measured at another commit" in words(markup)
-    assert "†2: 1 measured at this commit, with uncommitted changes" in words(markup)
-    assert "†3: 1 measured at an unknown commit" in words(markup)
+    assert {label: cell for label, cell in row(markup).items() if "†" in cell} == {
+        "Leakage": "Outdated †1 found nothing then; 20,000 traces at order 1; words model",
+        "Faults": "Outdated †2 flip: found nothing then; 0 of 2,000, rate under 0.19%",
+        "Hardware and area": "Xmask Of unknown age †3 was: 50 kGE",
+    }
+    for reason in ("rtl has changed", "version of gcc has changed", "not say what it tested"):
+        assert reason in words(markup)
+
+
+def test_nothing_outdated_reads_as_current(page):
+    markup = page(**{kind: [result | OUTDATED] for kind, (result,) in ALL.items()})
+    assert row(markup)["Latency, cycles"].startswith("Outdated †1 was: 8,000")
+    assert not re.search(r'<div class="(good|limited)"|<figure class="chart"|No leak', markup)
+    assert not re.search(r"<span>(8,000|17,466|85\.3|Proved)</span>", markup)
+    assert "8 of 8 results are outdated" in words(markup)
+
+
+def test_an_old_verdict_beside_a_new_one_lends_it_nothing(page):
+    released = LEAKAGE | {"identity": None}
+    new = [LEAKAGE | {"model": "gates", "verdict": "leaks"}, LEAKAGE | {"order": 2}]
+    markup = page(
+        leakage=[released, *new],
+        prove=[PROOF, PROOF | OUTDATED | {"name": "bug", "planted": True, "verdict": "failed"}],
+        glitch=[GLITCH, GLITCH | OUTDATED | {"name": "off", "control": True, "verdict": "leaks"}],
+    )
+    assert re.fullmatch(
+        r"Leaks .*gates model No leak in a limited test .*a lower order did not pass.* "
+        r"Of unknown age †1 found nothing then.*words model",
+        row(markup)["Leakage"],
+    )
+    assert '<div class="good"' not in markup
 
 
 @pytest.mark.parametrize(
@@ -211,7 +239,7 @@ def test_a_users_text_stays_text(page):
     assert not re.search(r"<script|<\w id=(op|commit|signal)", markup)
     assert cipher in words(markup)
     cells = row(markup, "mine")
-    assert cells["Cycles per byte"] == "500 †1"
+    assert cells["Cycles per byte"] == "500"
     assert shlex.split(cells["Faults"])[-2:] == [f"ONLY={cipher}/mine", "WITH=your/folder"]
 
 

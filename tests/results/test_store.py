@@ -1,6 +1,7 @@
 """Which result of an experiment the store keeps, and that released files open whole."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -10,8 +11,9 @@ from hypothesis import strategies as st
 
 from tessera.results import KINDS
 from tessera.results.faults import FaultResult
+from tessera.results.identity import Identity
 from tessera.results.leakage import Leak, LeakageResult
-from tessera.results.store import Store
+from tessera.results.store import UNKNOWN_AGE, Store
 from tessera.support.errors import TesseraError
 from tests.support.helpers import tessera
 
@@ -21,13 +23,15 @@ RELEASED = Path(__file__).parent / "released"
 
 def leakage(verdict, traces, **changes):
     fields = {"name": "a/b", "op": "c", "order": 1, "masks": "on", "window": "all", "tested": "x"}
+    fields["identity"] = Identity()
     fields |= {"probes": 1, "max_t": 1.0, "threshold": 5.0, "verdict": verdict, "traces": traces}
     return LeakageResult(leaks=[Leak(signal="s")] if verdict == "leaks" else [], **fields | changes)
 
 
 def faults(wrong, runs, **changes):
     counts = {"no_effect": runs - wrong, "detected": 0, "crashed": 0, "undetected_wrong": wrong}
-    return FaultResult(name="a/b", model="skip", injections=runs, tested="x", **counts, **changes)
+    fields = {"name": "a/b", "model": "skip", "tested": "x", "identity": Identity()}
+    return FaultResult(injections=runs, **fields | counts | changes)
 
 
 def kept(folder, *results):
@@ -70,15 +74,41 @@ def test_a_change_of_what_is_tested_voids_the_rank(tmp_path):
     assert mended.ok
 
 
+OTHER_CONDITIONS = [
+    {"tested": None, "identity": None},
+    {"identity": Identity(tools={"tessera": "earlier"})},
+    {"identity": Identity(platform={"rtl": "with another comment"})},
+    {"identity": Identity(data={"/model/*.py": "with another comment"})},
+    {"identity": Identity(tools={"gcc": "1"}), "tested": "what that compiler made of it"},
+]
+
+
+def after(folder, old, new):
+    """What is left when a result of the past meets a new one."""
+    (folder / old.FILE).write_text(json.dumps({"format": 1, "results": [old.as_stored()]}))
+    (result,) = kept(folder, new)
+    return result
+
+
+@pytest.mark.parametrize("then", OTHER_CONDITIONS)
 @pytest.mark.parametrize(("traces", "verdict"), [(999, "leaks"), (1000, "clean")])
-def test_a_finding_of_unknown_code_yields_only_to_as_long_a_run(tmp_path, traces, verdict):
-    (result,) = kept(tmp_path, leakage("leaks", 1000, tested=None), leakage("clean", traces))
-    assert result.verdict == verdict
+def test_a_finding_under_other_conditions_yields_only_to_as_long_a_run(
+    tmp_path, then, traces, verdict
+):
+    new = leakage("clean", traces)
+    result = after(tmp_path, leakage("leaks", 1000, **then), new)
+    assert (result.verdict, bool(result.outdated)) == (verdict, verdict == "leaks")
+    assert new.ok == (verdict == "clean")
+
+
+@pytest.mark.parametrize("then", [*OTHER_CONDITIONS, {"tested": "other code"}])
+def test_a_clean_result_never_stands_for_anything_else(tmp_path, then):
+    assert after(tmp_path, leakage("clean", 10**6, **then), leakage("clean", 60)).traces == 60
 
 
 def test_an_exhaustive_run_of_shorter_code_clears_a_finding_of_unknown_code(tmp_path):
     old, mended = faults(1, 10, exhaustive=True), faults(0, 9, exhaustive=True)
-    assert kept(tmp_path, old.model_copy(update={"tested": None}), mended) == [mended]
+    assert kept(tmp_path, old.model_copy(update={"identity": None}), mended) == [mended]
 
 
 @pytest.mark.parametrize(
@@ -126,7 +156,8 @@ def test_a_released_file_opens_whole(tmp_path, name):
     entries = json.loads((RELEASED / name).read_text())["results"]
     results = Store(KINDS[name], RELEASED).read()
     assert [each.as_stored() for each in results] == entries != []
-    assert not any(each.model_extra for each in results)
+    assert not any(each.model_extra or each.ok for each in results)
+    assert {each.outdated for each in results} == {UNKNOWN_AGE}
     shutil.copy(RELEASED / name, tmp_path)
     Store(KINDS[name], tmp_path).add(results)
     assert json.loads((tmp_path / name).read_text())["results"] == entries
@@ -138,3 +169,5 @@ def test_the_report_shows_released_results(tmp_path):
     page = (tmp_path / "verilator" / "report.html").read_text()
     for text in ("speck/ise-masked", "whiten/leaky", "Leaks", "single-16", "xmask/lemmas", "b.ior"):
         assert text in page
+    assert "Of unknown age" in page
+    assert not re.search(r'<div class="(good|limited|bad|control)"', page)

@@ -94,6 +94,7 @@ def _measure_operation(session: Session, operation: Operation, count: int) -> Cy
         stack_bytes=runs[0].stack_bytes,
         random_bits=32 * slowest.random_words,
         verified=True,
+        identity=session.identity,
         **session.origin,
     )
     if operation.overhead:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tessera.firmware.disassembly import REGISTERS
 from tessera.results.cycles import SavingsResult
+from tessera.results.identity import identify
 from tessera.results.result import origin
 from tessera.results.store import Store
 from tessera.support.errors import TesseraError
@@ -104,6 +105,7 @@ def measure(width: int, variant: str) -> list[SavingsResult]:
         for form in forms(width)
     )
     flags = compiler_flags(width, EXTENSIONS[variant])
+    identity = identify(["gcc"], "gadgets")
     costs = count(source, flags)
     isa = f"RV{width}{variant}"
     how = origin({"gcc": executables.version(executables.GCC)}, " ".join(flags), isa)
@@ -116,6 +118,7 @@ def measure(width: int, variant: str) -> list[SavingsResult]:
             instructions_saved=costs[form.symbol].instructions - 1,
             registers_saved=costs[form.symbol].registers - form.registers,
             register_ratio=costs[form.symbol].registers / form.registers,
+            identity=identity,
             **how,
         )
         for form in forms(width)

@@ -34,13 +34,17 @@ def _complain(results: Sequence[Result]) -> None:
     for result in results:
         earlier = result.outranked_by
         if earlier and earlier.complaint and not result.complaint:
-            until = "the code changes" if earlier.tested else "a run as long finds nothing"
+            until = "the code changes" if earlier.repeats(result) else "a run as long finds nothing"
             lines.append(
                 f"{earlier.complaint}, says an earlier run with SEED={earlier.seed} in "
                 f"{earlier.stored_in}. That result stands until {until}"
             )
         elif earlier:
             lines.append(f"{earlier.stored_in} keeps its stronger result for {result.name}")
+        if result.outdated:
+            lines.append(
+                f"the result for {result.name} is outdated: {result.outdated}. Run it again"
+            )
     lines += filter(None, (result.complaint for result in results))
     for line in dict.fromkeys(lines):
         console.err.print(line)

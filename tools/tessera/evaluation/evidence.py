@@ -1,10 +1,10 @@
 """What the tables are made from: the results of steps that passed at their full size."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
-from tessera.evaluation.ledger import DONE, Ledger
+from tessera.evaluation.ledger import DONE, OUTDATED, Ledger
 from tessera.evaluation.step import Step
 from tessera.results.result import Result
 from tessera.support import patterns
@@ -24,13 +24,14 @@ class Evidence:
     ledger: Ledger
     steps: Sequence[Step]
     sources: str
+    _read: dict[str, list[Result]] = field(default_factory=dict)
 
     def results(self, kind: type[R], steps: str, **fields: object) -> list[R]:
         """Return the steps' results that have these values. There is at least one."""
         found = [
             result
             for step in self._passed(steps)
-            for result in self.ledger.results(step)
+            for result in self._current(step)
             if isinstance(result, kind) and all(getattr(result, k) == v for k, v in fields.items())
         ]
         if not found:
@@ -40,6 +41,14 @@ class Evidence:
     def one(self, kind: type[R], steps: str, **fields: object) -> R:
         """Return the first such result."""
         return self.results(kind, steps, **fields)[0]
+
+    def _current(self, step: Step) -> list[Result]:
+        if step.name not in self._read:
+            self._read[step.name] = self.ledger.results(step)
+        for result in self._read[step.name]:
+            if result.outdated:
+                raise NoEvidenceError(f"{step.name}: {OUTDATED}, since {result.outdated}")
+        return self._read[step.name]
 
     def _passed(self, globs: str) -> list[Step]:
         known = {step.name: step for step in self.steps}

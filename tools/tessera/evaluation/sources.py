@@ -1,25 +1,15 @@
-"""Digests what results depend on: not the manual, the tests, or the code that presents them."""
+"""Digests all that any result depends on: not the manual, the tests, or the code that presents."""
 
 from pathlib import Path
 
+from tessera.support import digests
 from tessera.support.fingerprint import fingerprint
 from tessera.support.sources import FOLDERS, ROOT
-
-_PRESENTATION = ("data", "evaluation", "report", "report.py", "evaluate.py")
-_PACKAGE = Path(__file__).resolve().parents[1]
+from tessera.toolchain import versions
 
 
-def digest(root: Path = ROOT, package: Path = _PACKAGE) -> str:
-    """Name the state of the RTL, the firmware, the tools' code and their pinned packages."""
+def digest(root: Path = ROOT, package: Path = digests.PACKAGE) -> str:
+    """Name the state of the RTL, the firmware, Tessera's code and the tools."""
     paths = [path for folder in FOLDERS for path in (root / folder).rglob("*")]
-    named = {path.relative_to(root): path for path in [*paths, root / "requirements.txt"]}
-    for path in package.rglob("*.py"):
-        if set(path.relative_to(package).parts).isdisjoint(_PRESENTATION):
-            named[path.relative_to(package.parent)] = path
-    kept = sorted(name for name, path in named.items() if path.is_file() and _is_source(name))
-    return fingerprint(*map(str, kept), *(named[name].read_bytes() for name in kept))
-
-
-def _is_source(name: Path) -> bool:
-    litter = name.name.startswith((".", "#")) or name.name.endswith(("~", ".pyc"))
-    return not litter and name.suffix != ".md" and name.stem not in ("baseline", "published")
+    tree = digests.of_files(root, [*paths, root / "requirements.txt"])
+    return fingerprint(tree, digests.of_package(package), *map(versions.of, versions.EVERY))

@@ -38,6 +38,7 @@ def summarise(campaign: FaultCampaign, tally: Tally, first_run: int = 0) -> Faul
         undetected=_undetected(campaign, tally, first_run),
         plot=plot_name("faults", name, op, campaign.name, campaign.window, reference.board.config),
         tested=reference.session.tested(reference.operation),
+        identity=reference.session.identity,
         **reference.session.origin,
     )
 

@@ -7,21 +7,22 @@ from functools import cache
 from pathlib import Path
 
 from tessera.spec import Cipher
+from tessera.support import digests
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
 
 DESCRIPTION = "cipher.py"
+_CODE: dict[int, str] = {}  # by the id of a description, which `_describe` keeps alive
 
 
 def describe(folder: Path, variant: str) -> Cipher:
     """Return what a cipher's folder says about a variant, as its files are now."""
-    return _describe(folder / DESCRIPTION, code_digest(folder), variant)
+    return _describe(folder / DESCRIPTION, digests.of_model(folder), variant)
 
 
-def code_digest(folder: Path) -> str:
-    """Name the content of the Python files in a cipher's folder."""
-    paths = sorted([*folder.glob("*.py"), *folder.glob("[!.]*/**/*.py")])
-    return fingerprint(*(path.read_bytes() for path in paths if path.is_file()))
+def loaded_from(cipher: Cipher) -> str:
+    """Return the digest that a cipher's Python files had when they gave this description."""
+    return _CODE[id(cipher)]
 
 
 @cache
@@ -37,6 +38,7 @@ def _describe(path: Path, code: str, variant: str) -> Cipher:
             f"{path} must set CIPHER to a tessera.spec.Cipher, "
             "or to a function that returns one for the name of a variant"
         )
+    _CODE[id(cipher)] = code
     return cipher
 
 

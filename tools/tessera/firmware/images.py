@@ -1,5 +1,6 @@
 """Builds firmware images with bsp/firmware.mk, and measures the size of their functions."""
 
+import os
 import re
 import shlex
 import sys
@@ -146,6 +147,15 @@ def compiler_flags(image: Image) -> str:
     """Return the options that an image was compiled with, less the include paths."""
     recorded = (image.path.parent / _OBJECTS / "flags").read_text().splitlines()[0]
     return " ".join(flag for flag in recorded.split() if not flag.startswith("-I"))
+
+
+def searched(image: Image) -> list[Path]:
+    """List the files that an image's own objects were made from, or that were looked for."""
+    directory = image.path.parent
+    objects = (directory / _OBJECTS / "flags").read_text().splitlines()[-1].split()
+    lists = [directory / f"{name}.paths" for name in objects if name.startswith(_OBJECTS)]
+    names = {os.fsdecode(line) for each in lists for line in each.read_bytes().splitlines()}
+    return [directory / name for name in names if not name.startswith("/usr/")]
 
 
 def footprint(image: Image, function: str) -> Footprint:

@@ -41,6 +41,7 @@ def record(project: Project, outcome: dict[str, Any], stage: str) -> FitResult:
         name=board.name,
         part=project.part,
         stage=stage,
+        identity=project.identity,
         **{field: outcome[field] for field in [*parts.RESOURCES, "fmax_mhz"]},
         **origin(outcome["tools"], flags, board.config or "default", board.seed, board.name),
     )

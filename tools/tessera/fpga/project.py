@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tessera.boards import Board
+from tessera.results.identity import Identity, identify
 from tessera.support import files
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
-from tessera.toolchain import executables, rtl, yosys
+from tessera.toolchain import executables, rtl, versions, yosys
 from tessera.toolchain.make import Make
 
 BITSTREAM, OUTCOME = "tessera.bit", "outcome.json"
@@ -26,6 +27,7 @@ class Project:
     part: str
     directory: Path
     design: yosys.Design
+    identity: Identity
 
     @property
     def clock_mhz(self) -> float:
@@ -66,11 +68,13 @@ def opened(board: Board, part: str | None, *, evaluation: bool, debug: bool) -> 
     variables = board.design_variables(evaluation=evaluation, debug=debug)
     listing = board.build / "synthesis" / "design" / name
     with files.locked(directory):
+        tools = [*versions.FIRMWARE, yosys.YOSYS, yosys.NEXTPNR]
+        identity = identify(tools, "rtl", "boards", "bsp")
         Make("boards/common/design.mk", listing, variables).run("Gathering the sources", "design")
         design = _design(board, listing, directory)
         for pins in board.folder.glob("pins.*"):
             shutil.copyfile(pins, directory / pins.name)
-        yield Project(board, part, directory, design)
+        yield Project(board, part, directory, design, identity)
 
 
 def _design(board: Board, listing: Path, directory: Path) -> yosys.Design:

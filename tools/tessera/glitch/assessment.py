@@ -10,6 +10,7 @@ from tessera.campaign import decision
 from tessera.glitch import gates
 from tessera.glitch.campaign import Campaign
 from tessera.glitch.checks import CHECKS, FUSED_AND, MASK_ALU
+from tessera.results.identity import identify
 from tessera.results.leakage import GlitchResult
 from tessera.results.result import origin
 from tessera.results.store import Store
@@ -42,6 +43,7 @@ def glitch(
     store = Store(GlitchResult, build)
     circuit = cache(partial(synthesised, build / "synthesis"))
     tools = yosys.versions(yosys.YOSYS, "sky130")
+    identity = identify([*tools, "numpy"], "rtl")
     found: dict[str, GlitchResult] = {}
     for name in names:
         if name in CHECKS:
@@ -50,7 +52,7 @@ def glitch(
             sensitive = name == MASKS_OFF or found[MASKS_OFF].verdict == "leaks"
             fields = _nets(name, circuit(MASK_ALU), seed, traces or TRACES, sensitive=sensitive)
         how = origin(tools, "", CHECKS[name].module if name in CHECKS else MASK_ALU, seed)
-        found[name] = GlitchResult(name=name, tested=rtl.digest(), **fields, **how)
+        found[name] = GlitchResult(name=name, identity=identity, **fields, **how)
         store.add([found[name]])
     return list(found.values())
 

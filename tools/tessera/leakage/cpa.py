@@ -9,6 +9,7 @@ from tessera.campaign import statistics
 from tessera.formats import trace_files
 from tessera.formats.stored import Samples, StoredTraces
 from tessera.leakage import correlation, plot, screening
+from tessera.results.identity import identify_traces
 from tessera.results.leakage import AttackResult
 from tessera.results.result import origin
 from tessera.results.store import Store
@@ -26,7 +27,7 @@ def attack(file: Path, picture: Path, build: Path) -> AttackResult:
     """Store the best guess and plot the ranks. A key that holds out is a result, not an error."""
     if picture.suffix.lower() != ".png":
         raise TesseraError(f"{picture}: the name of the plot ends in .png")
-    store = Store(AttackResult, build)
+    store, identity = Store(AttackResult, build), identify_traces(file)
     with trace_files.opened(file) as traces:
         if problem := _unsuitable(traces):
             raise TesseraError(f"cannot attack {file}: {problem}")
@@ -59,6 +60,7 @@ def attack(file: Path, picture: Path, build: Path) -> AttackResult:
         has_ciphertexts=_has_ciphertexts(traces),
         bytes_ranked_first=None if known is None else int((ranks[:, -1] == 1).sum()),
         recovered_from=counts[-right] if right and known is not None else None,
+        identity=identity,
         **origin({"numpy": np.__version__}, "", ""),
     )
     return store.add([result])[0]

@@ -44,6 +44,7 @@ def curves(
             traces=counts,
             max_t=[peak for peak, _ in points],
             threshold=[threshold for _, threshold in points],
+            identity=experiment.session.identity,
             **experiment.session.origin,
         )
         found.append(result)

@@ -142,6 +142,7 @@ def _assess(
         "control_leaks": control,
         "plot": picture,
         "tested": experiment.session.tested(operation),
+        "identity": experiment.session.identity,
         **experiment.session.origin,
     }
     results = [

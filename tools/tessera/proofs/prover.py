@@ -7,6 +7,7 @@ from pathlib import Path
 from tessera.proofs import sby
 from tessera.proofs.claims import PROOFS, Bug, Proof
 from tessera.results.hardware import ProofResult
+from tessera.results.identity import identify
 from tessera.results.result import origin
 from tessera.results.store import Store
 from tessera.support import patterns, progress
@@ -35,6 +36,7 @@ def attempt(
 ) -> ProofResult:
     """Run one proof. With a bug, only a trace that shows it counts as a failure."""
     tools = yosys.versions(yosys.YOSYS, sby.SOLVER)
+    identity = identify(tools, "rtl", "proofs")
     name = f"{proof.name}+{bug.name}" if bug else proof.name
     before = _processor_seconds()
     with progress.working(f"Proving {name}", slow=True):
@@ -52,6 +54,7 @@ def attempt(
         planted=bug is not None,
         seconds=round(_processor_seconds() - before, 1),
         reason=f"{_REASONS[outcome.status]} {broken}".strip(),
+        identity=identity,
         **origin(tools, flags, proof.top),
     )
 

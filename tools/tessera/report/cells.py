@@ -18,6 +18,7 @@ class Tone(StrEnum):
 
     BAD = "bad"
     LIMITED = "limited"
+    OUTDATED = "outdated"
     CONTROL = "control"
     GOOD = "good"
     MISSING = "missing"
@@ -25,15 +26,26 @@ class Tone(StrEnum):
     PLAIN = "plain"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Item:
-    """A figure or a verdict, with the results behind it, or the command that would give it."""
+    """A figure or a verdict, with the results behind it, or the command that would give it.
+
+    If one of those is outdated, the item says that in its place, and what it was only in its note.
+    """
 
     text: str
     note: str = ""
     tone: Tone = Tone.PLAIN
     records: Sequence[Result] = ()
     command: str = ""
+
+    def __post_init__(self) -> None:
+        old = next((each for each in self.records if each.outdated), None)
+        if old and self.tone != Tone.OUTDATED:
+            was = "found nothing then" if self.text.startswith(("No ", "None ")) else ""
+            self.note = joined(was or f"was: {self.text}", self.note)
+            self.text = "Outdated" if old.identity else "Of unknown age"
+            self.tone = Tone.OUTDATED
 
 
 Cell = Sequence[Item]

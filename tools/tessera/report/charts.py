@@ -33,7 +33,7 @@ def cost_bars(costs: Sequence[tuple[str, int | None, CycleResult]]) -> list[Bar]
 
 def area_bars(areas: Sequence[AreaResult]) -> list[Bar]:
     """Chart thousands of gate equivalents, from the smallest design."""
-    ordered = sorted(areas, key=lambda each: each.area_um2)
+    ordered = sorted((each for each in areas if not each.outdated), key=lambda each: each.area_um2)
     return [
         Bar(
             each.name,

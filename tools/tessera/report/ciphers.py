@@ -77,7 +77,7 @@ class _Builder:
                 row, variant, main = self._row(name, runs)
                 (shown if variant.prominent else folded).append(row)
                 charted = name in usual if self._folder else variant.prominent
-                if charted and main and main.bytes:
+                if charted and main and main.bytes and not main.outdated:
                     costs.append((row[0][0].text, variant.shares, main))
         tables = [Table(_COLUMNS, shown), Table(_COLUMNS, folded, "More bitsliced variants", True)]
         absent = [name for name in usual if name not in names]
@@ -172,11 +172,11 @@ class _Builder:
         """Give one verdict for each tone, with the models that earned it."""
         judged = [(result, verdicts.faults(result)) for result in results]
         items = []
-        for tone in Tone:
-            if alike := [(result, item) for result, item in judged if item.tone == tone]:
-                notes = grouped(alike, lambda e: joined(e[1].note, self._context(e[0], config)))
-                lines = [f"{', '.join(r.model for r, _ in same)}: {n}" for n, same in notes.items()]
-                items.append(Item(alike[0][1].text, "\n".join(lines), tone, [r for r, _ in alike]))
+        judged.sort(key=lambda each: list(Tone).index(each[1].tone))
+        for (tone, words), alike in grouped(judged, lambda e: (e[1].tone, e[1].text)).items():
+            notes = grouped(alike, lambda e: joined(e[1].note, self._context(e[0], config)))
+            lines = [f"{', '.join(r.model for r, _ in same)}: {n}" for n, same in notes.items()]
+            items.append(Item(words, "\n".join(lines), tone, [r for r, _ in alike]))
         return items or cells.missing(self._command("faults", name))
 
 

@@ -1,4 +1,4 @@
-"""Which commit each figure comes from, and whether anything ran on hardware."""
+"""Where each figure comes from, whether it is outdated, and whether anything ran on hardware."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,36 +10,24 @@ from tessera.results.result import Result
 
 @dataclass(frozen=True)
 class Origin:
-    """The results of one commit. `mark` is 0 if they are known to be of the present sources."""
+    """The results of one commit that are `outdated` for one reason. `mark` is 0 if they are not."""
 
     commit: str
     mark: int
-    state: str
+    outdated: str | None
     results: int
     tools: Sequence[str]
 
 
-def origins(records: Sequence[Result], present: str) -> dict[str, Origin]:
-    """Describe each commit, and number those that need a mark."""
-    found: dict[str, Origin] = {}
+def origins(records: Sequence[Result]) -> dict[tuple[str, str | None], Origin]:
+    """Describe each commit and reason, and number those that need a mark."""
+    found = {}
     marks = 0
-    for commit, alike in grouped(records, lambda record: record.commit).items():
-        doubt = _doubt(commit, present)
-        marks += bool(doubt)
+    for (commit, why), alike in grouped(records, lambda r: (r.commit, r.outdated)).items():
+        marks += bool(why)
         tools = sorted({f"{tool}: {version}" for r in alike for tool, version in r.tools.items()})
-        found[commit] = Origin(
-            commit, marks * bool(doubt), doubt or "this commit", len(alike), tools
-        )
+        found[commit, why] = Origin(commit, marks * bool(why), why, len(alike), tools)
     return found
-
-
-def _doubt(commit: str, present: str) -> str:
-    if commit in ("", "unknown"):
-        return "an unknown commit"
-    same = commit.removesuffix("-dirty") == present.removesuffix("-dirty")
-    if commit.endswith("-dirty"):
-        return f"{'this' if same else 'another'} commit, with uncommitted changes"
-    return "" if same else "another commit"
 
 
 def on_hardware(results: Sequence[CycleResult]) -> list[str]:

@@ -39,7 +39,7 @@ def render(board: Board, results: Results, commit: str, only: str | None) -> str
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"origins": origins.origins(results.every, commit), "Tone": Tone}
+    environment.globals |= {"origins": origins.origins(results.every), "Tone": Tone}
     return environment.get_template("page.html").render(
         board=board,
         commit=commit,

@@ -54,7 +54,9 @@ def leakage(results: Sequence[LeakageResult]) -> list[Table]:
             for r in campaign
             for peak in ["unknown" if r.max_t is None else f"{r.max_t:,.2f}"]
         ]
-        leaks = [Item(leak.signal, leak.source or "") for r in campaign for leak in r.leaks]
+        leaks = [
+            Item(leak.signal, leak.source or "", records=[r]) for r in campaign for leak in r.leaks
+        ]
         name = _name(first, when(first.file, "a trace file"))
         probes = cells.figure(first.probes, first)
         rows.append([name, text(first.op), verdicts.leakage(campaign), peaks, probes, leaks[:1]])

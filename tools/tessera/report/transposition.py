@@ -45,6 +45,11 @@ def draw(figure: Any, results: Sequence[CycleResult], config: str) -> None:
 def _cycles(results: Sequence[CycleResult], name: str, op: str, config: str) -> int:
     for result in results:
         if result.verified and (result.name, result.op, result.config) == (name, op, config):
+            if result.outdated:
+                raise TesseraError(
+                    f"the cycles of {name} are outdated, since {result.outdated}: "
+                    "run `make bench ONLY=transpose` again"
+                )
             return result.cycles
     raise TesseraError(
         f"bench.json has no verified cycles for {name} {op} on the configuration {config}: "

@@ -19,11 +19,12 @@ def campaigns(results: Iterable[LeakageResult]) -> list[list[LeakageResult]]:
 def leakage(campaign: Sequence[LeakageResult], context: str = "") -> list[Item]:
     """Judge one experiment. Orders that fared alike share a verdict."""
     items = []
-    for (found, traces), alike in grouped(campaign, lambda r: (r.verdict, r.traces)).items():
+    fared = grouped(campaign, lambda r: (r.verdict, r.traces, r.outdated))
+    for (found, traces, _), alike in fared.items():
         first = alike[0]
         tested = dict.fromkeys(str(r.order) for r in alike)
         orders = f"{'orders' if len(tested) > 1 else 'order'} {', '.join(tested)}"
-        below = {r.order for r in campaign if r.verdict == "clean"}
+        below = {r.order for r in campaign if r.verdict == "clean" and r.outdated == first.outdated}
         gap = sum(order <= alike[-1].order for order in below) < alike[-1].order
         limits = joined(
             when(
@@ -79,8 +80,9 @@ def proof(result: ProofResult, every: Sequence[ProofResult]) -> Item:
         return Item("Planted bug missed", "a control that failed", Tone.BAD, [result])
     if result.verdict == "failed":
         return Item("Failed", "", Tone.BAD, [result])
-    if {r.verdict for r in every if r.planted and r.family == result.family} != {"failed"}:
-        note = "its family's planted bugs were not run, or not all caught"
+    controls = [r for r in every if r.planted and r.family == result.family]
+    if {(r.verdict, r.outdated) for r in controls} != {("failed", result.outdated)}:
+        note = "its family's planted bugs were not run, are outdated, or were not all caught"
         return Item("Proved, without a control", note, Tone.LIMITED, [result])
     return Item("Proved", "", Tone.GOOD, [result])
 
@@ -94,11 +96,14 @@ def glitch(result: GlitchResult, every: Sequence[GlitchResult]) -> Item:
     if result.verdict in ("leaks", "inconclusive"):
         tone = Tone.BAD if result.verdict == "leaks" else Tone.LIMITED
         return Item(result.verdict.capitalize(), "", tone, [result])
-    controls = {r.verdict for r in every if r.control and r.check == result.check}
+    controls = {(r.verdict, r.outdated) for r in every if r.control and r.check == result.check}
     exact = result.verdict == "secure"
     limits = joined(
         when(not exact and (result.traces or 0) < SMALL_SAMPLE, "small sample"),
-        when(controls != {"leaks"}, "its controls were not run, or did not all leak"),
+        when(
+            controls != {("leaks", result.outdated)},
+            "its controls were not run, are outdated, or did not all leak",
+        ),
     )
     words = "Secure in the probing model" if exact else "No leak found"
     if limits:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Self, TypedDict
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from tessera.results.identity import Identity
 from tessera.support import sources
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
@@ -31,7 +32,7 @@ def origin(
     return Origin(commit=commit, board=board, config=config, tools=tools, flags=flags, seed=seed)
 
 
-_LAST = ("plot", "tested", *Origin.__annotations__)
+_LAST = ("plot", "tested", *Origin.__annotations__, "identity")
 
 
 class Model(BaseModel):
@@ -44,7 +45,8 @@ class Result(Model):
     """One measurement. Results that agree in their `key` are of the same experiment.
 
     `ok` says whether the verdict is good, and `complaint` why it is not. If the store keeps a
-    stronger result in its place, that is `outranked_by`.
+    stronger result in its place, that is `outranked_by`. If what its `identity` describes has
+    changed, or it has none, `outdated` says so, and it is not `ok`.
     """
 
     FILE: ClassVar[str]
@@ -60,10 +62,12 @@ class Result(Model):
     tools: dict[str, str] = Field(default_factory=dict)
     flags: str = ""
     seed: int = 0
+    identity: Identity | None = None
 
-    # The store sets these two, and does not write them.
+    # The store sets these three, and does not write them.
     stored_in: Path | None = Field(default=None, exclude=True, repr=False)
     outranked_by: Self | None = Field(default=None, exclude=True, repr=False)
+    outdated: str | None = Field(default=None, exclude=True)
 
     @property
     def folder(self) -> Path:
@@ -97,18 +101,31 @@ class Result(Model):
 
     @property
     def ok(self) -> bool:
-        """Whether the verdict is good, and no stronger result in the store contradicts it."""
-        return not (self.complaint or (self.outranked_by and self.outranked_by.complaint))
+        """Whether the verdict is good and current, and no stronger result contradicts it."""
+        contradicted = self.outranked_by and self.outranked_by.complaint
+        return not (self.complaint or self.outdated or contradicted)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and self.as_stored() == other.as_stored()
 
+    def repeats(self, other: Self) -> bool:
+        """Say whether both tested one thing in one way. Sources count only by what they built."""
+        if not (self.identity and other.identity):
+            return False
+        mine, theirs = self.identity, other.identity
+        alike = mine.data == theirs.data and mine.conditions == theirs.conditions
+        return alike and self.tested == other.tested
+
     def outranks(self, new: Self) -> bool:
         """Say whether this stored result stays when `new` is a later run of its experiment."""
-        if self.tested is None:
-            # It does not say what it tested, so only as long a run can overturn its finding.
-            return self.finding and not new.finding and self.size > new.size
-        return self.tested == new.tested and self.strength > new.strength
+        if self.repeats(new):
+            return self.strength > new.strength
+        # A shorter run overturns a finding only if the code has changed, and nothing else has.
+        steady = (
+            self.identity and new.identity and self.identity.conditions == new.identity.conditions
+        )
+        mended = steady and self.tested != new.tested
+        return self.finding and not new.finding and self.size > new.size and not mended
 
     def as_stored(self) -> dict[str, Any]:
         """Return the fields as a result file has them, with the origin last."""

@@ -11,11 +11,13 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
 
+from tessera.results.identity import Present
 from tessera.results.result import Result
 from tessera.support import files
 from tessera.support.errors import TesseraError
 
 FORMAT = 1
+UNKNOWN_AGE = "it does not say what it tested"
 R = TypeVar("R", bound=Result)
 Fields = dict[str, Any]
 
@@ -32,7 +34,7 @@ class Store(Generic[R]):
         self._entries()
 
     def read(self) -> list[R]:
-        """Return the stored results."""
+        """Return the stored results. Those that are `outdated` say why."""
         results = []
         for number, entry in enumerate(self._entries(), start=1):
             try:
@@ -41,6 +43,9 @@ class Store(Generic[R]):
                 first = error.errors()[0]
                 why = ": ".join([*map(str, first["loc"]), first["msg"]])
                 raise self._unreadable(f"result {number}: {why}") from error
+        present = Present()
+        for result in results:
+            _date(result, present)
         return results
 
     def add(
@@ -53,8 +58,14 @@ class Store(Generic[R]):
         """Store results, except those that an earlier one outranks, and return them all.
 
         `draw` writes the picture that the results name in `plot`. It gets another name if a result
-        that stays has that one. Without `replace`, a result replaces only one that it outranks.
+        that stays has that one. Without `replace`, a result replaces only one that it outranks
+        or that is outdated.
         """
+        present = Present()
+        for result in results:
+            if result.identity:
+                result.identity = present.settled(result.identity)
+                _date(result, present)
         with files.locked(self.path.parent):
             entries = self._entries()
             earlier = self._by_key(entries)
@@ -62,7 +73,21 @@ class Store(Generic[R]):
             for result in results:
                 result.stored_in = self.path.absolute()
                 index, old = earlier.get(result.key, (len(entries) + len(kept), None))
-                if old and (old.outranks(result) or not (replace or result.outranks(old))):
+                if (
+                    old
+                    and old.identity
+                    and result.identity
+                    and old.repeats(result)
+                    and not result.outdated
+                ):
+                    # Today's sources build what the old result tested.
+                    old.identity.sources = result.identity.sources
+                    entries[index] = old.as_stored()
+                if old:
+                    _date(old, present)
+                if old and (
+                    old.outranks(result) or not (replace or old.outdated or result.outranks(old))
+                ):
                     result.outranked_by = old
                 else:
                     kept[index] = result
@@ -111,6 +136,10 @@ class Store(Generic[R]):
 
     def _unreadable(self, why: str) -> TesseraError:
         return TesseraError(f"cannot use {self.path}: {why}. Mend the file or move it away")
+
+
+def _date(result: Result, present: Present) -> None:
+    result.outdated = present.objection(result.identity) if result.identity else UNKNOWN_AGE
 
 
 def plot_name(folder: str, *parts: object) -> str:

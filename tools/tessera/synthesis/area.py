@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tessera.results.hardware import AreaResult
+from tessera.results.identity import identify
 from tessera.results.result import origin
 from tessera.results.store import Store
 from tessera.support import files, patterns
@@ -33,6 +34,8 @@ def area(build: Path, designs: Sequence[Design]) -> list[AreaResult]:
 
 def measure(design: Design, directory: Path) -> AreaResult:
     """Synthesise a design for both technologies."""
+    tools = yosys.versions(yosys.YOSYS, "sky130")
+    identity = identify(tools, "rtl")
     cells = liberty.read_cells(liberty.folder())
     with files.locked(directory):
         (directory / liberty.FILE).write_text(liberty.as_liberty(cells))
@@ -54,7 +57,8 @@ def measure(design: Design, directory: Path) -> AreaResult:
         luts=fpga.luts,
         flip_flops=fpga.count("TRELLIS_FF"),
         ram_blocks=fpga.count("DP16KD"),
-        **origin(yosys.versions(yosys.YOSYS, "sky130"), flags, design.name),
+        identity=identity,
+        **origin(tools, flags, design.name),
     )
 
 

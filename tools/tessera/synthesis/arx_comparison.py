@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tessera.boards import Board
 from tessera.results.hardware import DatapathResult
+from tessera.results.identity import identify
 from tessera.results.result import origin
 from tessera.results.store import Store
 from tessera.support import patterns
@@ -30,6 +31,7 @@ def compare(board: Board, datapaths: Sequence[Datapath]) -> list[DatapathResult]
     store = Store(DatapathResult, board.build)
     tools = yosys.versions(yosys.YOSYS, yosys.NEXTPNR)
     tools["verilator"] = executables.version("verilator")
+    identity = identify(tools, "rtl", "sim")
     routed: dict[str, routing.Routed] = {}
     results = []
     for datapath, cycles in zip(datapaths, count_cycles(board, datapaths), strict=True):
@@ -50,6 +52,7 @@ def compare(board: Board, datapaths: Sequence[Datapath]) -> list[DatapathResult]
             verified=True,
             mbit_per_s=round(throughput, 1),
             mbit_per_s_per_lut=round(throughput / size["luts"], 3),
+            identity=identity,
             **size,
             **origin(tools, routing.options(_AIM_MHZ), design.name, board.seed, board.name),
         )

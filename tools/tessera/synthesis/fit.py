@@ -3,6 +3,7 @@
 from tessera.boards import Board
 from tessera.fpga import bitstream, project, xilinx
 from tessera.results.hardware import FitResult
+from tessera.results.identity import identify
 from tessera.results.result import origin
 from tessera.results.store import Store
 from tessera.synthesis import routing
@@ -16,9 +17,12 @@ def fit(board: Board) -> FitResult:
     """Route the SoC alone, and store the result."""
     config = board.config or "default"
     design, store = DESIGNS[config], Store(FitResult, board.build)
+    identity = identify([yosys.YOSYS, yosys.NEXTPNR], "rtl")
     routed = routing.route(design, board.build / "synthesis" / "fit", REQUIRED_MHZ, board.seed)
     tools, flags = yosys.versions(yosys.YOSYS, yosys.NEXTPNR), routing.options(REQUIRED_MHZ)
-    result = FitResult(name=design.name, **routed, **origin(tools, flags, config, board.seed))
+    result = FitResult(
+        name=design.name, identity=identity, **routed, **origin(tools, flags, config, board.seed)
+    )
     if routed["fmax_mhz"] < REQUIRED_MHZ:
         result.shortfall = f"{design.name} reaches {result.fmax_mhz} MHz, not {REQUIRED_MHZ}"
     return store.add([result])[0]

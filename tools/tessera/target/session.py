@@ -10,9 +10,10 @@ import numpy as np
 from tessera.boards import Board
 from tessera.elf import RAM_BASE
 from tessera.firmware import images
-from tessera.firmware.description import code_digest, describe_failure
+from tessera.firmware.description import describe_failure
 from tessera.firmware.disassembly import REGISTERS
 from tessera.firmware.implementation import Implementation
+from tessera.firmware.inputs import build_identified
 from tessera.firmware.layout import Layout
 from tessera.serial import simpleserial
 from tessera.serial.link import SerialLink
@@ -23,7 +24,7 @@ from tessera.spec import Call, Operation, Values, Word
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
 from tessera.target.harness import Harness, Measurement, pack_calls
-from tessera.toolchain import rtl
+from tessera.toolchain import rtl, yosys
 
 
 class WrongAnswerError(TesseraError):
@@ -102,7 +103,8 @@ class Session:
         self.implementation = implementation
         limits = [operation.cycle_limit for operation in implementation.cipher.operations]
         board = replace(board, cycle_limit=max([board.cycle_limit, *limits]))
-        self.image = images.build_harness(board.build, implementation)
+        tools = ["numpy", yosys.YOSYS, *(["verilator"] if board.simulated else [])]
+        self.image, self.identity = build_identified(board.build, implementation, tools)
         connect = SimulatorLink if board.simulated else SerialLink
         self._link = link = connect(board, self.image, implementation.config)
         self.harness, self.config, self.emulated = Harness(link), link.config, link.emulated
@@ -110,8 +112,6 @@ class Session:
         self.origin = board.origin(self.config, images.compiler_flags(self.image))
         self.rng = np.random.default_rng(board.seed)
         self._board, self.longest_call = board, 0
-        # They are read now, since the files may change during a campaign.
-        self._rtl, self._model = rtl.digest(), code_digest(implementation.folder.parent)
 
     def __enter__(self) -> Self:
         return self
@@ -120,18 +120,19 @@ class Session:
         self._link.close()
 
     def tested(self, operation: Operation) -> str:
-        """Name what a campaign tests: the program, its calls, its model and the SoC."""
+        """Name what a campaign tests: the program, its calls and what its model answers."""
         inputs = draw_inputs(self.implementation, operation, np.random.default_rng(0))
         layout = Layout(operation, self.implementation.shares, inputs)
         return fingerprint(
             *(self.image.memory, layout.calls(self.image), self.implementation.shares),
             *(operation.inputs, inputs, host_call(self.implementation, operation.model, inputs)),
-            *(self._rtl, rtl.config(self.config).parameters),
         )
 
     def checkpoint_key(self, operation: Operation) -> str:
         """Name all that a campaign's batches depend on: any edit of the model voids them."""
-        return fingerprint(self.tested(operation), self._model, self._board.seed)
+        # A simulator that was built since the identity was taken has the RTL of now.
+        platform = rtl.digest(), rtl.config(self.config).parameters, self.identity.conditions
+        return fingerprint(self.tested(operation), self.identity.data, platform, self._board.seed)
 
     def workload(self, layout: Layout, flavour: str) -> Workload:
         """Pack all that a campaign's workers need to run an operation on a flavour of simulator."""

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from tessera.support import digests
 from tessera.support.errors import TesseraError
-from tessera.support.fingerprint import fingerprint
 from tessera.support.sources import ROOT
 
 FOLDER = ROOT / "rtl"
@@ -46,7 +46,7 @@ def files(*lists: str) -> list[str]:
 
 def digest() -> str:
     """Name the content of the RTL."""
-    return fingerprint(*(path.read_bytes() for path in sorted(FOLDER.rglob("*.sv"))))
+    return digests.of_files(FOLDER, FOLDER.rglob("*"))
 
 
 def copy(lists: Sequence[str], directory: Path, folder: Path | None = None) -> list[str]:

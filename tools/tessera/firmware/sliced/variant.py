@@ -17,6 +17,8 @@ from tessera.spec import Cipher
 from tessera.support import files, progress
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
+from tessera.toolchain import versions
+from tessera.toolchain.yosys import YOSYS
 
 CIRCUIT = "circuit.v"
 _RECORD = "compiled.json"
@@ -36,16 +38,15 @@ class CompiledVariant:
 
     def sources(self) -> Path:
         """Return the folder with its up-to-date sources."""
-        _ = self.cipher
+        with self._naming():
+            self._signatures()
         return self._output
 
     @cached_property
     def cipher(self) -> Cipher:
         """Its operations on all lanes."""
         with self._naming():
-            with files.locked(self._output):
-                digest = self._digest()
-                signatures = self._recorded(digest) or self._compile(digest)
+            signatures = self._signatures()
             cipher = operations.widen(self.description, signatures, self.protection, self.harts)
             return simd.holding_arrays(cipher, signatures) if self.harts > 1 else cipher
 
@@ -63,11 +64,17 @@ class CompiledVariant:
         except TesseraError as error:
             raise TesseraError(f"{self._name}: {error}") from error
 
+    def _signatures(self) -> Signatures:
+        with files.locked(self._output):
+            digest = self._digest()
+            return self._recorded(digest) or self._compile(digest)
+
     def _digest(self) -> str:
         """Hash the circuit, the files that it includes, and the code that compiles them."""
         paths, _ = yosys.gather(self._source)
-        paths += [path for folder in _GENERATORS for path in folder.iterdir() if path.is_file()]
-        return fingerprint(self.harts, *sorted(fingerprint(p.name, p.read_bytes()) for p in paths))
+        paths += sorted(p for folder in _GENERATORS for p in folder.iterdir() if p.is_file())
+        contents = [fingerprint(path.name, path.read_bytes()) for path in paths]
+        return fingerprint(self.harts, versions.of(YOSYS), *contents)
 
     def _recorded(self, digest: str) -> Signatures | None:
         try:
