@@ -157,6 +157,7 @@ def test_a_result_of_the_tree_names_no_path_of_this_machine(build):
 def test_a_verdict_on_traces_ends_with_their_file(build, tmp_path, kind):
     rng, file = np.random.default_rng(0), tmp_path / "a.npz"
     samples, texts = rng.normal(size=(200, 4)), rng.integers(0, 256, (200, 16), np.uint8)
+    samples += [0, 30, -20, 10]
     texts[::2] = 0
     np.savez(file, traces=samples, textin=texts)
     assert tessera(kind, f"--file={file}", build=build).returncode == 0
