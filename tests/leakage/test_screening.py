@@ -86,6 +86,13 @@ def test_the_attack_leaves_them_out_too(tmp_path, caplog, where, value, fault):
     assert f"without traces 0, 170 ({fault})" in caplog.text
 
 
+def test_leaving_traces_out_does_not_let_an_older_clean_result_stand(judge, noise):
+    new = judge((PROGRAM + noise) * (noise[:, :1] > 0))
+    old = new.model_copy(update={"verdict": "clean", "traces": COUNT, "damaged": None})
+    assert new.traces < COUNT
+    assert not old.outranks(new)
+
+
 def test_odd_traces_that_are_the_leak_stay(judge, noise):
     samples = PROGRAM + noise
     samples[np.flatnonzero(FIXED)[::5], 9] += 1_000

@@ -128,7 +128,7 @@ class LeakageResult(Result):
 
     @property
     def size(self) -> tuple[int, ...]:
-        return (self.traces,)
+        return (self.traces + (self.damaged or 0),)
 
     @property
     def complaint(self) -> str | None:
