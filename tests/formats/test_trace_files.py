@@ -102,7 +102,7 @@ def test_memory_does_not_hold_the_file(tmp_path, monkeypatch, suffix):
     monkeypatch.setattr(ttest, "_TRACES", 64)
     monkeypatch.setattr(screening, "_TRACES", 64)
     # Reading a project's index reserves this much, and touches none of it.
-    monkeypatch.setattr("tessera.support.text._MOST_MIB", 1)
+    monkeypatch.setattr("tessera.support.text.MOST_MIB", 1)
     tracemalloc.start()
     try:
         with trace_files.writer(path) as stream:
