@@ -2,15 +2,12 @@
 // called on them, and reads the results. docs/reference/boards.md lists the commands.
 #include <stdbool.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "simpleserial.h"
 #include "soc.h"
 
 #define ARENA_BYTES (16 * 1024)
-#define MEASURE_STACK 0x1
-#define EXCEPT_CALL(number) (0x2 << (number))
-#define STACK_PAINT 0x5ac3a53cu
-#define STEP 16
 
 // timed_call.S and tools/tessera/target/harness.py have the same layouts.
 typedef struct {
@@ -23,10 +20,9 @@ typedef struct {
 
 #define MAX_CALLS (SS_MAX_DATA / sizeof(call_t))
 
-// Returns the stack pointer that the function was called with.
-uint32_t *timed_call(const call_t *call, measurement_t *measurement);
+void timed_call(const call_t *call, measurement_t *measurement);
 
-extern uint32_t __heap_start[], __text_end[];
+extern char __heap_start[], __text_end[];
 __attribute__((aligned(16))) uint8_t harness_arena[ARENA_BYTES];
 
 // The data of 'W' and 'R' begins with an offset in the arena.
@@ -52,55 +48,30 @@ static ss_status read_arena(uint8_t size, const uint8_t *data, size_t length) {
   return SS_OK;
 }
 
-static inline bool is_painted(const volatile uint32_t *words) {
-#pragma GCC unroll 16
-  for (int i = 0; i < STEP; i += 2) {
-    const uint32_t even = words[i], odd = words[i + 1];
-    if (even != STACK_PAINT || odd != STACK_PAINT) return false;
-  }
-  return true;
-}
-
-// The harness has no heap, so all that lies between its data and its stack is painted. That is most
-// of RAM, and so most of a benchmark's time unless both loops take many words at a step.
-static void call_on_painted_stack(const call_t *call, measurement_t *measurement) {
-  uint32_t *top;
-  __asm__ volatile("mv %0, sp" : "=r"(top));
-  volatile uint32_t *word = __heap_start;
-  for (; word <= top - STEP; word += STEP) {
-#pragma GCC unroll 16
-    for (int i = 0; i < STEP; i++) word[i] = STACK_PAINT;
-  }
-  while (word < top) *word++ = STACK_PAINT;
-  top = timed_call(call, measurement);
-  for (word = __heap_start; word <= top - STEP; word += STEP) {
-    if (!is_painted(word)) break;
-  }
-  while (word < top && *word == STACK_PAINT) word++;
-  measurement->stack_bytes = (top - word) * sizeof *top;
-}
-
 static bool is_code(uint32_t address) {
   return address % 4 == 0 && address >= SOC_RAM && address < (uint32_t)__text_end;
 }
 
-static ss_status run_calls(uint8_t flags, const uint8_t *data, size_t length) {
+static ss_status run_calls(uint8_t subcommand, const uint8_t *data, size_t length) {
+  (void)subcommand;
   call_t calls[MAX_CALLS];
-  measurement_t measurements[MAX_CALLS] = {0};
+  measurement_t measurements[MAX_CALLS];
   const size_t count = length / sizeof(call_t);
   if (count == 0 || length % sizeof(call_t)) return SS_BAD_LENGTH;
   memcpy(calls, data, length);
   for (size_t i = 0; i < count; i++) {
     if (!is_code(calls[i].function)) return SS_BAD_ADDRESS;
   }
-  for (size_t i = 0; i < count; i++) {
-    if (flags & MEASURE_STACK && !(flags & EXCEPT_CALL(i))) {
-      call_on_painted_stack(&calls[i], &measurements[i]);
-    } else {
-      timed_call(&calls[i], &measurements[i]);
-    }
-  }
+  for (size_t i = 0; i < count; i++) timed_call(&calls[i], &measurements[i]);
   ss_reply('r', measurements, count * sizeof *measurements);
+  return SS_OK;
+}
+
+static ss_status report_heap(uint8_t subcommand, const uint8_t *data, size_t length) {
+  (void)subcommand, (void)data;
+  if (length != 0) return SS_BAD_LENGTH;
+  const uint32_t bytes = (char *)sbrk(0) - __heap_start;
+  ss_reply('r', &bytes, sizeof bytes);
   return SS_OK;
 }
 
@@ -121,10 +92,8 @@ int main(void) {
     timed_call(call, &measurement);
   }
   static const ss_command commands[] = {
-      {'W', write_arena},
-      {'R', read_arena},
-      {'C', run_calls},
-      {'M', switch_masks},
+      {'W', write_arena},  {'R', read_arena},  {'C', run_calls},
+      {'M', switch_masks}, {'H', report_heap},
   };
   for (;;) ss_serve(commands, sizeof commands / sizeof *commands);
 }

@@ -25,7 +25,10 @@ static uint8_t crc8(const uint8_t *data, size_t length) {
 }
 
 void ss_reply(uint8_t letter, const void *data, size_t length) {
-  uint8_t frame[MAX_FRAME] = {0, letter, length};
+  uint8_t frame[MAX_FRAME];
+  frame[0] = 0;
+  frame[1] = letter;
+  frame[2] = length;
   memcpy(frame + 3, data, length);
   frame[length + 3] = crc8(frame + 1, length + 2);
 

@@ -1,4 +1,4 @@
-/* uint32_t *timed_call(const call_t *call, measurement_t *measurement)
+/* void timed_call(const call_t *call, measurement_t *measurement)
  *
  * Calls a function with the trigger high and counts from the call to the return, both included.
  * The function starts with nothing but constants and its arguments in the registers, so no value
@@ -18,6 +18,7 @@ function timed_call
         sw      sp, harness_sp, t0
         csrr    t0, CSR_RANDOM_WORDS
         sw      t0, 12(a1)
+        csrw    CSR_STACK_LOWEST, sp
 
         /* tp stays, since C code reaches errno through it. */
         .irp register, gp, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
@@ -48,6 +49,8 @@ function timed_call
         csrw    mcycle, zero
         csrw    minstret, zero
         jalr    t0
+.global timed_call_returned
+.set timed_call_returned, .
         csrr    t1, mcycle
         csrr    t2, minstret
         li      t0, SOC_TRIGGER
@@ -80,7 +83,9 @@ function timed_call
         sw      t2, 8(t0)
         sw      t3, 12(t0)
         sw      t4, 16(t0)
-        mv      a0, sp
+        csrr    t1, CSR_STACK_LOWEST
+        sub     t1, sp, t1
+        sw      t1, 20(t0)
         leave   64, ra, KEPT
 end_function timed_call
 

@@ -5,15 +5,14 @@
 #define FUNCTION 0
 #define ARGUMENT 4
 #define STACK_TOP 8
-#define THREAD_LOCALS 12
+#define STACK_LIMIT 12
 
-/* Points t0 at this hart's launch, and empties its stack. */
+/* Points t0 at this hart's launch. */
 .macro find_launch
         csrr    t0, mhartid
         slli    t0, t0, 4
         la      t1, hart_launches
         add     t0, t0, t1
-        lw      sp, STACK_TOP(t0)
 .endm
 
         .section .text.hart_entry, "ax"
@@ -23,7 +22,10 @@ hart_entry:
         la      t0, hart_trap_vector
         csrw    mtvec, t0
         find_launch
-        lw      tp, THREAD_LOCALS(t0)
+        lw      sp, STACK_TOP(t0)
+        lw      tp, STACK_TOP(t0)
+        lw      t1, STACK_LIMIT(t0)
+        csrw    CSR_STACK_LIMIT, t1
         lw      a0, ARGUMENT(t0)
         lw      t0, FUNCTION(t0)
         jalr    t0
@@ -31,4 +33,5 @@ hart_entry:
 
 hart_trap_vector:
         find_launch
+        lw      t0, STACK_TOP(t0)
         tail    report_trap

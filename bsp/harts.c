@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "heap.h"
 #include "trap.h"
 
 extern char __tls_base[], __tdata_end[], __tls_end[], __tls_align[];
@@ -12,7 +13,7 @@ void hart_entry(void);
 struct {
   void (*function)(void *);
   void *argument;
-  uintptr_t stack_top, thread_locals;
+  uintptr_t stack_top, stack_limit;  // the thread-local variables begin at the top
 } hart_launches[MAX_HARTS];
 
 static void *initial_values;
@@ -49,7 +50,9 @@ void hart_start(unsigned hart, void (*function)(void *), void *argument, void *s
 
   hart_launches[hart].function = function;
   hart_launches[hart].argument = argument;
-  hart_launches[hart].stack_top = hart_launches[hart].thread_locals = top;
+  hart_launches[hart].stack_top = top;
+  hart_launches[hart].stack_limit = (uintptr_t)stack + 3;
+  heap_share(true);
   csr_write(CSR_START, (uintptr_t)hart_entry | hart);
 }
 
@@ -57,4 +60,6 @@ void hart_join(unsigned hart) {
   require_other(hart);
   while (!is_idle(hart)) {
   }
+  const unsigned others = (1u << hart_count()) - 2;
+  if (csr_read(CSR_START) == others) heap_share(false);
 }

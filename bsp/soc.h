@@ -14,6 +14,8 @@
 #define CSR_MODE 0x7c1
 #define CSR_START 0x7c3
 #define CSR_COPIES_DIFFERED 0x7c4  // suband's sticky fault flag; any write clears it
+#define CSR_STACK_LIMIT 0x7c5      // a sum that would put sp below it traps
+#define CSR_STACK_LOWEST 0x7c6     // the lowest sp since it was written
 #define CSR_MASKS_OFF 0x7c2        // bit 0 makes every random word zero; evaluation builds only
 #define CSR_EXTENSIONS 0xfc0       // the EXTENSION_ bits
 #define CSR_RANDOM_WORDS 0xfc1     // random words that instructions have used since reset

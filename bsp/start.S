@@ -11,6 +11,8 @@ _start:
         csrw    mtvec, t0
         la      sp, __stack
         la      tp, __tls_base
+        la      t0, __heap_start
+        csrw    CSR_STACK_LIMIT, t0
 
         la      t0, __bss_start
         la      t1, __bss_end
@@ -29,11 +31,14 @@ _start:
         call    main
         tail    exit
 
-/* The stack pointer may be what went wrong, and the program will not continue. */
+/* The stack pointer may be what went wrong, and the program will not continue. report_trap takes
+ * the top of the hart's stack in t0. */
 trap_vector:
-        la      sp, __stack
+        la      t0, __stack
         .global report_trap
 report_trap:
+        csrw    CSR_STACK_LIMIT, zero
+        mv      sp, t0
         la      t0, second_trap
         csrw    mtvec, t0
         csrr    a0, mcause
@@ -47,6 +52,17 @@ second_trap:
         li      t1, SECOND_TRAP_STATUS
         sw      t1, 0(t0)
 1:      j       1b
+
+        .global wipe_and_exit
+wipe_and_exit:
+        la      t0, __wiped_start
+        la      t1, __stack
+1:      .irp offset, 0, 4, 8, 12
+        sw      zero, \offset(t0)
+        .endr
+        addi    t0, t0, 16
+        bltu    t0, t1, 1b
+        tail    _exit
 
 no_arguments:
         .word   0

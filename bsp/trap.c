@@ -10,7 +10,7 @@
 #define TRAP_STATUS 255
 #define CLAIM 0x7ac1a1edu  // unlike what a stray store may have left
 
-// A stack overflow may have damaged the text, which should still be ASCII.
+// A stray store may have damaged the text, which should still be ASCII.
 static void put_text(const char *text) {
   while (*text) uart_put(*text++ & 0x7f);
 }
@@ -33,6 +33,7 @@ static const char *name_of(uint32_t cause, uint32_t value) {
       [11] = "environment call",
       [19] = "the entropy source has failed",
       [CAUSE_MISMATCH] = "the harts in lockstep disagree",
+      [CAUSE_STACK_OVERFLOW] = "stack overflow",
   };
   static const char *const refusals[] = {
       [REFUSED_NO_SUCH_HART] = "too few harts (CONFIG=quad has four)",
@@ -51,7 +52,7 @@ static const char *name_of(uint32_t cause, uint32_t value) {
 // Of harts that trap together, only one returns from here. A hart gives way to a lower one, and
 // waits for a higher one, which either gives way too or is already reporting.
 static void claim_uart(unsigned hart) {
-  // Not in .bss, which start-up would have to clear.
+  // Not in .bss, which start-up would have to clear, nor in what wipe_and_exit clears.
   __attribute__((section(".data.trap_claims"))) static volatile uint32_t claims[MAX_HARTS];
   claims[hart] = CLAIM;
   for (unsigned other = 0; other < hart_count(); other++) {
@@ -78,5 +79,6 @@ __attribute__((noreturn)) void trap_handler(uint32_t cause, uint32_t pc, uint32_
   put_text(", mtval ");
   put_hex(value);
   put_text("\n");
+  if (cause == CAUSE_MISMATCH) wipe_and_exit(TRAP_STATUS);
   _exit(TRAP_STATUS);
 }

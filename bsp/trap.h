@@ -4,6 +4,7 @@
 
 #define CAUSE_ILLEGAL_INSTRUCTION 2
 #define CAUSE_MISMATCH 24
+#define CAUSE_STACK_OVERFLOW 25
 
 // A driver refuses a request with an illegal instruction that holds the reason. That ends any
 // composition, as every trap does, and the handler names the reason.
@@ -20,6 +21,10 @@
 #define refuse(reason) .4byte REFUSAL(reason)
 #else
 #define refuse(reason) __asm__ volatile(".4byte %0" ::"i"(REFUSAL(reason)) : "memory")
+
+// Zeroes the data, the heap and the stack, and ends the program. After a mismatch they may hold
+// faulty or unverified text, so a trap handler of your own should end with this, as ours does.
+__attribute__((noreturn)) void wipe_and_exit(int status);
 #endif
 
 #endif

@@ -53,6 +53,7 @@ void arx_feed(const uint32_t *words, size_t count) {
 }
 
 int arx_load(const arx_program_t *program) {
+  if (!program) return ARX_NO_PROGRAM;
   if (!ends_in_halt(program)) return ARX_NO_HALT;
   if (program->count >= ARX_RING_WORDS) return ARX_TOO_LONG;
   if (!find(program)) append(program);
@@ -68,6 +69,7 @@ int arx_open(void) {
 }
 
 int arx_start_another(const arx_program_t *program) {
+  if (!program) return ARX_NO_PROGRAM;
   const arx_place_t *place = find(program);
   if (place) {
     ARX_REGISTER(ARX_START) = place->position;

@@ -25,11 +25,12 @@
 
 // Results
 #define ARX_OK 0
-#define ARX_BUSY 1      // an earlier program is still running, and is left alone
-#define ARX_ILLEGAL 2   // the element stopped at an illegal instruction: see arx_stopped_at()
-#define ARX_REFUSED 3   // it refused an access, such as one to the data memory while it ran
-#define ARX_TOO_LONG 4  // the program cannot be resident
-#define ARX_NO_HALT 5   // the program does not end in halt
+#define ARX_BUSY 1        // an earlier program is still running, and is left alone
+#define ARX_ILLEGAL 2     // the element stopped at an illegal instruction: see arx_stopped_at()
+#define ARX_REFUSED 3     // it refused an access, such as one to the data memory while it ran
+#define ARX_TOO_LONG 4    // the program cannot be resident
+#define ARX_NO_HALT 5     // the program does not end in halt
+#define ARX_NO_PROGRAM 6  // the pointer to the program is null
 
 #ifndef __ASSEMBLER__
 #include <stdbool.h>
@@ -54,11 +55,11 @@ static inline bool arx_busy(void) { return ARX_REGISTER(ARX_STATUS) & ARX_STATUS
 void arx_reset(void);
 
 // Makes a program resident, if it is not yet, even while another runs. The oldest make way for it.
-// Returns ARX_OK, ARX_TOO_LONG or ARX_NO_HALT.
+// Returns ARX_OK, ARX_TOO_LONG, ARX_NO_HALT or ARX_NO_PROGRAM.
 int arx_load(const arx_program_t *program);
 
 // Starts a program of any length. One that is not resident runs while it loads, and the call
-// returns when its last word is in. Returns ARX_OK, ARX_BUSY or ARX_NO_HALT.
+// returns when its last word is in. Returns ARX_OK, ARX_BUSY, ARX_NO_HALT or ARX_NO_PROGRAM.
 static inline int arx_start(const arx_program_t *program);
 
 // Waits for the program's end and returns ARX_OK, ARX_ILLEGAL or ARX_REFUSED. After an error the
@@ -111,6 +112,16 @@ static inline __attribute__((always_inline)) void arx_get(void *to, size_t word,
   }
 }
 
+// Zeroes the low halves of `count` words, or with `halves` 2 all of them. The element keeps its
+// data from one program to the next, so wipe what is secret.
+static inline __attribute__((always_inline)) void arx_wipe(size_t word, size_t count, int halves) {
+#pragma GCC unroll 32
+  for (size_t i = 0; i < count; i++) {
+    ARX_HALF(word + i, 0) = 0;
+    if (halves > 1) ARX_HALF(word + i, 1) = 0;
+  }
+}
+
 // The rest is the driver's own: starting the same program again takes no call.
 typedef struct {
   const arx_program_t *program;  // NULL unless it is resident
@@ -122,6 +133,7 @@ int arx_start_another(const arx_program_t *program);
 int arx_recover(uint32_t status);
 
 static inline int arx_start(const arx_program_t *program) {
+  if (__builtin_expect(!program, 0)) return ARX_NO_PROGRAM;
   if (__builtin_expect(arx_busy(), 0)) return ARX_BUSY;
   if (__builtin_expect(program != arx_last_started.program, 0)) return arx_start_another(program);
   ARX_REGISTER(ARX_START) = arx_last_started.position;

@@ -1,12 +1,13 @@
 // For functions that run on the ARX element and have no way to return an error.
 //
 // Such a function writes every data word that its program reads, constants included, so it shares
-// the element with any other. It leaves its secrets in the data memory.
+// the element with any other. It wipes its secrets from there with arx_wipe.
 #ifndef TESSERA_ARX_CALL_H
 #define TESSERA_ARX_CALL_H
 
 #include "arx.h"
 #include "trap.h"
+#include "wipe.h"
 
 // Traps if the element is running another program, or still holds an error of one.
 static inline __attribute__((always_inline)) void arx_call(const arx_program_t *program) {

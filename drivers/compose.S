@@ -88,6 +88,15 @@ function compose_lockstep_enter
         ret
 end_function compose_lockstep_enter
 
+/* The other harts would keep a copy of every register. */
+function compose_lockstep_leave
+        save    ra, KEPT
+        forget  ALL
+        compose_release
+        restore ra, KEPT
+        ret
+end_function compose_lockstep_leave
+
 /* Writes the row of words that gives a register its lanes. t2 selects what the upper ones get. */
 .macro fill_row row, value
         and     t1, \value, t2
@@ -118,10 +127,9 @@ function compose_call
         lw      a\row, ROW * \row(sp)
         .endr
         lw      sp, ROW * 8(sp)
-        .irp register, KEPT, TEMPORARIES
-        li      \register, 0
-        .endr
+        forget  KEPT, TEMPORARIES
         jalr    ra
+        forget  ra, KEPT, TEMPORARIES, a1, a2, a3, a4, a5, a6, a7
         compose_release
 
         addi    sp, sp, 9 * ROW

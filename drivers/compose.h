@@ -46,8 +46,8 @@ uint32_t compose_call(unsigned mode, unsigned harts, void (*kernel)(void),
 // which have one copy.
 void compose_lockstep_enter(unsigned harts);
 
-// Hart 0 goes on alone.
-static inline void compose_lockstep_leave(void) { csr_write(CSR_COMPOSE, 0); }
+// Hart 0 goes on alone, and the others keep nothing of its registers.
+void compose_lockstep_leave(void);
 
 #endif
 

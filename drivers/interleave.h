@@ -27,4 +27,9 @@ static inline void separate(uint32_t *restrict to, const uint32_t *restrict from
   }
 }
 
+static inline void wipe_slices(volatile uint32_t *words, int bits) {
+#pragma GCC unroll 128
+  for (int i = 0; i < HARTS * bits; i++) words[i] = 0;
+}
+
 #endif

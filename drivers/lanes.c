@@ -1,6 +1,9 @@
 #include "lanes.h"
 
 #include "tdma.h"
+#include "wipe.h"
+
+LEAVE_SAVED_REGISTERS_ALONE;
 
 #define EACH_PORT(port, call) \
   for (const lanes_port *port = (call)->ports; port < (call)->ports + (call)->count; port++)
@@ -12,13 +15,15 @@ static __attribute__((noinline)) void wipe(volatile uint32_t *words, uint32_t co
   for (uint32_t i = 0; i < count; i++) words[i] = 0;
 }
 
-static __attribute__((noinline)) void copy(volatile uint32_t *to, const uint32_t *from,
-                                           uint32_t count) {
+static __attribute__((noinline)) WIPES_REGISTERS void copy(volatile uint32_t *to,
+                                                           const uint32_t *from, uint32_t count) {
 #pragma GCC unroll 4
   for (uint32_t i = 0; i < count; i++) to[i] = from[i];
 }
 
-static bool differ(const volatile uint32_t *a, const volatile uint32_t *b, uint32_t count) {
+static __attribute__((noinline)) WIPES_REGISTERS bool differ(const volatile uint32_t *a,
+                                                             const volatile uint32_t *b,
+                                                             uint32_t count) {
   uint32_t difference = 0;
   for (uint32_t i = 0; i < count; i++) difference |= a[i] ^ b[i];
   return difference;

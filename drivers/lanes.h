@@ -1,10 +1,11 @@
-// Calls a compiled circuit on plain items, which the T-DMA masks and transposes in and out. The
-// generated functions `<name>_bytes` are made of these two calls. With two time copies they take
-// the same steps in lanes.inc instead, since one skipped instruction in C can mislead both copies.
+// Calls a compiled circuit on items, which the T-DMA masks and transposes in and out. The generated
+// functions `<name>_bytes` take plain items, and are made of these two calls or of lanes.inc.
+// Masked variants also have `<name>_shares`, whose items are Boolean shares and are never opened.
+// Use those for secrets: a plain value leaks as it passes through the core.
 //
 // They return 0, LANES_FAULT, or a result of tdma.h. After an error no output holds anything that
 // was computed: it is as it was before, or zero. Buffers are word-aligned and in RAM, and an output
-// may be the same buffer as an input. Plain values pass through the core, so these calls leak them.
+// may be the same buffer as an input.
 #ifndef TESSERA_LANES_H
 #define TESSERA_LANES_H
 

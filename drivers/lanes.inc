@@ -1,23 +1,28 @@
-/* The functions `<name>_bytes` of lanes.h for two time copies, which withstand one skipped
- * instruction. A generated file says, for example:
+/* The functions of lanes.h that C cannot be trusted with: every `<name>_shares`, and `<name>_bytes`
+ * for two time copies. A generated file says, for example:
  *
  *      #include "lanes.inc"
- *      lanes_protection shares=2, copies=1, complementary=0
+ *      lanes_protection shares=2, copies=1, complementary=0, times=2
  *      lanes_port 0, OUTPUT_ITEMS, 128
  *      lanes_port 1, INPUT_ITEMS, 128
  *      lanes_port 2, INPUT_ARRAY, 1408
- *      lanes_function aes_encrypt_bytes, aes_encrypt, 3
+ *      lanes_function aes_encrypt_bytes, aes_encrypt, 3, parts=1
  *
- * In C, one skipped move can give both copies the same wrong pointer, and whether that is noticed
- * depends on what the register held before. Here, whatever both copies depend on is done twice, by
- * instructions that do not read what they write. The rest touches one copy, or is itself a check.
+ * With two time copies they withstand one skipped instruction. In C, one skipped move can give both
+ * copies the same wrong pointer. Here, whatever both copies depend on is done twice, by instructions
+ * that do not read what they write. The rest touches one copy, or is itself a check.
+ *
+ * Items may come in several `parts`, whose XOR is their value. The T-DMA masks each part of an input
+ * by itself, and the slice words are added up. Random parts are added to an output in the same way,
+ * so what the T-DMA then unmasks is only the remaining part.
  *
  * The frame holds ra, up to eight arguments, and a buffer for each port of items: its slice words,
- * then the staged items of the first time copy, then those of the second. In a loop, t0 and t1 are
- * the pointers and t2 is where t0 ends. a0 holds the result that a jump to the failure returns. */
+ * then the staged items of each time copy. Last come the slice words of one more part. In a loop, t0
+ * and t1 are the pointers and t2 is where t0 ends. a0 holds what a jump to the failure returns. */
 #include "lanes.h"
 #include "tdma.h"
 .include "function.inc"
+.include "xmask.inc"
 
 /* The kinds of port. An array has a row for each round, and is passed as slice words. */
 #define INPUT_ITEMS 1
@@ -30,12 +35,15 @@
 
 #define FIRST_BUFFER 48
 
-.macro lanes_protection shares, copies, complementary
+.macro lanes_protection shares, copies, complementary, times
         .set .Lshares, \shares
         .set .Lcopies, \copies
-        .set .Llanes, 16 / (\shares * \copies)
+        .set .Ltimes, \times
+        .set .Llanes, 32 / (\shares * \copies * \times)
+        .set .Linversion, \complementary * (\copies / 2 % 2 * 0xffff0000 + \copies / 4 * 0xff00ff00)
         .set .Lflags, \complementary * TDMA_COMPLEMENTARY
         .set .Lfree, FIRST_BUFFER
+        .set .Lwidest, 0
 .endm
 
 /* Declares the next function's argument `number`, which has `bits` slice words. */
@@ -45,15 +53,18 @@
         .if \kind & ITEMS
         .set .Lbytes\number, 4 * .Llanes * ((\bits + 31) / 32)
         .set .Lslices\number, .Lfree
-        .set .Lfree, .Lfree + 4 * \bits + 2 * .Lbytes\number
+        .set .Lfree, .Lfree + 4 * \bits + .Ltimes * .Lbytes\number
+        .if \bits > .Lwidest
+        .set .Lwidest, \bits
+        .endif
         .else
         .set .Lbytes\number, 4 * \bits
         .set .Lslices\number, 0
         .endif
 .endm
 
-/* Runs the macro `step` on the number of each port of some kinds. .Lbytes is then the size of the
- * caller's buffer, and .Lslices, .Lfirst and .Lsecond are the parts of the one in the frame. */
+/* Runs the macro `step` on the number of each port of some kinds. .Lbytes is then the size of one
+ * part in the caller's buffer, and .Lslices, .Lfirst and .Lsecond are the places in the frame. */
 .macro each_port kinds, step
         .irp number, 0, 1, 2, 3, 4, 5, 6, 7
         .if \number < .Lports
@@ -62,7 +73,7 @@
         .set .Lbytes, .Lbytes\number
         .set .Lslices, .Lslices\number
         .set .Lfirst, .Lslices + 4 * .Lbits
-        .set .Lsecond, .Lfirst + .Lbytes
+        .set .Lsecond, .Lfirst + (.Ltimes - 1) * .Lbytes
         \step \number
         .endif
         .endif
@@ -70,8 +81,9 @@
 .endm
 
 .macro twice instruction:vararg
+        .rept .Ltimes
         \instruction
-        \instruction
+        .endr
 .endm
 
 .macro add_twice to, base, value
@@ -93,8 +105,13 @@
         twice sw a\number, 4 + 4 * \number(sp)
 .endm
 
-.macro load_argument to, number
+.macro load_argument to, number, offset=0
+        .if \offset
+        twice lw t2, 4 + 4 * \number(sp)
+        add_twice \to, t2, \offset
+        .else
         twice lw \to, 4 + 4 * \number(sp)
+        .endif
 .endm
 
 /* A loop ends on its pointer, so no skip makes it write beyond its bytes. */
@@ -106,6 +123,12 @@
 .macro end_loop step=4
         addi    t0, t0, \step
         bltu    t0, t2, 1b
+.endm
+
+.macro wipe_bytes bytes
+        begin_loop \bytes
+        sw      zero, 0(t0)
+        end_loop
 .endm
 
 /* Copies a port's items from t1 to t0. */
@@ -136,7 +159,7 @@
 
 /* Writing the source resets the status, so an earlier job cannot stand for this one. */
 .macro transpose destination, source, direction
-        .set .Lshape, TDMA_SHAPE_OF(.Lshares, .Lcopies, .Lbits, 2 * .Llanes)
+        .set .Lshape, TDMA_SHAPE_OF(.Lshares, .Lcopies, .Lbits, .Ltimes * .Llanes)
         add_twice a1, sp, \source
         add_twice a4, sp, \destination
         twice lui t0, %hi(.Lshape)
@@ -170,14 +193,87 @@
         beqz    t0, .Lreturn
 .endm
 
-/* SEC: each time copy loads the input for itself, so a skipped load spoils only one. */
-.macro slice_input number
-        .irp staged, .Lfirst, .Lsecond
-        add_twice t0, sp, \staged
-        load_argument t1, \number
+/* Turns one part of a port's items into slice words at `to`.
+ * SEC: each time copy loads them for itself, so a skipped load spoils only one. */
+.macro slice_part number, part, to
+        .set .Lstaged, .Lfirst
+        .rept .Ltimes
+        add_twice t0, sp, .Lstaged
+        load_argument t1, \number, (\part*.Lbytes)
         copy_items
+        .set .Lstaged, .Lstaged + .Lbytes
         .endr
-        transpose .Lslices, .Lfirst, TDMA_FORWARD
+        transpose \to, .Lfirst, TDMA_FORWARD
+        /* SEC: the next part must not follow this one in a register or in the frame. */
+        .if .Lparts > 1
+        forget  t3
+        add_twice t0, sp, .Lfirst
+        wipe_bytes (.Ltimes*.Lbytes)
+        .endif
+.endm
+
+/* Adds the slice words of a further part to a port's. Both time copies are in each of them. */
+.macro add_part number, part
+        slice_part \number, \part, .Lspare
+        .if .Linversion
+        twice lui t0, %hi(.Linversion)
+        twice addi a1, t0, %lo(.Linversion)
+        .endif
+        add_twice t0, sp, .Lslices
+        add_twice t1, sp, .Lspare
+        begin_loop (4*.Lbits)
+        twice lw t3, 0(t0)
+        twice lw t4, 0(t1)
+        twice addi a2, t0, 4
+        twice addi a3, t1, 4
+        .if .Linversion
+        twice xor t6, t3, a1
+        twice xor t5, t6, t4
+        .else
+        twice xor t5, t3, t4
+        .endif
+        twice sw t5, 0(t0)
+        twice mv t0, a2
+        twice mv t1, a3
+        twice bltu t0, t2, 1b
+        forget  t3, t4, t5, t6
+.endm
+
+/* Fills a part of an output with random items, whose bits beyond the port's are zero. */
+.macro draw_part number, part
+        load_argument t0, \number, (\part*.Lbytes)
+        begin_loop .Lbytes
+        rbgsamp t3
+        sw      t3, 0(t0)
+        end_loop
+        .if .Lbits % 32
+        .set .Lstride, .Lbytes / .Llanes
+        load_argument t0, \number, (\part*.Lbytes)
+        twice lui t5, %hi((1<<(.Lbits%32))-1)
+        twice addi t4, t5, %lo((1<<(.Lbits%32))-1)
+        begin_loop .Lbytes
+        lw      t3, .Lstride - 4(t0)
+        twice and t3, t3, t4
+        twice sw t3, .Lstride-4(t0)
+        addi    t0, t0, .Lstride
+        twice bltu t0, t2, 1b
+        .endif
+.endm
+
+/* Runs the macros `steps` on each part of a port but the first. */
+.macro further_parts number, steps:vararg
+        .irp part, 1, 2, 3
+        .if \part < .Lparts
+        .irp step, \steps
+        \step   \number, \part
+        .endr
+        .endif
+        .endr
+.endm
+
+.macro slice_input number
+        slice_part \number, 0, .Lslices
+        further_parts \number, add_part
 .endm
 
 .macro pass_argument number
@@ -189,9 +285,12 @@
 .endm
 
 .macro stage_output number
+        further_parts \number, draw_part, add_part
         transpose .Lfirst, .Lslices, TDMA_REVERSE
+        .if .Ltimes > 1
         add_twice t0, sp, .Lfirst
         compare_items
+        .endif
 .endm
 
 .macro release_output number
@@ -204,16 +303,24 @@
 
 .macro wipe_output number
         load_argument t0, \number
-        begin_loop .Lbytes
-        sw      zero, 0(t0)
-        end_loop
+        .if .Lkind\number & ITEMS
+        wipe_bytes (.Lparts*.Lbytes)
+        .else
+        wipe_bytes .Lbytes
+        .endif
 .endm
 
 /* Defines `name`, which calls `circuit` on the `ports` that were just declared. */
-.macro lanes_function name, circuit, ports
+.macro lanes_function name, circuit, ports, parts
+        .set .Lparts, \parts
+        .set .Lspare, .Lfree
+        .if \parts > 1
+        .set .Lfree, .Lfree + 4 * .Lwidest
+        .endif
         .set .Lports, \ports
         .set .Lframe, (.Lfree + 15) / 16 * 16
         .set .Lfree, FIRST_BUFFER
+        .set .Lwidest, 0
         .set .Lfail, .L\name\().fail
         .set .Lreturn, .L\name\().return
 function \name
@@ -232,14 +339,8 @@ function \name
         each_port OUTPUT_ITEMS, release_output
         twice li a0, 0
 .L\name\().wipe:
-        add_twice t0, sp, FIRST_BUFFER
-        .if .Lframe > FIRST_BUFFER
-        begin_loop (.Lframe-FIRST_BUFFER)
-        .irp offset, 0, 4, 8, 12
-        sw      zero, \offset(t0)
-        .endr
-        end_loop 16
-        .endif
+        forget  t3, t4
+        wipe_frame FIRST_BUFFER, .Lframe, 4, .Ltimes
 .L\name\().return:
         twice lw ra, 0(sp)
         move_stack .Lframe

@@ -21,13 +21,54 @@
         .size \name, . - \name
 .endm
 
-/* Masked code leaves no share in a register, where its caller might let the other follow it. */
+/* A function leaves no secret behind: it forgets its registers, and wipes its frame. */
 .macro forget registers:vararg
         .irp register, \registers
-                .if .Lshares > 1
-                li      \register, 0
-                .endif
+        li      \register, 0
         .endr
+.endm
+
+/* The same in masked code alone: for the registers of share 1, or to keep two shares apart. */
+.macro forget_shares registers:vararg
+        .if .Lshares > 1
+        forget  \registers
+        .endif
+.endm
+
+/* Zeroes the words from offset `first` up to `end`, `step` bytes apart. RAM reads a word to store
+ * over it, so two in a row must not be the shares of one value. */
+.macro wipe first, end, step=4, base=sp
+        .set .Lwiped, \first
+        .rept ((\end) - (\first) + (\step) - 1) / (\step)
+        sw      zero, .Lwiped(\base)
+        .set .Lwiped, .Lwiped + (\step)
+        .endr
+.endm
+
+/* The same for any length, with t0 and t1. With `times` 2, no skipped instruction makes it write
+ * outside the frame. */
+.macro wipe_frame first, end, step=4, times=1
+        .set .Lruns, ((\end) - (\first)) / 1024
+        .set .Lfirst_run, (\end) - 1024 * .Lruns
+        wipe    \first, .Lfirst_run, \step
+        .if .Lruns
+        .rept \times
+        lui     t0, %hi(\end)
+        .endr
+        .rept \times
+        addi    t1, t0, %lo(\end)
+        .endr
+        .rept \times
+        add     t0, t1, sp
+        .endr
+        .rept \times
+        addi    t1, sp, .Lfirst_run
+        .endr
+.Lwipe\@:
+        wipe    0, 1024, \step, t1
+        addi    t1, t1, 1024
+        bltu    t1, t0, .Lwipe\@
+        .endif
 .endm
 
 /* Accesses the registers whose numbers have a parity, or with parity 2 only ra. */
@@ -66,8 +107,16 @@
         .endif
 .endm
 
+/* The caller may have kept a secret in the register. */
+.macro take_back register, slot
+        lw      \register, \slot
+        .ifnc \register, ra
+        sw      zero, \slot
+        .endif
+.endm
+
 .macro leave bytes, registers:vararg
-        each_slot lw, \registers
+        each_slot take_back, \registers
         addi    sp, sp, \bytes
         ret
 .endm

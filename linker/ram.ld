@@ -4,7 +4,7 @@ ENTRY(_start)
 
 MEMORY { RAM (rwx) : ORIGIN = 0x80000000, LENGTH = 128K }
 
-/* The least room for the stack; change it with -Wl,--defsym=__stack_size=N. */
+/* The stack has all the room that is free. The heap leaves it this much at least. */
 PROVIDE(__stack_size = 4K);
 
 PHDRS {
@@ -38,6 +38,9 @@ SECTIONS {
   } >RAM :code
 
   .data : ALIGN(8) {
+    *(.data.trap_claims)
+    . = ALIGN(16);
+    __wiped_start = .;
     *(.data .data.* .sdata .sdata.*)
   } >RAM :data
 

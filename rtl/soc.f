@@ -29,6 +29,7 @@ core/alu.sv
 core/alu_decoder.sv
 core/bank.sv
 core/base_operand.sv
+core/stack_guard.sv
 core/control.sv
 core/core.sv
 core/csr.sv

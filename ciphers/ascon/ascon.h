@@ -26,8 +26,7 @@ typedef struct {
 void ascon_permute(ascon_state *out, const ascon_state *in);
 
 // A text or the associated data has any length and alignment, and occupies ASCON_SHARES times its
-// length. It is fastest when every share starts on a word. Below four bytes, the two shares of a
-// byte can lie in one word, against ordering rule 3 of docs/security.md.
+// length. It is fastest when every share starts on a word.
 //
 // The output text may be the input text, but must not overlap it otherwise. Never seal twice with
 // one key and nonce.

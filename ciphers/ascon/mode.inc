@@ -40,17 +40,11 @@
 #define EACH_SHARE(step, x, y) step x, y
 #else
 #define WHOLE_STATE STATE, STATE_1
-#define EACH_SHARE(step, x, y) step x, y; next_share; step x##_1, y##_1; clear LOW, HIGH, SPARE
+#define EACH_SHARE(step, x, y) step x, y; next_share; step x##_1, y##_1; forget LOW, HIGH, SPARE
 #endif
 
-.macro clear registers:vararg
-        .irp register, \registers
-        li      \register, 0
-        .endr
-.endm
-
 .macro next_share
-        clear   LOW, HIGH, SPARE
+        forget  LOW, HIGH, SPARE
         add     a0, a0, a2
         add     a1, a1, a2
 .endm
@@ -70,7 +64,8 @@ function ascon_permute
         jal     rounds12
         lw      a0, .Lout_slot(sp)
         each_word sw, a0, WHOLE_STATE
-        forget  t1, t2, a1, a2, a3, a6, a7, t3, t4, t5, t6
+        forget  t1, t2, a1, a6, a7, t3, t4, t5, t6
+        forget_shares a2, a3
         leave   64, SAVED, ra
 end_function ascon_permute
 
@@ -206,7 +201,7 @@ end_function ascon_permute
         sb      LOW, 0(a1)
         addi    a1, a1, 1
         bne     a0, HIGH, .Lcopy\@
-        clear   LOW
+        forget  LOW
 .endm
 
         .section .text.ascon_mode, "ax"
@@ -272,11 +267,11 @@ begin:
         sw      a5, STRIDE(sp)
         mv      a0, a6
         li      a2, 16
-        clear   X1, X2, X3, X4
+        forget  X1, X2, X3, X4
 #if ASCON_SHARES == 1
         set_initial_value X0
 #else
-        clear   X1_1, X2_1, X3_1, X4_1
+        forget  X1_1, X2_1, X3_1, X4_1
         set_initial_value X0, X0_1
 #endif
         jal     absorb_end
@@ -336,6 +331,10 @@ finish:
         lw      ra, RETURN(sp)
         ret
 
+.macro wipe_buffer
+        wipe    BUFFER, (BUFFER + RATE * ASCON_SHARES)
+.endm
+
 .macro encrypt_whole
         jal     encrypt_block
 .endm
@@ -356,7 +355,8 @@ function ascon_seal
         jal     begin
         each_block encrypt_whole, encrypt_buffered
         jal     finish
-        forget  t1, t2, a6, a7, t3, t4, t5, t6
+        forget  t1, t2, LOW, HIGH, SPARE, a6, a7, t3, t4, t5, t6
+        wipe_buffer
         leave   FRAME, SAVED, ra
 encrypt_block:
         EACH_SHARE(encrypt, X0, X1)
@@ -388,14 +388,14 @@ function ascon_open
         sw      a1, READ(sp)
         sw      a0, TAG(sp)
         jal     finish
-        clear   WHOLE_STATE             /* With the key, it would give the right tag. */
+        forget  WHOLE_STATE             /* With the key, it would give the right tag. */
         lw      a1, READ(sp)
         addi    a0, sp, BUFFER
         TAG_COMPARE
         lw      a1, OUT(sp)
         lw      a2, LENGTH(sp)
         tag_wipe a0, a1, a2, ASCON_SHARES
-        forget  t0, t1, a3, a4, a5, a6, a7
+        forget  t0, t1, a2, a3, a4, a5, a6, a7
         leave   FRAME, SAVED, ra
 decrypt_block:
         EACH_SHARE(squeeze_sum, X0, X1)

@@ -4,7 +4,8 @@
 function bignum_add
         widen
         add_limbs
-        narrow
         mv      a0, CARRY
+        forget  X, CARRY, LO, HI
+        narrow
         ret
 end_function bignum_add

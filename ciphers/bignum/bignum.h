@@ -1,8 +1,7 @@
 // Arithmetic on unsigned 1024-bit integers.
 //
 // A number is its 32-bit words, the lowest first, and needs only their alignment. No branch and no
-// address depends on a value, except that an even modulus is refused. Nothing is masked, and
-// neither the stack nor the registers of any hart are wiped.
+// address depends on a value, except that an even modulus is refused. Nothing is masked.
 //
 // The variants wide2 and wide4 compose two or four harts for the length of each call. Call them on
 // hart 0 while it is not composed; they wait until the other harts are idle or offered.

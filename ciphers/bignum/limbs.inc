@@ -67,6 +67,14 @@
 #endif
 .endm
 
+/* Hart 0 gets its saved registers back, but the other lanes do not. */
+.macro forget_limbs
+        forget  X, CARRY, LO, HI, MASK, B0, B1, B2, B3
+#if BIGNUM_LANES > 1
+        forget  B4, B5, B6, B7, COLUMNS
+#endif
+.endm
+
 /* Loads or stores consecutive limbs. */
 .macro each_limb access, offset, base, registers:vararg
         .set .Llimb, \offset

@@ -112,10 +112,13 @@ function bignum_modexp
         lw      TO, POWER_SLOT(sp)
         addi    FROM, sp, VALUE
         jal     LINK, bignum_copy
+        forget_limbs
+        forget  OTHER
+        wipe_frame COUNT, (TABLE + TABLE_BYTES), LIMB
         narrow
 
         li      a0, 0
-        each_slot lw, SAVED
+        each_slot take_back, SAVED
         li      X, TABLE + TABLE_BYTES
         add     sp, sp, X
         ret

@@ -45,6 +45,7 @@ function bignum_mul
         enter   64, SAVED
         widen
         jal     bignum_multiply
+        forget_limbs
         narrow
         leave   64, SAVED
 end_function bignum_mul

@@ -169,6 +169,10 @@ function chacha20_stream
         lw      a5, KEY_SLOT
         jal     chacha20_stream_by_blocks
 .Ldone:
+        compose_enter COMPOSE_SIMD, CHACHA20_HARTS
+        forget  UPWARDS, T, U
+        wipe    INPUT(4), FRAME, VECTOR
+        compose_release
         leave   FRAME, SAVED
 
         /* Composed lanes cannot reach single bytes. */

@@ -37,7 +37,9 @@ chacha20_sigma:
         compose_enter COMPOSE_SIMD, CHACHA20_HARTS, t0
 .endm
 
-.macro leave_rows
+.macro leave_rows secrets:vararg
+        forget  COUNT, \secrets
+        wipe    0, ROWS_FRAME, (4 * CHACHA20_HARTS)
         compose_release
         addi    sp, sp, ROWS_FRAME
         ret

@@ -30,11 +30,7 @@
 
 /* XORs the next min(LEFT, 64) bytes of one share. */
 function chacha20_xor_share
-#if CHACHA20_SHARES > 1
-        .irp register, TEXT_A, TEXT_B, PAD_A, PAD_B
-        li      \register, 0
-        .endr
-#endif
+        forget_shares TEXT_A, TEXT_B, PAD_A, PAD_B
         li      END, 64
         bltu    LEFT, END, .Lshort
         or      t0, TO, FROM
@@ -100,6 +96,7 @@ function chacha20_stream
         addi    LEFT, LEFT, -64
         bgtz    LEFT, .Lblock
 .Ldone:
-        forget  t1, t2, a4, a5, a6, a7, t3, t4, t5, t6
+        forget  TEXT_A, TEXT_B, PAD_A, PAD_B
+        wipe    KEYSTREAM, FRAME
         leave   FRAME, SAVED
 end_function chacha20_stream

@@ -30,7 +30,8 @@
 #define X (Y + 16 * GIFT_SHARES)
 #define L (X + 16 * GIFT_SHARES)
 #define SCHEDULE (L + 16 * GIFT_SHARES)
-#define FRAME ((SCHEDULE + SCHEDULE_SHARE * GIFT_SHARES + 15) & -16)
+#define USED (SCHEDULE + SCHEDULE_SHARE * GIFT_SHARES)
+#define FRAME ((USED + 15) & -16)
 
 /* The arguments of absorb_share, two public temporaries, and the registers that hold its secrets */
 #define BASE a0
@@ -185,7 +186,7 @@ absorb:
         rev8    LOW, LOW
         sw      HIGH, L + 16 * \share(sp)
         sw      LOW, L + 16 * \share + 4(sp)
-        forget  HIGH, LOW
+        forget_shares HIGH, LOW
 .endm
 
 /* Takes the arguments of gift_seal or gift_open, and OPENING. Writes the output text and
@@ -239,6 +240,7 @@ function gift_seal
 #if GIFT_SHARES > 1
         copy_tag 1
 #endif
+        wipe    Y, USED
         leave   FRAME, SAVED
 end_function gift_seal
 
@@ -251,5 +253,6 @@ function gift_open
         jal     gift_compare_tags
         tag_wipe a0, TARGET, LENGTH, GIFT_SHARES
         forget  t0, t1, a2, a3, a4, a5, a6, a7
+        wipe    Y, USED
         leave   FRAME, SAVED
 end_function gift_open

@@ -157,6 +157,7 @@ constants:
         forget  SHARE_0, SHARE_1, K0, T
         leave   32, SAVED
 #else
+        forget  SHARE_0, a3, a5, a7, t5, T
         ret
 #endif
 .endm

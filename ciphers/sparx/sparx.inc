@@ -126,7 +126,8 @@ function sparx_encrypt
         bne     KEY, END, 1b
         add_keys 0
         shares  store_block
-        forget  t1, t2, a4, a5, a6, a7, t3, t4, t5, t6
+        forget  t1, a4, a6, t3, t5
+        forget_shares t2, a5, a7, t4, t6
         leave   16, SCRATCH
 end_function sparx_encrypt
 
@@ -143,7 +144,8 @@ function sparx_decrypt
         inverse_round 0
         bne     KEY, END, 1b
         shares  store_block
-        forget  t1, t2, a4, a5, a6, a7, t3, t4, t5, t6
+        forget  t1, a4, a6, t3, t5
+        forget_shares t2, a5, a7, t4, t6
         leave   16, SCRATCH
 end_function sparx_decrypt
 
@@ -206,6 +208,7 @@ function sparx_expand
         addi    a0, a0, STEP
         bne     a0, a1, 1b
         shares  store_keys 0, A0, A1
-        forget  t1, t2, a2, a3, a4, a5, a6, a7, t3, t4, t5, t6
+        forget  t1, a2, a4, a6, t3, t5
+        forget_shares t2, a3, a5, a7, t4, t6
         leave   48, s0, s1, s2, s3, s4, s5, SCRATCH
 end_function sparx_expand

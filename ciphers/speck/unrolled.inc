@@ -30,7 +30,8 @@ function speck_expand
         sw      K, KEY_BYTES * (ROUNDS - 1)(a0)
         masked nop
         masked sw K_1, KEY_BYTES * (ROUNDS - 1) + 4(a0)
-        forget  t1, t2, a2, a3, a4, a5, a6, a7
+        forget  K, L0, L1, L2
+        forget_shares K_1, L0_1, L1_1, L2_1
         ret
 end_function speck_expand
 
@@ -48,7 +49,8 @@ function speck_encrypt
         .set .Lkey, .Lkey + KEY_BYTES
         .endr
         block   sw, a0
-        forget  t1, t2, a4, a5, a6, a7
+        forget  K, X, Y
+        forget_shares K_1, X_1, Y_1
         ret
 end_function speck_encrypt
 
@@ -70,6 +72,7 @@ function speck_decrypt
         .endr
         RORI    X, X, 32 - 8
         block   sw, a0
-        forget  t1, t2, a4, a5, a6, a7
+        forget  K, X, Y
+        forget_shares K_1, X_1, Y_1
         ret
 end_function speck_decrypt

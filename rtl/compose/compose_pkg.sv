@@ -27,6 +27,7 @@ package compose_pkg;
     logic       executing;
     logic       branch;
     word_t      resume;
+    word_t      stack_limit;
     word_t      execute_pc;
     word_t      pc;
   } hart_state_t;

@@ -42,6 +42,7 @@ module control
     input  word_t          address_i,
     input  logic           misaligned_i,
     input  logic           access_fault_i,
+    input  word_t          stack_pointer_i,
     input  word_t          csr_operand_i,
     output word_t          csr_value_o,
 
@@ -177,6 +178,8 @@ module control
   word_t destination, trap_vector, trap_pc, trap_value;
   cause_e cause;
   logic divert, debug_exists, compose_exists, compose_illegal, compose_flush, own_trap;
+  logic overflow, stack_exists, frozen;
+  word_t stack_value, stack_limit;
   word_t debug_vector, debug_pc, debug_value, compose_value, csr_written;
 
   assign taken = (op_q.funct3[2] ? less_i : equal_i) != op_q.funct3[0];
@@ -188,7 +191,7 @@ module control
 
   // The handler is fetched a cycle after the trap, which keeps the address decoder off the path
   // to the instruction port.
-  assign own_trap = flow_q.trap || csr_illegal || compose_illegal || memory_trap;
+  assign own_trap = flow_q.trap || csr_illegal || compose_illegal || memory_trap || overflow;
   assign trap = ((own_trap || target_misaligned) && !stopped) || cluster_status_i.mismatch;
   assign abort = stopped || cluster_status_i.mismatch;
   assign redirect = leaves || flow_q.trap_return || trap_q || stopped;
@@ -201,11 +204,14 @@ module control
     trap_value = op_q.load || op_q.store ? address_i : op_q.csr ? '0 : destination;
     if (cluster_status_i.mismatch) {cause, trap_value} = {Mismatch, 32'b0};
     else if (flow_q.trap) cause = flow_q.cause;
+    else if (op_q.to_sp) {cause, trap_value} = {StackOverflow, stack_pointer_i};
     else if (op_q.csr) cause = Illegal;
     else if (op_q.load) cause = misaligned_i ? LoadMisaligned : LoadFault;
     else if (op_q.store) cause = misaligned_i ? StoreMisaligned : StoreFault;
     else cause = FetchMisaligned;
   end
+
+  assign frozen = Hart != 0 && (stopped || group.size != 0);
 
   csr #(
       .Config(Config),
@@ -220,7 +226,7 @@ module control
       .operand_i     (op_q.funct3[2] ? 32'(immediate_q[16:12]) : csr_operand_i),
       .value_o       (csr_value_o),
       .illegal_o     (csr_illegal),
-      .frozen_i      (Hart != 0 && (stopped || group.size != 0)),
+      .frozen_i      (frozen),
       .retire_i      (retire),
       .trap_i        (trap && !divert),
       .cause_i       (cause),
@@ -230,11 +236,28 @@ module control
       .trap_vector_o (trap_vector),
       .trap_pc_o     (trap_pc),
       .debug_mode_i  (debug_mode_o),
-      .other_exists_i(debug_exists || compose_exists),
-      .other_value_i (debug_value | compose_value),
+      .other_exists_i(debug_exists || compose_exists || stack_exists),
+      .other_value_i (debug_value | compose_value | stack_value),
       .written_o     (csr_written),
       .random_words_i(4'(random_words_i) << (is_in(group, Simd) ? group.size : 2'd0)),
       .masks_off_o
+  );
+
+  stack_guard u_stack_guard (
+      .clk_i,
+      .rst_i,
+      .moves_i       (op_q.to_sp),
+      .pointer_i     (stack_pointer_i),
+      .retire_i      (retire),
+      .overflow_o    (overflow),
+      .number_i      (immediate_q[11:0]),
+      .write_i       (flow_q.csr_write && !cluster_status_i.mismatch && !frozen),
+      .written_i     (csr_written),
+      .exists_o      (stack_exists),
+      .value_o       (stack_value),
+      .follows_i     (Hart != 0 && group.size != 0),
+      .leader_limit_i(leader_state_i.stack_limit),
+      .limit_o       (stack_limit)
   );
 
   if (Config.Debug && Hart == 0) begin : g_debug
@@ -262,7 +285,7 @@ module control
     );
   end else begin : g_no_debug
     logic unused_debug;
-    assign unused_debug = ^{halt_i, csr_written};
+    assign unused_debug = halt_i;
     assign {debug_mode_o, intercept, divert, debug_vector, debug_pc} = '0;
     assign {debug_exists, debug_value} = '0;
   end
@@ -309,13 +332,14 @@ module control
             executing: flow_q.valid,
             branch: flow_q.branch,
             resume: Hart == 0 ? resume : '0,
+            stack_limit: Hart == 0 ? stack_limit : '0,
             execute_pc: execute_pc_q,
             pc: fetch_pc
         };
     assign events_o = {retire, redirect, dissolve, wake, csr_written & {32{compose_flush}}};
   end else begin : g_alone
     logic unused_compose;
-    assign unused_compose = ^{cluster_status_i, leader_state_i, leader_events_i};
+    assign unused_compose = ^{cluster_status_i, leader_state_i, leader_events_i, stack_limit};
     assign {compose_exists, compose_illegal, compose_flush, stopped, group} = '0;
     assign compose_value = '0;
     assign resume = '0;

@@ -62,7 +62,7 @@ module core
   logic [1:0] execute_banks, memory_banks, lane_execute_banks, lane_memory_banks;
   logic issue, lane_issue, lane_hold, lane_masks_off;
 
-  word_t csr_operand;
+  word_t csr_operand, stack_pointer;
   logic [1:0] random_words;
   logic busy, equal, less, misaligned, random_ready;
   cluster_status_t cluster_status;
@@ -102,6 +102,7 @@ module core
       .address_i          (address_o),
       .misaligned_i       (misaligned),
       .access_fault_i,
+      .stack_pointer_i    (stack_pointer),
       .csr_operand_i      (csr_operand),
       .csr_value_o        (csr_value),
       .memory_banks_o     (memory_banks),
@@ -202,6 +203,7 @@ module core
       .equal_o            (equal),
       .less_o             (less),
       .misaligned_o       (misaligned),
+      .stack_pointer_o    (stack_pointer),
       .csr_operand_o      (csr_operand),
       .csr_value_i        (lane_csr_value),
       .memory_banks_i     (lane_memory_banks),

@@ -66,7 +66,8 @@ package core_pkg;
     StoreFault      = 5'd7,
     MachineCall     = 5'd11,
     HardwareError   = 5'd19,
-    Mismatch        = 5'd24
+    Mismatch        = 5'd24,
+    StackOverflow   = 5'd25
   } cause_e;
 
   // What the lane does in the execute stage. All zero for a bubble.
@@ -79,6 +80,7 @@ package core_pkg;
     logic       jump_register;
     logic       csr;
     logic       random;
+    logic       to_sp;  // the sum or difference goes to sp
     logic       fused;  // suband, whose options are in the immediate
     logic [2:0] funct3;
 

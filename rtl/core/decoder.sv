@@ -183,6 +183,8 @@ module decoder
       default: legal = 0;
     endcase
 
+    d.op.to_sp = word[11:7] == 2 && d.op.alu inside {AluAdd, AluSub};
+
     // What a composed mode does not support
     if (group_i.size != 0 && d.flow.trap_return) legal = 0;
     if (is_driven(group_i) && (d.op.load || d.op.store) && funct3 != 2) legal = 0;

@@ -30,6 +30,7 @@ module lane
     output logic           equal_o,
     output logic           less_o,
     output logic           misaligned_o,
+    output word_t          stack_pointer_o,
     output word_t          csr_operand_o,
     input  word_t          csr_value_i,
 
@@ -130,6 +131,12 @@ module lane
 
   assign equal_o = equal || wide_i.equal;
   assign less_o  = less || wide_i.less;
+
+  operand_gate u_stack_gate (
+      .enable_i(op_i.to_sp),
+      .value_i (alu_result | wide_i.result),
+      .value_o (stack_pointer_o)
+  );
 
   multiplier u_multiplier (
       .clk_i,

@@ -36,19 +36,42 @@ module load_store
   assign write_data_o = is_word ? data_i : is_half ? {2{data_i[15:0]}} : {4{data_i[7:0]}};
   assign busy_o = access_o != 0 && !grant_i;
 
-  logic [2:0] funct3_q;
-  logic [1:0] position_q;
+  // SEC: a load passes only the bytes that it names, through gates of their own. The rest of the
+  // word may hold their other shares, and a word load may hold both.
+  logic word_q, signed_q;
+  logic [1:0] halves_q;
+  logic [3:0] bytes_q;
+  word_t word, halves, each_byte;
   logic [15:0] half;
-  logic [7:0] single_byte;
+  logic [7:0] one_byte;
 
   always_ff @(posedge clk_i) begin
-    funct3_q   <= funct3_i;
-    position_q <= address_o[1:0];
+    word_q <= load_i && is_word;
+    halves_q <= 2'(load_i && !is_word && is_half) << address_o[1];
+    bytes_q <= 4'(load_i && !is_word && !is_half) << address_o[1:0];
+    signed_q <= !funct3_i[2];
   end
 
-  assign half = position_q[1] ? read_data_i[31:16] : read_data_i[15:0];
-  assign single_byte = position_q[0] ? half[15:8] : half[7:0];
-  assign late_result_o = funct3_q[1] ? read_data_i
-      : funct3_q[0] ? {{16{half[15] && !funct3_q[2]}}, half}
-      : {{24{single_byte[7] && !funct3_q[2]}}, single_byte};
+  assign word = read_data_i & {32{word_q}};
+  for (genvar i = 0; i < 2; i++) begin : g_half
+    operand_gate #(16) u_part_gate (
+        .enable_i(halves_q[i]),
+        .value_i (read_data_i[16*i+:16]),
+        .value_o (halves[16*i+:16])
+    );
+  end
+  for (genvar i = 0; i < 4; i++) begin : g_byte
+    operand_gate #(8) u_part_gate (
+        .enable_i(bytes_q[i]),
+        .value_i (read_data_i[8*i+:8]),
+        .value_o (each_byte[8*i+:8])
+    );
+  end
+
+  assign half = halves[31:16] | halves[15:0];
+  assign one_byte = each_byte[31:24] | each_byte[23:16] | each_byte[15:8] | each_byte[7:0];
+  assign late_result_o = word | {{16{signed_q && half[15]}}, half}
+      | {{24{signed_q && one_byte[7]}}, one_byte};
+
+  `SEC_ASSERT(load_passes_only_its_bytes, $onehot0({word_q, halves_q, bytes_q}))
 endmodule

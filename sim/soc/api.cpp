@@ -23,15 +23,26 @@ TESSERA_API void sim_write(Simulator *sim, size_t offset, const uint8_t *data, s
   sim->ram.write(offset, data, size);
 }
 
+// Copies a signal, and returns its size: 0 if this SoC lacks it.
+TESSERA_API size_t sim_signal(Simulator *sim, const char *scope, const char *name, uint8_t *out,
+                              size_t room) {
+  if (!find_scope(sim->context, scope)) return 0;
+  const VerilatedVar &signal = find_variable(sim->context, scope, name);
+  std::copy_n(static_cast<const uint8_t *>(signal.datap()), std::min(room, signal.totalSize()),
+              out);
+  return signal.totalSize();
+}
+
+TESSERA_API void sim_break_at(Simulator *sim, uint32_t pc) { sim->breakpoint = pc; }
+
 TESSERA_API Stop sim_run(Simulator *sim, uint64_t limit, bool until_frame) {
   return sim->run(limit, until_frame);
 }
 
 // Stops when the instruction at `pc` retires, and says whether it did.
 TESSERA_API bool sim_run_to(Simulator *sim, uint32_t pc, uint64_t limit) {
-  const auto there = [&] { return sim->tracer.retiring() && sim->tracer.pc() == pc; };
-  while (limit-- && !there()) sim->run(1, false);
-  return there();
+  sim->breakpoint = pc;
+  return sim->run(limit, false) == Stop::kBreakpoint;
 }
 
 TESSERA_API void sim_send(Simulator *sim, const uint8_t *data, size_t size) {

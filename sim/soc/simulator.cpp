@@ -69,6 +69,10 @@ Stop Simulator::run(uint64_t limit, bool until_frame) {
       tracer.observe(cycle, offset < ram.bytes() ? ram.word(offset / 4) : 0);
     }
     if (uart.sample(soc.uart_tx_o) && until_frame && uart.received.back() == 0) return Stop::kFrame;
+    if (breakpoint && tracer.retiring() && tracer.pc() == breakpoint) {
+      breakpoint = 0;
+      return Stop::kBreakpoint;
+    }
   }
   return soc.exited_o ? Stop::kExited : Stop::kLimit;
 }

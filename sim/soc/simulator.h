@@ -16,7 +16,7 @@
 #define TESSERA_API extern "C" __attribute__((visibility("default")))
 
 // Why run() returned. tools/tessera/simulator/soc.py has the same values.
-enum class Stop : int { kLimit, kExited, kFrame };
+enum class Stop : int { kLimit, kExited, kFrame, kBreakpoint };
 
 class Simulator {
  public:
@@ -47,6 +47,7 @@ class Simulator {
   Ram ram;
   uint64_t cycle = 0;
   bool tracing = false;
+  uint32_t breakpoint = 0;                 // run() stops once when this instruction retires
   const char *broken_assertion = nullptr;  // the first, after which run() does nothing
 
  private:

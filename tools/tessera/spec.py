@@ -114,7 +114,7 @@ class Operation:
     that `handles_plain` values must leak, so a leakage campaign takes it only when asked by name.
     `overhead` is the call without the code of interest; benchmarks subtract its cost. With
     several `lanes`, each buffer is an item for every lane, one after the other. A `cycle_limit`
-    above the board's replaces it for the whole implementation. Benchmarks run a `long` one once.
+    above the board's replaces it for the whole implementation. Benchmarks run a `long` one twice.
     """
 
     name: str

@@ -126,6 +126,7 @@ function aes_encrypt
         rotate  2, EVEN
         shift_rows add_last_column, EVEN, ODD
         words   sw, 0, OUT, EVEN
+        forget  EVEN, ODD, LOOKUPS
         ret
 end_function aes_encrypt
 
@@ -145,6 +146,7 @@ function aes_decrypt
         words   lw, KEY(0, 0), KEYS, EVEN
         inverse_shift_rows add_last_column, EVEN, ODD
         words   sw, 0, OUT, EVEN
+        forget  EVEN, ODD, LOOKUPS
         ret
 end_function aes_decrypt
 
@@ -215,5 +217,6 @@ function aes_expand
         .endif
         .set .Lround, .Lround + 1
         .endr
+        forget  EVEN, ODD, LOOKUPS
         ret
 end_function aes_expand

@@ -17,8 +17,8 @@ static inline void put_row(int row, uint32_t w0, uint32_t w1, uint32_t w2, uint3
   CELL(INPUT, row, 3) = w3;
 }
 
-void chacha20_block(chacha20_keystream *out, uint32_t counter, const chacha20_nonce *nonce,
-                    const chacha20_key *key) {
+WIPES_REGISTERS void chacha20_block(chacha20_keystream *out, uint32_t counter,
+                                    const chacha20_nonce *nonce, const chacha20_key *key) {
   static const _Alignas(4) char sigma[] = "expand 32-byte k";
   const arx_half_t *s = (const void *)sigma, *k = (const void *)key, *n = (const void *)nonce;
   put_row(0, s[0], s[1], s[2], s[3]);
@@ -33,4 +33,5 @@ void chacha20_block(chacha20_keystream *out, uint32_t counter, const chacha20_no
     words[i] = first;
     words[i + 1] = second;
   }
+  arx_wipe(INPUT + 2, 14, 2);  // the first row is the constant
 }

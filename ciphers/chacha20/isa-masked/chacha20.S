@@ -130,5 +130,6 @@ function chacha20_block
         addi    OUT, OUT, 4
         bne     COUNT, ra, 2b
         forget  t0, t1, t2, a1, a2, a3, a4, a5, a6, a7, t3, t4, t5, t6
+        wipe    STATE, FRAME
         leave   FRAME, SAVED
 end_function chacha20_block

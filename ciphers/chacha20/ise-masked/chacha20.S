@@ -136,5 +136,6 @@ function chacha20_block
         two     lw, C, D, 4, FROM, NONCE_SHARE
         finish  X14, X15, 14
         forget  t0, t1, t2, a0, a1, a2, a3, a4, a5, a6, a7, t3, t4, t5, t6
+        wipe    WORD8, FRAME
         leave   FRAME, SAVED
 end_function chacha20_block

@@ -73,5 +73,6 @@ function chacha20_block
         store   X11
         finish  a2, 0, X12, X13, X14, X15
         store   X15
+        forget  X0, X1, X2, X3, X4, X5, X6, X7, X8, X9, T
         leave   32, SAVED
 end_function chacha20_block

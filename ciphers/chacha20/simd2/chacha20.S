@@ -58,7 +58,7 @@ function chacha20_block
         finish  B0, B2, 0, KEY, 16
         finish  C0, C2, 16, KEY, 32
         finish  D0, D2, LAST_ROW, sp, 48
-        leave_rows
+        leave_rows A0, A2, B0, B2, C0, C2, D0, D2, LOW, HIGH
 end_function chacha20_block
 
 #include "batches.inc"

@@ -59,7 +59,7 @@ function chacha20_block
         finish  B, B_IN, 16
         finish  C, C_IN, 32
         finish  D, D_IN, 48
-        leave_rows
+        leave_rows A, B, C, D, A_IN, B_IN, C_IN, D_IN
 end_function chacha20_block
 
 #include "batches.inc"

@@ -2,7 +2,7 @@
 #include "arx_call.h"
 #include "transform.h"
 
-enum { STATE = 0, ADDENDS = 16, STARTS = 24, MASKS = 48 };
+enum { STATE = 0, ADDENDS = 16, STARTS = 24, MASKS = 48, T = 64, M = 72, KEPT = 80 };
 enum { LANES = 64 / WIDTH, GROUPS = 4 / LANES };
 
 #define LANE_MASK (UINT64_MAX >> (64 - WIDTH))
@@ -18,7 +18,14 @@ INLINE void write_first_lane(int word, word_t value) {
 
 INLINE word_t read_first_lane(int word) { return WIDTH == 64 ? arx_read(word) : ARX_HALF(word, 0); }
 
-void NAMED(pi_star)(stored_t z[4], const stored_t x[4], const stored_t y[4]) {
+// `halves` is 1 where only the first lane was used.
+INLINE void wipe(int state_words, int halves) {
+  arx_wipe(STATE, state_words, halves);
+  arx_wipe(T, 6, halves);
+  arx_wipe(M, 8, halves);
+}
+
+WIPES_REGISTERS void NAMED(pi_star)(stored_t z[4], const stored_t x[4], const stored_t y[4]) {
   UNROLLED for (int i = 0; i < 4; i++) {
     const word_t left = x[i], right = y[i];
     write_first_lane(STATE + i, left);
@@ -29,6 +36,7 @@ void NAMED(pi_star)(stored_t z[4], const stored_t x[4], const stored_t y[4]) {
   chunk_t result;
   UNROLLED for (int i = 0; i < 4; i++) result.word[i] = read_first_lane(STATE + i);
   UNROLLED for (int i = 0; i < 4; i++) z[i] = result.word[i];
+  wipe(8, WIDTH == 64 ? 2 : 1);
 }
 
 INLINE void write_constants(void) {
@@ -79,9 +87,11 @@ INLINE void read_state(stored_t *out) {
   }
 }
 
-void NAMED(pi_permute)(stored_t out[16], const stored_t in[16]) {
+WIPES_REGISTERS void NAMED(pi_permute)(stored_t out[16], const stored_t in[16]) {
   write_state(in);
   write_constants();
   arx_call(&NAMED(pi_arx_permute));
   read_state(out);
+  wipe(4 * GROUPS, 2);
+  if (GROUPS > 1) arx_wipe(KEPT, 4 * GROUPS, 2);
 }

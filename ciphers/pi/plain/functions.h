@@ -1,5 +1,6 @@
 // Pi on the core, for words of WIDTH bits: unrolled, with each round constant transformed already.
 #include "transform.h"
+#include "wipe.h"
 
 INLINE chunk_t load(const stored_t *from) {
   return (chunk_t){{from[0], from[1], from[2], from[3]}};
@@ -16,11 +17,18 @@ INLINE chunk_t star(chunk_t x, chunk_t y) {
   return z;
 }
 
-void NAMED(pi_star)(stored_t z[4], const stored_t x[4], const stored_t y[4]) {
-  store(z, star(load(x), load(y)));
-}
+// On 32-bit words it needs no stack.
+#if WIDTH != 32
+WIPED(NAMED(pi_star), star_body);
+#define STAR static WIPED_BODY void star_body
+#else
+#define STAR WIPES_REGISTERS void NAMED(pi_star)
+#endif
 
-void NAMED(pi_permute)(stored_t out[16], const stored_t in[16]) {
+STAR(stored_t z[4], const stored_t x[4], const stored_t y[4]) { store(z, star(load(x), load(y))); }
+
+WIPED(NAMED(pi_permute), permute_body);
+static WIPED_BODY void permute_body(stored_t out[16], const stored_t in[16]) {
   chunk_t state[4];
   UNROLLED for (int k = 0; k < 4; k++) state[k] = load(in + 4 * k);
   UNROLLED for (int pass = 0; pass < PASSES; pass += 2) {

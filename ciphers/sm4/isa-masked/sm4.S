@@ -243,6 +243,8 @@ function \name
         nop
         store_share 0, SHARE_0
         forget  t1, t2, a4, a5, t3, t4, t5, t6
+        wipe    FRAME, BLOCK_FRAME, 8
+        wipe    (FRAME + 4), BLOCK_FRAME, 8
         leave   BLOCK_FRAME, SAVED
 end_function \name
 .endm

@@ -104,6 +104,7 @@ function \name
         sw      \word, .Loffset(a0)
         .set .Loffset, .Loffset + 4
         .endr
+        forget  STATE, PAIR, t0, t1, t2, t3
         ret
 end_function \name
 .endm
@@ -130,5 +131,6 @@ function sm4_expand
         la      TABLE, key_tables + 2048
         la      KEYS, key_constants
         rounds  0, 4, 1, STATE
+        forget  STATE, PAIR, t0, t1, t2, t3
         ret
 end_function sm4_expand

@@ -4,7 +4,7 @@
 #include "arx_call.h"
 
 enum { ROUNDS = 27 };
-enum { BLOCK = 0, L = 2, ONE = 5, KEYS = 8 };
+enum { BLOCK = 0, L = 2, ONE = 5, KEYS = 8, T = 64 };
 
 ARX_LOADER(speck_expand, speck_arx_expand)
 ARX_LOADER(speck_encrypt, speck_arx_encrypt)
@@ -31,12 +31,19 @@ static inline __attribute__((always_inline)) void get(void *to, int word, int co
   }
 }
 
-void speck_expand(speck_schedule *schedule, const speck_key *key) {
+static inline __attribute__((always_inline)) void wipe(int word, int count) {
+  arx_wipe(word, count, 1);
+  arx_wipe(KEYS, ROUNDS, 1);
+  arx_wipe(T, 1, 1);
+}
+
+WIPES_REGISTERS void speck_expand(speck_schedule *schedule, const speck_key *key) {
   put(KEYS, key->share[0], 1);
   put(L, key->share[0] + 4, 3);
   ARX_HALF(ONE, 0) = 1;
   arx_call(&speck_arx_expand);
   get(schedule->words, KEYS, ROUNDS);
+  wipe(L, 3);
 }
 
 static inline __attribute__((always_inline)) void crypt_block(const arx_program_t *program,
@@ -47,12 +54,15 @@ static inline __attribute__((always_inline)) void crypt_block(const arx_program_
   put(KEYS, schedule->words, ROUNDS);
   arx_call(program);
   get(out, BLOCK, 2);
+  wipe(BLOCK, 2);
 }
 
-void speck_encrypt(speck_block *out, const speck_block *in, const speck_schedule *schedule) {
+WIPES_REGISTERS void speck_encrypt(speck_block *out, const speck_block *in,
+                                   const speck_schedule *schedule) {
   crypt_block(&speck_arx_encrypt, out, in, schedule);
 }
 
-void speck_decrypt(speck_block *out, const speck_block *in, const speck_schedule *schedule) {
+WIPES_REGISTERS void speck_decrypt(speck_block *out, const speck_block *in,
+                                   const speck_schedule *schedule) {
   crypt_block(&speck_arx_decrypt, out, in, schedule);
 }

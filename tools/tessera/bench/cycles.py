@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Iterator
 from functools import partial
+from itertools import pairwise
 from typing import Unpack
 
+from tessera.bench import leftovers
 from tessera.boards import Board, BoardOptions
 from tessera.firmware import catalog, images
 from tessera.firmware.implementation import Implementation
@@ -15,7 +17,8 @@ from tessera.support import patterns, progress
 from tessera.support.attempts import attempt_all
 from tessera.support.errors import TesseraError
 from tessera.support.progress import log
-from tessera.target.session import Session, draw_inputs
+from tessera.support.sources import ROOT
+from tessera.target.session import Session, draw_inputs, host_call
 
 _RUNS = 3
 
@@ -58,29 +61,41 @@ def measure(
 
     The operations named in `without` are left out.
     """
-    with Session(board, implementation) as session:
-        for operation in implementation.cipher.operations:
-            if operation.name in without:
-                continue
-            with progress.working(f"Measuring {implementation.name} {operation.name}"):
-                result = _measure_operation(session, operation, 1 if operation.long else runs)
-            if not board.simulated:
-                result.emulated = session.emulated
-            yield result
+    operations = [each for each in implementation.cipher.operations if each.name not in without]
+    while operations:
+        with Session(board, implementation) as session:
+            # An operation would find the blocks that another has freed, so it gets a fresh heap.
+            heap = session.harness.heap_bytes()
+            while operations and session.harness.heap_bytes() == heap:
+                operation = operations.pop(0)
+                with progress.working(f"Measuring {implementation.name} {operation.name}"):
+                    result = _measure_operation(session, operation, 2 if operation.long else runs)
+                if not board.simulated:
+                    result.emulated = session.emulated
+                yield result
 
 
 def _measure_operation(session: Session, operation: Operation, count: int) -> CycleResult:
+    """All runs have the same public inputs, so that only secrets and masks tell them apart."""
     implementation = session.implementation
-    runs = []
-    for run in range(count):
-        inputs = draw_inputs(implementation, operation, session.rng)
-        runs.append(session.check(operation, inputs, stack=run == 0))
+    public = {
+        each.name: session.rng.bytes(each.size) for each in operation.inputs if not each.secret
+    }
+    runs, watched, heaps = [], [], [session.harness.heap_bytes()]
+    for _ in range(count):
+        inputs = draw_inputs(implementation, operation, session.rng, **public)
+        watched.append(session.watch(operation))
+        runs.append(session.check(operation, inputs))
+        heaps.append(session.harness.heap_bytes())
     slowest = max(runs, key=lambda run: run.cycles)
-    fastest = min(run.cycles for run in runs)
-    if fastest != slowest.cycles:
+    # A run in which the heap grew is slower for that reason.
+    steady = [
+        run.cycles for run, (old, new) in zip(runs, pairwise(heaps), strict=True) if old == new
+    ]
+    if len(set(steady)) > 1:
         log.warning(
-            f"{implementation.name} {operation.name} took from {fastest:,} to "
-            f"{slowest.cycles:,} cycles, depending on its inputs; the longest is reported"
+            f"{implementation.name} {operation.name} took from {min(steady):,} to "
+            f"{max(steady):,} cycles, depending on its inputs; the longest is reported"
         )
     size = images.footprint(session.image, operation.call.function)
     result = CycleResult(
@@ -91,7 +106,8 @@ def _measure_operation(session: Session, operation: Operation, count: int) -> Cy
         bytes=operation.bytes,
         code_bytes=size.code,
         data_bytes=size.data,
-        stack_bytes=runs[0].stack_bytes,
+        stack_bytes=max(run.stack_bytes for run in runs),
+        heap_bytes=max(new - old for old, new in pairwise(heaps)),
         random_bits=32 * slowest.random_words,
         verified=True,
         identity=session.identity,
@@ -107,4 +123,7 @@ def _measure_operation(session: Session, operation: Operation, count: int) -> Cy
                 f"{implementation.name} {operation.name}: its overhead, "
                 f"{operation.overhead.function}, costs more than the whole call"
             )
+    elif count > 1 and all(watched) and not implementation.folder.is_relative_to(ROOT / "bench"):
+        returns = "result" in host_call(implementation, operation.model, inputs)
+        result.leftovers = leftovers.find(session.image, watched, heaps[-1], returns=returns)
     return result

@@ -51,7 +51,13 @@ def bench(
 
 
 def _show_cycles(results: Sequence[CycleResult]) -> None:
-    console.print_results(results, _COLUMNS)
+    heap = {"heap_bytes": "heap"} if any(each.heap_bytes for each in results) else {}
+    console.print_results(results, _COLUMNS | heap)
+    for each in results:
+        if each.leftovers:
+            console.out.print(
+                f"{each.name} {each.op} leaves secrets in {', '.join(each.leftovers)}."
+            )
     console.out.print(
         f"\nSizes are in bytes. Every output matched its model. See {results[0].stored_in}"
     )

@@ -17,7 +17,7 @@ from tessera.compiler.simulate import simulate
 from tessera.support.errors import TesseraError
 
 _WORD = 0xFFFFFFFF
-_WITHOUT_EFFECT = ("label", "compose_enter", "compose_release", "sl_fused_begin")
+_WITHOUT_EFFECT = ("label", "compose_enter", "compose_release", "sl_fused_begin", "wipe_frame")
 _LANES_CHECKED, _MOST_RUNS = 32, 2
 _TABLE, _STACK, _PORT_SPACING = 0x1000_0000, 0x2000_0000, 0x0100_0000
 

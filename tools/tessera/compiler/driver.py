@@ -268,10 +268,19 @@ class Function:
         return self._repeated([*lines, Line("li", FLAGS, (), 0)])
 
     def _exit(self) -> list[Line]:
-        lines = [Line("compose_release")] if self.harts > 1 else []
+        """Nothing but the result stays in the frame or in a register, of any hart."""
+        step, times = self.word_bytes, self.protection.time_copies
+        data = step * (_ARGUMENTS + len(self.ports))
+        lines = [Line("wipe_frame", label=f"{data}, {step * self._frame_words}, {step}, {times}")]
+        lines.append(Line("sw", None, ("zero", "sp"), 0))
+        used = [*machine.UNSAVED[1:], *(SAVED if self.harts > 1 else ())]
+        lines += (Line("li", register, (), 0) for register in used)
+        if self.harts > 1:
+            lines.append(Line("compose_release"))
         for slot, register in _parted(SAVED):
-            lines.append(Line("lw", register, ("sp",), self.word_bytes * slot))
-        return self._repeated([*lines, *self._move_stack("add"), Line("ret")])
+            lines += self._repeated([Line("lw", register, ("sp",), step * slot)])
+            lines.append(Line("sw", None, ("zero", "sp"), step * slot))
+        return lines + self._repeated([*self._move_stack("add"), Line("ret")])
 
 
 def _parted(registers: Sequence[str]) -> list[tuple[int, str]]:

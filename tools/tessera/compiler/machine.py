@@ -8,6 +8,7 @@ from tessera.compiler.protection import Protection
 
 FIRST_SHARES, FLAGS = "s10", "s11"
 SAVED = ("ra", "gp", "tp", *(f"s{n}" for n in range(12)))
+UNSAVED = (*(f"a{n}" for n in range(8)), *(f"t{n}" for n in range(7)))
 _REACH = 8
 _LATE = ("lw", "sl_fused")
 # Where to look for a line that can fill a stall, from the load: the nearest first
@@ -29,7 +30,7 @@ def free_registers(protection: Protection, *, opens: bool = True) -> list[str]:
     kept = [FIRST_SHARES] if masked else []
     if redundant or protection.time_copies > 1:
         kept.append(FLAGS)
-    unsaved = [f"a{n}" for n in range(8)] + [f"t{n}" for n in range(7 - temporaries)]
+    unsaved = UNSAVED[: len(UNSAVED) - temporaries]
     return [register for register in (*unsaved, *SAVED[1:]) if register not in kept]
 
 

@@ -122,7 +122,7 @@ class FaultCampaign:
 def _three_rounds(reference: Reference) -> Array:
     """Choose all instructions but the compiler's ordinary rounds other than the first and a middle
     one. The last round is not ordinary, since it writes the outputs."""
-    function = re.escape(reference.operation.call.function.removesuffix("_bytes"))
+    function = re.escape(re.sub("_(bytes|shares)$", "", reference.operation.call.function))
     symbols, pc = reference.image.symbols, reference.history.pc
     rounds = sorted(
         (s for s in symbols if re.fullmatch(rf"{function}\.round\d+", s)), key=symbols.__getitem__

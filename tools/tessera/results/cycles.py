@@ -6,7 +6,8 @@ from tessera.results.result import Count, Result
 class CycleResult(Result):
     """The cost of one call of an operation, after its output matched the host model.
 
-    `bytes` is what the call processes. `emulated` is None in the simulator.
+    `bytes` is what the call processes. `leftovers` names the places in which it left something
+    secret, and is None if that was not checked. `emulated` is None in the simulator.
     """
 
     FILE, WITH_CSV = "bench.json", True
@@ -19,6 +20,8 @@ class CycleResult(Result):
     code_bytes: Count
     data_bytes: Count
     stack_bytes: Count
+    heap_bytes: Count | None = None
+    leftovers: list[str] | None = None
     random_bits: Count
     verified: bool
     emulated: bool | None = None

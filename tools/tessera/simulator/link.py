@@ -2,7 +2,8 @@
 
 from tessera.boards import Board
 from tessera.elf import Image
-from tessera.simulator import diagnosis, soc
+from tessera.simulator import contents, diagnosis, soc
+from tessera.simulator.contents import Contents
 from tessera.simulator.soc import Stop
 from tessera.support.errors import TesseraError
 
@@ -16,13 +17,26 @@ class SimulatorLink:
         self.image, self.config = image, board.config or config
         self.simulator = soc.start(board, image, config)
         self._cycle_limit = board.cycle_limit
+        self._watches: list[int] = []
+        self._seen: list[Contents] = []
         self.simulator.run(image.boot_cycles)
+
+    def watch(self, number: int) -> list[Contents]:
+        """Return a list that will hold the contents before and after a call of the next request."""
+        around = [self.image.address(f"timed_call_{label}") for label in ("restart", "returned")]
+        self._watches, self._seen = around * (number + 1), []
+        return self._seen
 
     def send(self, data: bytes) -> None:
         self.simulator.send(data)
 
     def receive_frame(self) -> bytes:
-        stop = self.simulator.run(self._cycle_limit, until_frame=True)
+        stop, end = Stop.BREAKPOINT, self.simulator.cycle + self._cycle_limit
+        while stop is Stop.BREAKPOINT:
+            self.simulator.break_at(self._watches.pop(0) if self._watches else 0)
+            stop = self.simulator.run(end - self.simulator.cycle, until_frame=True)
+            if stop is Stop.BREAKPOINT and len(self._watches) < 2:
+                self._seen.append(contents.read(self.simulator))
         data = self.simulator.receive()
         if stop is Stop.EXITED:
             raise TesseraError(f"the firmware {diagnosis.explain_exit(self.simulator, data)}")

@@ -5,7 +5,7 @@ import hashlib
 import weakref
 from ctypes import c_bool, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from enum import IntEnum
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ class Stop(IntEnum):
     LIMIT = 0
     EXITED = 1
     FRAME = 2
+    BREAKPOINT = 3
 
 
 class TraceRecord(ctypes.Structure):
@@ -45,6 +46,8 @@ class TraceRecord(ctypes.Structure):
 
 
 _FUNCTIONS: paused.Prototypes = {
+    "sim_signal": (c_size_t, c_void_p, c_char_p, c_char_p, c_void_p, c_size_t),
+    "sim_break_at": (None, c_void_p, c_uint32),
     "sim_cycle": (c_uint64, c_void_p),
     "sim_pc": (c_uint32, c_void_p),
     "sim_exit_code": (c_int, c_void_p),
@@ -121,6 +124,22 @@ class Simulator:
         buffer = ctypes.create_string_buffer(len(span))
         self.library.sim_read(self.handle, span.start, buffer, len(span))
         return buffer.raw
+
+    def ram(self) -> bytes:
+        """Read all of RAM."""
+        return self.peek(RAM_BASE, self._ram_bytes)
+
+    def signal(self, path: str) -> bytes:
+        """Read a signal of sim/soc/hooks.vlt. It is empty if this SoC lacks its module."""
+        scope, _, name = path.encode().rpartition(b".")
+        read = partial(self.library.sim_signal, self.handle, scope, name)
+        buffer = ctypes.create_string_buffer(read(None, 0))
+        read(buffer, len(buffer))
+        return buffer.raw
+
+    def break_at(self, pc: int) -> None:
+        """Have `run` stop once, when the instruction at an address retires."""
+        self.library.sim_break_at(self.handle, pc)
 
     def poke(self, address: int, data: bytes) -> None:
         """Write directly to bytes that lie within RAM."""

@@ -84,13 +84,14 @@ class Harness:
             for start in range(0, size, _CHUNK)
         )
 
-    def call(
-        self, calls: Sequence[Sequence[int]], stack_of: int | None = None
-    ) -> list[Measurement]:
-        """Run calls one after the other. Measuring one's stack takes a scan of the free RAM."""
-        flags = 0 if stack_of is None else 0xFF ^ (2 << stack_of)
-        reply = self.command("C", flags, pack_calls(calls))
+    def call(self, calls: Sequence[Sequence[int]]) -> list[Measurement]:
+        """Run calls one after the other."""
+        reply = self.command("C", 0, pack_calls(calls))
         return [Measurement(*fields) for fields in _MEASUREMENT.iter_unpack(reply)]
+
+    def heap_bytes(self) -> int:
+        """Ask how far the heap has grown."""
+        return int.from_bytes(self.command("H"), "little")
 
     def set_masks(self, *, on: bool) -> None:
         """Work the masks-off switch of an evaluation build."""

@@ -17,6 +17,7 @@ from tessera.firmware.inputs import build_identified
 from tessera.firmware.layout import Layout
 from tessera.serial import simpleserial
 from tessera.serial.link import SerialLink
+from tessera.simulator.contents import Contents
 from tessera.simulator.link import SimulatorLink
 from tessera.simulator.paused import Workload
 from tessera.simulator.soc import build_simulator
@@ -157,7 +158,6 @@ class Session:
         inputs: Values,
         expected: Values | None = None,
         *,
-        stack: bool = False,
         skew: int = 0,
     ) -> Measurement:
         """Run an operation on fresh shares, compare it with `expected` or else the host model,
@@ -165,14 +165,14 @@ class Session:
         with self._naming(operation):
             if expected is None:
                 expected = host_call(self.implementation, operation.model, inputs)
-        actual, measured = self.run(operation, inputs, stack=stack, skew=skew)
+        actual, measured = self.run(operation, inputs, skew=skew)
         with self._naming(operation):
             for complaint in wrong_lanes(expected, actual, operation.lanes).values():
                 raise WrongAnswerError(complaint)
         return measured
 
     def run(
-        self, operation: Operation, inputs: Values, *, stack: bool = False, skew: int = 0
+        self, operation: Operation, inputs: Values, *, skew: int = 0
     ) -> tuple[Values, Measurement]:
         """Run an operation on fresh shares, and return its outputs for the caller to verify."""
         with self._naming(operation):
@@ -184,8 +184,7 @@ class Session:
 
             for part in layout.visible():
                 self._arena.write(part.start, before[part].tobytes())
-            stack_of = len(operation.before) if stack else None
-            measurements = self.harness.call(layout.calls(self.image), stack_of)
+            measurements = self.harness.call(layout.calls(self.image))
             self.longest_call = max(self.longest_call, *(each.cycles for each in measurements))
             after = before.copy()
             for part in layout.visible():
@@ -200,6 +199,12 @@ class Session:
                     if measurement.result:
                         raise WrongAnswerError(f"{call.function} returned {measurement.result}")
             return {**layout.outputs(before, after), "result": measured.result}, measured
+
+    def watch(self, operation: Operation) -> list[Contents]:
+        """Return a list that the next run fills with the SoC's contents before and after the
+        operation's own call. On a board it stays empty."""
+        link = self._link
+        return link.watch(len(operation.before)) if isinstance(link, SimulatorLink) else []
 
     def time_in_place(self, operation: Operation, inputs: Values, call: Call) -> Measurement:
         """Measure another call in the place of an operation's own, on the buffers that `check`

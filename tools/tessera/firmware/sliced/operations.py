@@ -15,6 +15,7 @@ from tessera.spec import (
     Length,
     Operation,
     Output,
+    Sharing,
     Slices,
     State,
     Values,
@@ -28,36 +29,40 @@ _Bindings = dict[Buffer | Word, list[Parameter]]
 
 def widen(cipher: Cipher, signatures: Signatures, protection: Protection, harts: int = 1) -> Cipher:
     """Describe a sliced variant: the cipher on all lanes, with the known answers of one."""
-    chosen = _choose(cipher, signatures)
+    chosen = _choose(cipher, signatures, protection)
     return replace(
         cipher, operations=[_on_all_lanes(*each, signatures, protection, harts) for each in chosen]
     )
 
 
-def operation_names(cipher: Cipher, signatures: Signatures) -> list[str]:
+def operation_names(cipher: Cipher, signatures: Signatures, protection: Protection) -> list[str]:
     """Name the operations of a sliced variant."""
-    return [_name(*each) for each in _choose(cipher, signatures)]
+    return [_name(*each) for each in _choose(cipher, signatures, protection)]
 
 
-def _name(operation: Operation, plain: bool) -> str:
-    return f"{operation.name}-bytes" if plain else operation.name
+def _name(operation: Operation, suffix: str) -> str:
+    return operation.name + suffix.replace("_", "-")
 
 
-def _choose(cipher: Cipher, signatures: Signatures) -> Iterator[tuple[Operation, bool]]:
-    """Yield the operations that the circuit has, and then those that also take plain items."""
+def _choose(
+    cipher: Cipher, signatures: Signatures, protection: Protection
+) -> Iterator[tuple[Operation, str]]:
+    """Yield the circuit's operations, and then those on items, with their functions' suffix."""
     present = [op for op in cipher.operations if _functions(op) <= set(signatures)]
     if not present:
         needs = (f"{op.name} needs {', '.join(sorted(_functions(op)))}" for op in cipher.operations)
         raise TesseraError(
             f"the top modules of the circuit are {', '.join(signatures)}, but " + "; ".join(needs)
         )
-    yield from ((operation, False) for operation in present)
+    yield from ((operation, "") for operation in present)
     for operation in present:
         ports = _bind(operation, signatures).values()
         alike = all(each.array == group[0].array for group in ports for each in group)
         # One that only sets up a state is measured on slice words alone.
         if alike and not operation.after and _functions(operation) <= set(glue.wrapped(signatures)):
-            yield operation, True
+            yield operation, glue.SUFFIX
+            if protection.shares > 1:
+                yield operation, glue.SHARED
 
 
 def _functions(operation: Operation) -> set[str]:
@@ -128,30 +133,34 @@ def _item(
 
 
 def _on_all_lanes(
-    operation: Operation, plain: bool, signatures: Signatures, protection: Protection, harts: int
+    operation: Operation, suffix: str, signatures: Signatures, protection: Protection, harts: int
 ) -> Operation:
     lanes = protection.lanes * harts
+    parts = protection.shares if suffix == glue.SHARED else 1
     items: dict[str, _Item] = {}
     widened: dict[Argument, Argument] = {}
     for argument, ports in _bind(operation, signatures).items():
-        as_items = plain and not ports[0].array
+        as_items = bool(suffix) and not ports[0].array
         if isinstance(argument, State):
             words = max(
-                lanes * each.item_words if as_items else harts * each.words for each in ports
+                parts * lanes * each.item_words if as_items else harts * each.words
+                for each in ports
             )
             widened[argument] = State(argument.name, _WORD_BYTES * words)
             continue
         item = items[argument.name] = _item(operation, argument, ports, as_items)
-        size, slices = lanes * item.stride, Slices(protection, harts * item.bits)
+        size = lanes * item.stride
+        sharing: Sharing = Slices(protection, harts * item.bits)
+        if as_items:
+            sharing = "boolean" if parts > 1 else "none"
         if isinstance(argument, Output):
-            widened[argument] = Output(argument.name, size, "none" if as_items else slices)
+            widened[argument] = Output(argument.name, size, sharing)
         else:
             secret = isinstance(argument, Input) and argument.secret
-            widened[argument] = Input(argument.name, size, "none" if as_items else slices, secret)
+            widened[argument] = Input(argument.name, size, sharing, secret)
 
     def call(original: Call) -> Call:
-        function = original.function + glue.SUFFIX if plain else original.function
-        return Call(function, [widened[each] for each in original.arguments])
+        return Call(original.function + suffix, [widened[each] for each in original.arguments])
 
     def in_every_lane(code: Callable[..., Values], buffers: Values) -> Values:
         found = [
@@ -166,13 +175,13 @@ def _on_all_lanes(
 
     prepare = operation.prepare
     return Operation(
-        _name(operation, plain),
+        _name(operation, suffix),
         call(operation.call),
         lambda **buffers: {**in_every_lane(operation.model, buffers), "result": 0},
         lanes * operation.bytes,
         [call(each) for each in operation.before],
         [call(each) for each in operation.after],
         (lambda **buffers: in_every_lane(prepare, buffers)) if prepare else None,
-        handles_plain=plain or operation.handles_plain,
+        handles_plain=suffix == glue.SUFFIX or operation.handles_plain,
         lanes=lanes,
     )

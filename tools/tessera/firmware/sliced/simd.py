@@ -83,7 +83,9 @@ def _header(name: str, wide: Signatures, harts: int) -> str:
 
 def _source(name: str, signatures: Signatures, harts: int) -> str:
     start = f'// Generated.\n#include "{name}.h"\n#define HARTS {harts}\n#include "interleave.h"\n'
-    return "\n".join([start, *(_definition(*each) for each in signatures.items())])
+    return "\n".join(
+        [start + glue.LEAVING_SAVED, *(_definition(*each) for each in signatures.items())]
+    )
 
 
 def _definition(function: str, parameters: Signature) -> str:
@@ -94,19 +96,24 @@ def _definition(function: str, parameters: Signature) -> str:
         *(f"interleave(slices{n}, port{n}, {each.words});" for n, each in items if not each.output),
         f"const int result = {function}{INTERLEAVED}({', '.join(arguments)});",
         *(f"separate(port{n}, slices{n}, {each.words});" for n, each in items if each.output),
+        *(f"wipe_slices(slices{n}, {each.words});" for n, each in items),
         "return result;",
     ]
-    return "\n  ".join([f"{glue.prototype(function, parameters)} {{", *body]) + "\n}\n"
+    return (
+        "\n  ".join([f"WIPES_REGISTERS {glue.prototype(function, parameters)} {{", *body]) + "\n}\n"
+    )
 
 
 def _held(name: str, wide: Signatures) -> str:
     sizes = [each.words for parameters in wide.values() for each in parameters if each.array]
     lines = [f'// Generated, for the harness.\n#include "{name}{glue.SUFFIX}.h"\n']
     if sizes:
-        lines.append(f"static uint32_t array[{max(sizes)}];\n")
+        lines.append(f"static uint32_t harness_state[{max(sizes)}];\n")
     for function, parameters in wide.items():
         passed = [each for each in parameters if not each.array]
-        arguments = ", ".join("array" if p.array else f"port{passed.index(p)}" for p in parameters)
+        arguments = ", ".join(
+            "harness_state" if p.array else f"port{passed.index(p)}" for p in parameters
+        )
         for each in (function, function + glue.SUFFIX):
             lines.append(
                 f"{glue.prototype(each + _HELD, passed)} {{ return {each}({arguments}); }}"

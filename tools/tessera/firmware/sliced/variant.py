@@ -55,7 +55,7 @@ class CompiledVariant:
         with self._naming():
             circuits = frontend.read(self._source, self._parsed)
             found = {each.name: signature(each.ports, {}) for each in circuits}
-            return operations.operation_names(self.description, found)
+            return operations.operation_names(self.description, found, self.protection)
 
     @contextmanager
     def _naming(self) -> Iterator[None]:
@@ -106,7 +106,7 @@ class CompiledVariant:
             texts |= simd.sources(name, signatures, self.harts)
         else:
             texts |= glue.source(name, signatures, protection)
-            texts[f"{name}{glue.SUFFIX}.h"] = glue.header(name, signatures)
+            texts[f"{name}{glue.SUFFIX}.h"] = glue.header(name, signatures, protection.shares)
         functions = {key: [asdict(p) for p in each] for key, each in signatures.items()}
         record = {"digest": digest, "files": list(texts), "functions": functions}
         # The record goes first and returns last, so an interruption leaves none with other sources.
