@@ -2,7 +2,9 @@
 
 import csv
 import json
+import shutil
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -55,6 +57,7 @@ def baseline_cases():
 def test_cycles_match_the_baseline(board, implementation, without):
     measured = list(cycles.measure(board, implementation, without=without))
     assert baseline.changes(ROOT / "bench" / "baseline.csv", measured, without=without) == []
+    assert not any(result.leftovers for result in measured)
     limit = {"ise-masked": 4096, "isa-masked": 16384}.get(implementation.folder.name, 32768)
     assert max(result.code_bytes for result in measured) <= limit
     if implementation.name == "aes/ise-masked":
@@ -97,20 +100,75 @@ def test_an_operation_can_raise_the_cycle_limit_and_be_long(board, tmp_path):
 
 
 def test_a_known_function_measures_as_counted_by_hand(tmp_path):
-    body = f"{COPY}\nsw t0, -24(sp)\n.insn 4, 0x005002f3\nla t0, table\n"
+    body = f"{COPY}\naddi sp, sp, -24\naddi sp, sp, 24\n.insn 4, 0x005002f3\nla t0, table\n"
     body += ".pushsection .rodata.table\ntable: .space 12\n.popsection"
     build = private_build(tmp_path)
     (returned,) = measure_cycles(folder=toy(tmp_path, body), seed=5, build=build)
     (result,) = stored(build)
     assert returned.as_stored() == result
-    # Seven instructions, the call and the return; each of the two jumps costs two more cycles.
-    expected = {"name": "toy/plain", "op": "copy", "instructions": 9, "cycles": 13, "bytes": 4}
-    expected |= {"code_bytes": 32, "data_bytes": 12, "stack_bytes": 24, "random_bits": 32}
+    # Eight instructions, the call and the return; each of the two jumps costs two more cycles.
+    expected = {"name": "toy/plain", "op": "copy", "instructions": 10, "cycles": 14, "bytes": 4}
+    expected |= {"code_bytes": 36, "data_bytes": 12, "stack_bytes": 24, "random_bits": 32}
     expected |= {"verified": True, "board": "verilator", "config": "default", "seed": 5}
     assert {field: result[field] for field in expected} == expected
     assert "-march=" in result["flags"]
     assert set(result["tools"]) == {"gcc", "verilator"}
     assert result["commit"]
+
+
+CASES = Path(__file__).parent / "cases"
+
+
+def test_stack_and_heap_are_measured_apart(tmp_path, remarks):
+    folders = [CASES / "frame", CASES / "heap"]
+    frame, heap = measure_cycles(folder=folders, build=private_build(tmp_path))
+    assert (frame.heap_bytes, frame.stack_bytes // 64) == (0, 8192 // 64)
+    assert 16 <= heap.heap_bytes <= 32
+    assert heap.stack_bytes < 128
+    assert "depending on its inputs" not in remarks.text
+    assert "16 bytes of stack" in frame.leftovers
+    assert any(place.endswith("bytes of heap") for place in heap.leftovers)
+    done = tessera("bench", "--with", CASES / "overflow", build=tmp_path / "build")
+    assert_refused(done, "stack overflow", "overflow_run")
+
+
+def test_each_operation_gets_a_fresh_heap(tmp_path):
+    shutil.copytree(CASES / "heap", tmp_path / "heap")
+    with (tmp_path / "heap" / "cipher.py").open("a") as file:
+        file.write("CIPHER = Cipher([Operation(name, call, model, 16) for name in 'ab'])")
+    first, second = measure_cycles(folder=tmp_path / "heap", build=private_build(tmp_path))
+    assert first.heap_bytes == second.heap_bytes > 0
+
+
+KEPT = "\n.pushsection .bss\n.balign 4\nkept: .zero 4\n.popsection\nsw t0, kept, t1"
+
+
+@pytest.mark.parametrize(
+    ("more", "config", "places"),
+    [
+        ("li t0, 0", "default", []),
+        ("mv a0, t0", "default", ["t0", "a0"]),
+        ("sw t0, -8(sp)\nli t0, 0", "default", ["4 bytes of stack"]),
+        (f"{KEPT}\nli t0, 0", "default", ["4 bytes of kept"]),
+        ("li t1, 0x4000400\nsw t0, 8(t1)\nli t0, 0", "arx", ["the ARX element"]),
+        (
+            "li t0, 0\ncsrwi 0x7c1, 1\ncsrwi 0x7c0, 2\nlw t2, -4(a1)\ncsrwi 0x7c0, 0\nli t2, 0",
+            "quad",
+            ["t2 of hart 1"],
+        ),
+    ],
+)
+def test_what_a_users_function_leaves_behind_is_named(tmp_path, more, config, places):
+    folder, build = toy(tmp_path, f"{COPY}\n{more}"), private_build(tmp_path)
+    done = tessera("bench", "--with", folder, f"--config={config}", build=build)
+    assert (done.returncode, stored(build)[0]["leftovers"]) == (0, places)
+    assert (f"leaves secrets in {', '.join(places)}" in done.stdout) == bool(places)
+
+
+def test_a_public_input_is_no_leftover(tmp_path):
+    folder = toy(tmp_path, description=DESCRIPTION.replace('"x", 4', '"x", 4, secret=False'))
+    (result,) = measure_cycles(folder=folder, build=private_build(tmp_path))
+    assert result.leftovers == []
 
 
 def test_a_run_replaces_its_own_results_and_keeps_the_others(tmp_path):

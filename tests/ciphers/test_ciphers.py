@@ -1,16 +1,10 @@
 """What every built-in implementation must do. `make campaigns` runs the long leakage campaigns."""
 
-import numpy as np
 import pytest
 
 from tessera import assess_leakage
-from tessera.firmware.disassembly import REGISTERS
-from tessera.gates.engine import Folder
-from tessera.lab.experiment import Experiment
-from tessera.lab.stages import Stage
 from tessera.spec import Length
 from tessera.target.session import Session, draw_inputs
-from tessera.toolchain import rtl
 from tests.support.helpers import private_build
 from tests.support.implementations import select
 
@@ -80,32 +74,3 @@ def test_the_main_operation_is_clean(implementation, tmp_path):
     (result,) = assess_leakage(implementation.name, traces=traces, **options)
     assert (result.verdict, result.model, result.window) == ("clean", "gates", "all")
     assert result.traces == (traces or 1_000_000)
-
-
-def registers_with_data(board, implementation, operation):
-    """The registers that differ between traces once the function's last result is written."""
-    experiment = Experiment(board, implementation, operation)
-    functions = experiment.timeline().functions(range(experiment.cycles))
-    cycle = max(n for n, name in enumerate(functions) if name != "timed_call") + Stage.WRITTEN
-    roles = [rtl.signal("register", bank=n % 2, pair=n // 2) for n in range(1, 32)]
-    nets = np.array([experiment.soc.netlist.signals[rtl.scope("hart") + role] for role in roles])
-    recipe = experiment.recipe({"watches": nets}, range(cycle, cycle + 1), 1)
-    folder = Folder(experiment.soc.engine, recipe.tables)
-    for _ in folder:
-        pass
-    return [REGISTERS[n + 1] for n in np.flatnonzero(folder.watched[:, 1])]
-
-
-@pytest.mark.parametrize(
-    "implementation",
-    [pytest.param(e, marks=[pytest.mark.slow] * ("isa" in e.name), id=e.name) for e in MASKED],
-)
-def test_no_share_is_left_in_a_register(board, implementation):
-    for operation in implementation.cipher.operations:
-        if operation.name not in ("stream-256", "stream-1024"):
-            assert registers_with_data(board, implementation, operation) == [], operation.name
-
-
-def test_plain_code_leaves_its_data_in_registers(board):
-    (plain,) = select("speck/plain")
-    assert registers_with_data(board, plain, main_operation(plain)) != []

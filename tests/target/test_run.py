@@ -87,7 +87,7 @@ def test_a_program_can_link_a_cipher(run):
         ("for (;;) {}", ["did not finish in 100,000 cycles", "main.c:3", "CYCLES="]),
         ('__asm__(".word 0");', ["trapped: illegal instruction", "in main"]),
         ("return *(volatile int *)0x4000;", ["unmapped address", "0x00004000", "main.c:3"]),
-        ('__asm__("li sp, 1; sw ra, 0(sp)");', ["misaligned store", "main.c:3"]),
+        ('__asm__("addi sp, sp, 1; sw ra, -4(sp)");', ["misaligned store", "main.c:3"]),
         ("((void (*)(void))64)();", ["fetch from an unmapped address", "pc 0x00000040"]),
         ("extern int getchar(void); return getchar();", ["waiting for input", "INPUT="]),
     ],
@@ -112,8 +112,8 @@ def test_a_stack_overflow_is_named_and_ends_the_run(run):
     done = run("""
         int f(int n) { volatile int a[50]; a[0] = n; return n ? f(n + 1) + a[0] : 0; }
         int main(void) { return f(1); }""")
-    assert_bad_verdict(done, "overwritten its own code", "stack overflow")
-    assert "overwritten" not in run("int main(void) { return 3; }").stderr
+    assert_bad_verdict(done, "trapped: stack overflow", "in f")
+    assert "overwritten" not in done.stderr
 
 
 def test_a_trap_in_the_trap_handler_ends_the_run(run):

@@ -27,7 +27,7 @@ from tessera.support.errors import TesseraError
 from tessera.support.options import Folders
 from tessera.support.progress import log
 
-FEWEST_TRACES, MOST_TRACES = 60, 10**10
+FEWEST_TRACES = 60
 MODELS, POWER_MODELS = ("gates", "words"), ("toggles", "weight")
 
 # The default traces on the gates, and the cycles up to which a call gets the most of them. A call

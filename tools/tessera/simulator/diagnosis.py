@@ -62,7 +62,7 @@ def _damage(simulator: Simulator) -> str:
     code = image.memory[: image.symbols.get("__text_end", RAM_BASE) - RAM_BASE]
     if simulator.peek(RAM_BASE, len(code)) == code:
         return ""
-    return ". It had overwritten its own code: look for a stack overflow or a stray pointer"
+    return ". It had overwritten its own code: look for a stray pointer"
 
 
 def _place(image: Image, pc: int) -> str:
