@@ -12,6 +12,7 @@ TESSERA_API uint32_t sim_pc(Simulator *sim) { return sim->tracer.pc(); }
 TESSERA_API int sim_exit_code(Simulator *sim) { return sim->soc.exit_code_o; }
 TESSERA_API bool sim_trigger(Simulator *sim) { return sim->soc.trigger_o; }
 TESSERA_API bool sim_waves(Simulator *sim, const char *path) { return sim->write_waves(path); }
+TESSERA_API int sim_end_waves(Simulator *sim) { return sim->end_waves(); }
 TESSERA_API void sim_start_trace(Simulator *sim) { sim->tracing = true; }
 TESSERA_API const char *sim_broken(Simulator *sim) { return sim->broken_assertion; }
 

@@ -79,11 +79,20 @@ Stop Simulator::run(uint64_t limit, bool until_frame) {
 
 bool Simulator::write_waves([[maybe_unused]] const char *path) {
 #ifdef TESSERA_WAVES
-  waves_ = std::make_unique<VerilatedVcdC>();
+  waves_ = std::make_unique<VerilatedVcdC>(&wave_file_);
   soc.trace(waves_.get(), 99);
   waves_->open(path);
   return waves_->isOpen();
 #else
   return false;
+#endif
+}
+
+int Simulator::end_waves() {
+#ifdef TESSERA_WAVES
+  waves_.reset();
+  return wave_file_.error;
+#else
+  return 0;
 #endif
 }

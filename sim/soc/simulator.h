@@ -10,7 +10,7 @@
 #include "tracer.h"
 
 #ifdef TESSERA_WAVES
-#include <verilated_vcd_c.h>
+#include "wave_file.h"
 #endif
 
 #define TESSERA_API extern "C" __attribute__((visibility("default")))
@@ -31,6 +31,8 @@ class Simulator {
   void reseed(const uint8_t *seed);
   Stop run(uint64_t limit, bool until_frame);
   bool write_waves(const char *path);
+  // Closes the waveforms, and returns the errno of the first write that failed, or 0.
+  int end_waves();
 
   void tick() {
     soc.clk_i = 0;
@@ -62,6 +64,7 @@ class Simulator {
 
   const uint8_t *const uart_slow_;
 #ifdef TESSERA_WAVES
+  WaveFile wave_file_;
   std::unique_ptr<VerilatedVcdC> waves_;
   uint64_t half_cycles_ = 0;
 #endif

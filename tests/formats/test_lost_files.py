@@ -2,10 +2,8 @@
 
 import multiprocessing
 import os
-import resource
 import signal
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -15,6 +13,7 @@ from tessera.formats import npy, trace_files
 from tessera.leakage import plot
 from tessera.support import files
 from tessera.support.errors import TesseraError
+from tests.support.full_disk import room_for
 from tests.support.synthetic_traces import SUFFIXES, TRACES, assert_same
 from tests.support.whole_traces import read_traces, write_traces
 
@@ -26,17 +25,6 @@ every_format = pytest.mark.parametrize("suffix", SUFFIXES)
 def home(monkeypatch, tmp_path_factory):
     """ChipWhisperer makes folders there."""
     monkeypatch.setenv("HOME", str(tmp_path_factory.getbasetemp()))
-
-
-@contextmanager
-def room_for(size):
-    """Have the system refuse to write beyond so many bytes of a file."""
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def record(path, count=300, then=lambda: None):

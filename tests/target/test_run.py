@@ -6,7 +6,9 @@ import pytest
 
 from tessera.firmware import images
 from tessera.support.sources import ROOT
+from tessera.target import run as running
 from tessera.toolchain import executables
+from tests.support.full_disk import room_for
 from tests.support.helpers import assert_bad_verdict, assert_refused, private_build, tessera
 
 HELLO = ROOT / "examples" / "hello.c"
@@ -146,6 +148,21 @@ def test_waveforms_are_kept_when_the_program_hangs(run, tmp_path):
     waves = (tmp_path / "w.vcd").read_text()
     assert "uart_tx_o" in waves
     assert "#600\n" in waves
+
+
+@pytest.mark.parametrize("option", ["--waves", "--trace"])
+def test_a_full_disk_leaves_the_old_waveforms_or_trace(tmp_path, monkeypatch, option):
+    path, run_to_end = tmp_path / "out", running._run_to_end
+
+    def on_a_full_disk(*arguments):
+        with room_for(1_000):
+            return run_to_end(*arguments)
+
+    path.write_text("old")
+    monkeypatch.setattr(running, "_run_to_end", on_a_full_disk)
+    done = tessera("run", HELLO, "--cycles=2000", option, path)
+    assert_refused(done, f"cannot write {path}: File too large")
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
 
 
 def test_elf_files_run_and_unsuitable_ones_are_refused(board, tmp_path):

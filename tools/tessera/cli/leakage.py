@@ -23,8 +23,8 @@ _SIMULATED = {"name": "implementation", "op": "operation"} | {
 }
 _RECORDED = {"name": "file"} | {field: field for field in ("order", "traces", "fixed", "samples")}
 _NO_CONTROL = (
-    "Clean means only that no leak was found in these traces. A file has no control, and a loose "
-    "probe looks clean too: check that the same set-up leaks with MASKS=off."
+    "Clean means only that no leak was found in these traces. A file has no control: check that "
+    "the same set-up leaks with MASKS=off."
 )
 
 

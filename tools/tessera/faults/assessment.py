@@ -15,6 +15,7 @@ from tessera.firmware import catalog
 from tessera.firmware.implementation import Implementation
 from tessera.results.faults import FaultResult
 from tessera.results.store import Store
+from tessera.simulator import paused
 from tessera.spec import Operation
 from tessera.support import files, patterns
 from tessera.support import options as o
@@ -115,6 +116,7 @@ def _replay(campaign: FaultCampaign, number: int, waves: Path | None) -> FaultRe
     with files.replacing(waves) if waves else nullcontext() as unfinished:
         ending, returned, _ = injector.run(fault.pokes, bytes(unfinished) if unfinished else None)
         stored = injector.read(reference.job.outputs)
+        paused.end_waves(injector.library, injector.soc)
         injector.close()
     outcome = reference.judge(ending, returned, stored)
     result = summary.summarise(campaign, Tally([fault.instruction], [outcome]), first_run=number)

@@ -5,6 +5,7 @@ This module travels to Dask's workers with each batch, so it imports nothing of 
 
 import ctypes
 import hashlib
+import os
 import tempfile
 import weakref
 from collections.abc import Mapping
@@ -34,6 +35,7 @@ FUNCTIONS: Prototypes = {
     "sim_run": (c_int, c_void_p, c_uint64, c_bool),
     "sim_run_to": (c_bool, c_void_p, c_uint32, c_uint64),
     "sim_send": (None, c_void_p, c_char_p, c_size_t),
+    "sim_end_waves": (c_int, c_void_p),
 }
 
 
@@ -70,6 +72,12 @@ def load(code: bytes, functions: Prototypes, kept: Kept) -> Any:
             function.restype, function.argtypes = result, arguments
         kept[key] = library
     return kept[key]
+
+
+def end_waves(library: Any, soc: int) -> None:
+    """Close a SoC's waveforms, and fail if they are not whole."""
+    if code := library.sim_end_waves(soc):
+        raise OSError(code, os.strerror(code))
 
 
 class PausedSoc:
