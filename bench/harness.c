@@ -83,17 +83,23 @@ static ss_status switch_masks(uint8_t on, const uint8_t *data, size_t length) {
   return SS_OK;
 }
 
-// The gate engine has no serial line. It writes its calls here, and a null function after them.
+// Simulators spare themselves the serial line. They write their calls here, and a null function
+// after them, before the start or before the command 'S'.
 __attribute__((section(".data"))) call_t harness_script[MAX_CALLS + 2];
+measurement_t harness_measurements[MAX_CALLS + 1];
+
+static ss_status run_script(uint8_t subcommand, const uint8_t *data, size_t length) {
+  (void)subcommand, (void)data, (void)length;
+  measurement_t *measurement = harness_measurements;
+  for (const call_t *call = harness_script; call->function; call++) timed_call(call, measurement++);
+  return SS_OK;
+}
 
 int main(void) {
-  for (const call_t *call = harness_script; call->function; call++) {
-    measurement_t measurement;
-    timed_call(call, &measurement);
-  }
+  run_script(0, NULL, 0);
   static const ss_command commands[] = {
-      {'W', write_arena},  {'R', read_arena},  {'C', run_calls},
-      {'M', switch_masks}, {'H', report_heap},
+      {'S', run_script}, {'W', write_arena},  {'R', read_arena},
+      {'C', run_calls},  {'M', switch_masks}, {'H', report_heap},
   };
   for (;;) ss_serve(commands, sizeof commands / sizeof *commands);
 }

@@ -6,6 +6,7 @@ describes the folder format.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from tessera.compiler.protection import Protection
@@ -141,22 +142,22 @@ class Operation:
         if len(names) != len(set(names)):
             raise TesseraError(f"operation {self.name} gives one name to different arguments")
 
-    @property
+    @cached_property
     def calls(self) -> list[Call]:
         """All the calls, in the order in which they run."""
         return [*self.before, self.call, *self.after]
 
-    @property
+    @cached_property
     def arguments(self) -> list[Argument]:
         """The arguments of all the calls, each once."""
         return list(dict.fromkeys(argument for call in self.calls for argument in call.arguments))
 
-    @property
+    @cached_property
     def inputs(self) -> list[Input]:
         """The buffers that the host fills."""
         return [argument for argument in self.arguments if isinstance(argument, Input)]
 
-    @property
+    @cached_property
     def outputs(self) -> list[Output]:
         """The buffers that the host checks."""
         return [argument for argument in self.arguments if isinstance(argument, Output)]

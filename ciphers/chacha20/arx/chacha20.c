@@ -3,6 +3,8 @@
 
 #include "arx_call.h"
 
+LEAVE_SAVED_REGISTERS_ALONE;
+
 enum { INPUT = 0, BLOCK = 8 };
 
 #define CELL(state, row, column) ARX_HALF((state) + 2 * (row) + (column) % 2, (column) / 2)

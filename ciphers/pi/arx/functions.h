@@ -2,6 +2,8 @@
 #include "arx_call.h"
 #include "transform.h"
 
+LEAVE_SAVED_REGISTERS_ALONE;
+
 enum { STATE = 0, ADDENDS = 16, STARTS = 24, MASKS = 48, T = 64, M = 72, KEPT = 80 };
 enum { LANES = 64 / WIDTH, GROUPS = 4 / LANES };
 

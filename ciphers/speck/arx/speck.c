@@ -3,6 +3,8 @@
 
 #include "arx_call.h"
 
+LEAVE_SAVED_REGISTERS_ALONE;
+
 enum { ROUNDS = 27 };
 enum { BLOCK = 0, L = 2, ONE = 5, KEYS = 8, T = 64 };
 

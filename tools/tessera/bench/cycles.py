@@ -71,7 +71,7 @@ def measure(
                 with progress.working(f"Measuring {implementation.name} {operation.name}"):
                     result = _measure_operation(session, operation, 2 if operation.long else runs)
                 if not board.simulated:
-                    result.emulated = session.emulated
+                    result.emulated, result.masks_switch = session.emulated, session.masks_switch
                 yield result
 
 

@@ -98,6 +98,7 @@ def record_traces(
         traces, op, noise, masked, window, campaign, samples, gain, batch, protocol, part
     )
     settings.check(board)
+    o.require_workers(scheduler, workers)
     if not board.simulated:
         o.refuse("a board is not simulated", WORKERS=workers, SCHEDULER=scheduler)
     if not traces:

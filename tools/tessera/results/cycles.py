@@ -7,7 +7,8 @@ class CycleResult(Result):
     """The cost of one call of an operation, after its output matched the host model.
 
     `bytes` is what the call processes. `leftovers` names the places in which it left something
-    secret, and is None if that was not checked. `emulated` is None in the simulator.
+    secret, and is None if that was not checked. On a board, `emulated` and `masks_switch` say
+    whether it was emulated, and built with `EVAL=1`.
     """
 
     FILE, WITH_CSV = "bench.json", True
@@ -25,6 +26,7 @@ class CycleResult(Result):
     random_bits: Count
     verified: bool
     emulated: bool | None = None
+    masks_switch: bool | None = None
 
     @property
     def complaint(self) -> str | None:

@@ -11,7 +11,7 @@ from tessera.support.errors import TesseraError
 class SimulatorLink:
     """The simulator as a `harness.Link`. Waiting for a frame is what lets its time pass."""
 
-    emulated = None
+    emulated, evaluation = None, True
 
     def __init__(self, board: Board, image: Image, config: str) -> None:
         self.image, self.config = image, board.config or config

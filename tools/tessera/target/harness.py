@@ -7,6 +7,7 @@ from typing import Protocol
 
 from tessera.elf import Image
 from tessera.serial import simpleserial
+from tessera.simulator.link import SimulatorLink
 from tessera.support.errors import TesseraError
 
 _CALL = struct.Struct("<9I")
@@ -86,7 +87,14 @@ class Harness:
 
     def call(self, calls: Sequence[Sequence[int]]) -> list[Measurement]:
         """Run calls one after the other."""
-        reply = self.command("C", 0, pack_calls(calls))
+        link = self.link
+        if isinstance(link, SimulatorLink):
+            link.simulator.poke(link.image.address("harness_script"), pack_calls([*calls, [0]]))
+            self.command("S")
+            size = len(calls) * _MEASUREMENT.size
+            reply = link.simulator.peek(link.image.address("harness_measurements"), size)
+        else:
+            reply = self.command("C", 0, pack_calls(calls))
         return [Measurement(*fields) for fields in _MEASUREMENT.iter_unpack(reply)]
 
     def heap_bytes(self) -> int:

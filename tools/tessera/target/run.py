@@ -17,6 +17,7 @@ from tessera.simulator import diagnosis, paused, soc
 from tessera.simulator.soc import Simulator, Stop
 from tessera.support import files
 from tessera.support.errors import TesseraError
+from tessera.support.text import read_bytes
 
 _STEP_CYCLES = 50_000
 _BYTE_CYCLES = 200
@@ -72,7 +73,7 @@ def run(
             if output and other and output.resolve() == other.resolve():
                 raise TesseraError(f"writing {output} would overwrite the {other_role}")
         taken[role] = output
-    data = uart_input.read_bytes() if uart_input else b""
+    data = read_bytes(uart_input) if uart_input else b""
     image = images.read_or_build(board.build, source, libraries)
     config = images.needed_config(source, libraries)
 

@@ -109,6 +109,7 @@ class Session:
         connect = SimulatorLink if board.simulated else SerialLink
         self._link = link = connect(board, self.image, implementation.config)
         self.harness, self.config, self.emulated = Harness(link), link.config, link.emulated
+        self.masks_switch = link.evaluation
         self._arena = link if isinstance(link, SimulatorLink) else self.harness
         self.origin = board.origin(self.config, images.compiler_flags(self.image))
         self.rng = np.random.default_rng(board.seed)
@@ -188,7 +189,9 @@ class Session:
             self.longest_call = max(self.longest_call, *(each.cycles for each in measurements))
             after = before.copy()
             for part in layout.visible():
-                after[part] = list(self._arena.read(part.start, part.stop - part.start))
+                after[part] = np.frombuffer(
+                    self._arena.read(part.start, part.stop - part.start), np.uint8
+                )
 
             for call, measurement in zip(operation.calls, measurements, strict=True):
                 if lost := [r for n, r in enumerate(REGISTERS) if measurement.clobbered >> n & 1]:
