@@ -1,20 +1,12 @@
-/* The two halves of a function that WIPED defines in wipe.h. The core notes how deep the stack goes. */
+/* The end of a function that WIPED defines in wipe.h. The core has noted how deep the stack went,
+ * and the frame holds ra and what the core had noted before. */
 #include "soc.h"
 .include "function.inc"
 
 #define RUN 256 /* bytes of stores in a row */
 
-/* Returns through t0. */
-function wipe_begin
-        addi    sp, sp, -16
-        csrrw   t1, CSR_STACK_LOWEST, sp
-        sw      ra, 0(sp)
-        sw      t1, 4(sp)
-        jr      t0
-end_function wipe_begin
-
 /* A store is as long as the word that it clears, so the first run is entered part of the way. */
-function wipe_end
+function wipe_and_return
         csrr    t0, CSR_STACK_LOWEST
         lw      t1, 4(sp)
         lw      ra, 0(sp)
@@ -37,4 +29,4 @@ function wipe_end
 4:      forget  t3, t4, t5, t6, a1, a2, a3, a4, a5, a6, a7
         addi    sp, sp, 16
         ret
-end_function wipe_end
+end_function wipe_and_return

@@ -2,6 +2,8 @@
 #ifndef TESSERA_WIPE_H
 #define TESSERA_WIPE_H
 
+#include "soc.h"
+
 // For a function that keeps no secret on the stack: it zeroes the registers as it returns.
 #define WIPES_REGISTERS __attribute__((zero_call_used_regs("used-gpr")))
 
@@ -14,15 +16,19 @@
 
 // clang-format off
 #define WIPED_TEXT(word) #word
-#define WIPED_CALL(name, body, result_mask)             \
-  __asm__(".include \"function.inc\"\n"                 \
-          ".pushsection .text\n"                        \
-          "function " WIPED_TEXT(name) "\n"             \
-          "jal t0, wipe_begin\n"                        \
-          "jal " WIPED_TEXT(body) "\n"                  \
-          "andi a0, a0, " WIPED_TEXT(result_mask) "\n"  \
-          "j wipe_end\n"                                \
-          "end_function " WIPED_TEXT(name) "\n"         \
+#define WIPED_NUMBER(macro) WIPED_TEXT(macro)
+#define WIPED_CALL(name, body, result_mask)                     \
+  __asm__(".include \"function.inc\"\n"                         \
+          ".pushsection .text\n"                                \
+          "function " WIPED_TEXT(name) "\n"                     \
+          "addi sp, sp, -16\n"                                  \
+          "csrrw t0, " WIPED_NUMBER(CSR_STACK_LOWEST) ", sp\n"  \
+          "sw ra, 0(sp)\n"                                      \
+          "sw t0, 4(sp)\n"                                      \
+          "jal " WIPED_TEXT(body) "\n"                          \
+          "andi a0, a0, " WIPED_TEXT(result_mask) "\n"          \
+          "j wipe_and_return\n"                                 \
+          "end_function " WIPED_TEXT(name) "\n"                 \
           ".popsection")
 // clang-format on
 

@@ -294,7 +294,7 @@ end_function aes_decrypt
         .endr
 .endm
 
-/* A byte load moves its whole word, so the stores of the last key keep T's two shares apart. */
+/* RAM reads the whole word for a byte, so the stores of the last key keep T's two shares apart. */
 .macro expand_backwards round
         load_bytes 16 * \round, TEMPORARIES
         words   sw, 16 * (\round + 1), a0, ROWS

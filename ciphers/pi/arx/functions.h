@@ -70,6 +70,7 @@ INLINE void write_state(const stored_t *in) {
     }
     ARX_HALF(STATE + i, 0) = low;
     ARX_HALF(STATE + i, 1) = high;
+    __asm__ volatile("" ::: "memory");  // loading further ahead would spill words to the stack
   }
 }
 

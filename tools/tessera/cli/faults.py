@@ -64,4 +64,5 @@ def _coverage(result: FaultResult) -> str:
 
 def _rate(result: FaultResult) -> str:
     low, high = result.interval
-    return f"{low:.2%}, exhaustive" if result.exhaustive else f"{low:.3%} to {high:.3%}"
+    rate = f"{low:.2%}, exhaustive" if result.exhaustive else f"{low:.3%} to {high:.3%}"
+    return rate if result.window == "all" else f"{rate}, in the window {result.window}"
