@@ -37,7 +37,8 @@ void compose_offer(void);
 //
 // It starts with `arguments` in a0..a7, and with sp: the same in every lane in SIMD mode, and
 // zero-extended in wide mode. ra is the link, and every other register is zero in every lane. It
-// may change them all, but must return with lane 0 of sp as it was. The arguments must be public.
+// may change them all, but sp stays under the stack's guard and must end as it was in lane 0. The
+// arguments must be public.
 uint32_t compose_call(unsigned mode, unsigned harts, void (*kernel)(void),
                       const uint32_t arguments[8]);
 

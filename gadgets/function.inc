@@ -45,11 +45,11 @@
         .endr
 .endm
 
-/* The same for any length, with t0 and t1. With `times` 2, no skipped instruction makes it write
- * outside the frame. */
-.macro wipe_frame first, end, step=4, times=1
-        .set .Lruns, ((\end) - (\first)) / 1024
-        .set .Lfirst_run, (\end) - 1024 * .Lruns
+/* The same for any length, in a loop over `run` bytes, with t0 and t1. With `times` 2, no skipped
+ * instruction makes it write outside the frame. */
+.macro wipe_frame first, end, step=4, times=1, run=1024
+        .set .Lruns, ((\end) - (\first)) / \run
+        .set .Lfirst_run, (\end) - \run * .Lruns
         wipe    \first, .Lfirst_run, \step
         .if .Lruns
         .rept \times
@@ -65,8 +65,8 @@
         addi    t1, sp, .Lfirst_run
         .endr
 .Lwipe\@:
-        wipe    0, 1024, \step, t1
-        addi    t1, t1, 1024
+        wipe    0, \run, \step, t1
+        addi    t1, t1, \run
         bltu    t1, t0, .Lwipe\@
         .endif
 .endm

@@ -240,7 +240,7 @@ function gift_seal
 #if GIFT_SHARES > 1
         copy_tag 1
 #endif
-        wipe    Y, USED
+        wipe_frame Y, USED, run=104
         leave   FRAME, SAVED
 end_function gift_seal
 
@@ -253,6 +253,6 @@ function gift_open
         jal     gift_compare_tags
         tag_wipe a0, TARGET, LENGTH, GIFT_SHARES
         forget  t0, t1, a2, a3, a4, a5, a6, a7
-        wipe    Y, USED
+        wipe_frame Y, USED, run=104
         leave   FRAME, SAVED
 end_function gift_open

@@ -271,6 +271,7 @@ module lane
   `SEC_ASSERT(idle_address_adder_sees_zero,
               !(op_i.load || op_i.store || op_i.jump_register) -> u_load_store.base_i == 0)
   `SEC_ASSERT(idle_store_port_is_zero, !op_i.store -> write_data_o == 0)
+  `SEC_ASSERT(idle_stack_guard_sees_zero, !op_i.to_sp -> stack_pointer_o == 0)
   `SEC_ASSERT(idle_csrs_see_zero, !op_i.csr -> csr_operand_o == 0)
   `SEC_ASSERT(idle_wide_unit_sees_zero, !is_wide_i -> operands_o == 0)
   `SEC_ASSERT(unmasking_avoids_the_masked_alu, op_i.alu != AluIdle -> mask_op_i == 0)

@@ -40,6 +40,4 @@ module stack_guard
     if (write_i && number_i == Lowest) lowest_q <= written_i[31:2];
     if (rst_i) {limit_q, lowest_q} <= '0;
   end
-
-  `SEC_ASSERT(idle_stack_guard_sees_zero, !moves_i -> pointer_i == 0)
 endmodule

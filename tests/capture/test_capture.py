@@ -95,7 +95,8 @@ def test_captures_at_one_time_leave_each_other_alone(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         capture()
     resumed = capture()
-    assert asked == [range(3), range(3), range(2, 3)]
+    # A wrong guess of the gate engine makes a capture ask again.
+    assert (asked[:2], set(asked[2:])) == ([range(3)] * 2, {range(2, 3)})
     assert (twins[0].path.name, resumed.path.name) == ("traces.npz", "traces-2.npz")
     assert np.std(twins[0].traces - resumed.traces) == pytest.approx(1, rel=0.2)
     kept = read_traces(build / "verilator" / "traces.partial.npz")

@@ -283,8 +283,11 @@ def test_the_lab_sees_a_refresh_that_is_left_out(tmp_path, monkeypatch, verdict)
         monkeypatch.setattr(composition, "add_refreshes", lambda *_, **__: None)
     ready = catalog.select(build / "verilator", "toy/sliced-d2r1t1", [toy])[0]
     assert ("sl_refresh" in (ready.sources / "toy.S").read_text()) == (verdict == "clean")
-    (result,) = assess_leakage(ready.name, folder=toy, traces=1500, workers=1, build=build)
-    assert result.verdict == verdict
+    results = assess_leakage(ready.name, folder=toy, traces=1500, workers=1, build=build)
+    assert [(each.op, each.verdict) for each in results] == [
+        ("mix", verdict),
+        ("mix-shares", verdict),
+    ]
 
 
 def test_control_multiplexers_cost_no_instruction(read):

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import replace
 
+import numpy as np
 import phoenixAES
 import pytest
 
@@ -15,6 +16,7 @@ from tessera.faults.campaign import FaultCampaign
 from tessera.faults.injector import FINISHED, HUNG, REJOINED, TRAPPED, Injection
 from tessera.faults.reference import FaultOutcome, Reference
 from tessera.firmware import catalog
+from tessera.gates.build import build_netlist
 from tessera.results.faults import wilson
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
@@ -253,10 +255,10 @@ def test_flip_has_every_flip_flop_of_the_core(checked):
     assert sum(bool(re.search(r"u_rbg\.[abc]_q", name)) for name, _ in bits) == 288
 
     # Synthesis drops the few bits that are constant or unused.
-    table = (ROOT / "docs/results/area.md").read_text()
-    rows = dict(re.findall(r"^\| `(core[\w+]*)`.* ([\d,]+) \|[^|]*\|$", table, re.M)[:3])
-    base, skiva, mask = (int(count.replace(",", "")) for count in rows.values())
-    assert 1 <= len(bits) / (mask + skiva - base) < 1.01
+    netlist = build_netlist(checked.board.build, "default")
+    in_core = [nets for name, nets in netlist.signals.items() if re.match(r"u_core\..*_q\b", name)]
+    kept = np.intersect1d(np.concatenate(in_core), netlist.flip_flops)
+    assert 1 <= len(bits) / len(kept) < 1.01
 
     cycles = checked.history.retired[-1] - checked.history.retired[0] + 1
     whole = FaultCampaign(checked, "flip", 10**9, None)

@@ -129,7 +129,7 @@ static void crash(void *unused) {
   (void)unused;
   while (!waiting_over) {
   }
-  if (x >> hart_id() & 1) __asm__ volatile("li sp, 1; ebreak");
+  if (x >> hart_id() & 1) __asm__ volatile("xori sp, zero, 1; ebreak");
 }
 
 static void crashes(void) {

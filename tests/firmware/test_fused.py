@@ -127,7 +127,7 @@ def test_a_circuit_with_dependent_operands_is_clean_without_a_refresh(tmp_path):
         ready(build / "verilator", "toy/fused-d2r1t1", folder).sources / "toy.S"
     ).read_text()
     assert ("sl_fused " in assembly, "sl_refresh" in assembly) == (True, False)
-    assert verdicts("toy/fused-d2r1t1", build, folder=folder, traces=1500) == ["clean"]
+    assert verdicts("toy/fused-d2r1t1", build, folder=folder, traces=1500) == ["clean"] * 2
 
 
 @pytest.mark.parametrize("protection", ["d2r1t1", "d2r2t1", "d4r4t1-direct"])

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -92,7 +93,7 @@ def test_the_list_is_narrow_and_has_one_line_for_sliced_variants(tmp_path):
     assert [line for line in lines if "sliced-" in line] == [lines[-1]]
     assert lines[-1].endswith("toy")
     listed = tessera("list", "--with", toy(tmp_path), "--only=toy/sliced-d4r1t1").stdout
-    assert listed.split()[-4:] == ["toy/sliced-d4r1t1", "4", "mix", "mix-bytes"]
+    assert listed.split()[-5:] == ["toy/sliced-d4r1t1", "4", "mix", "mix-bytes", "mix-shares"]
 
 
 def test_a_description_may_depend_on_the_variant(tmp_path):
@@ -108,7 +109,9 @@ def test_a_description_may_depend_on_the_variant(tmp_path):
 def test_a_circuit_and_a_description_are_a_cipher(board, tmp_path, protection):
     own = replace(board, build_root=private_build(tmp_path))
     implementation = ready(own.build, f"toy/sliced-{protection}", toy(tmp_path))
-    on_slices, on_items = cycles.measure(own, implementation)
+    on_slices, on_items, *on_shares = measured = list(cycles.measure(own, implementation))
+    assert [each.op for each in on_shares] == ([] if "d1" in protection else ["mix-shares"])
+    assert [each.leftovers for each in measured] == [[]] * len(measured)
     assert (on_slices.op, on_items.op) == ("mix", "mix-bytes")
     assert on_slices.bytes == 2 * implementation.protection.lanes
     assert on_slices.cycles < on_items.cycles
@@ -173,6 +176,14 @@ def test_a_record_that_cannot_be_checked_is_refused(board, tmp_path):
         assert_answers_pass(board, "ascon/sliced-d1r1t1", path, 1)
 
 
+@pytest.mark.parametrize(("protection", "order"), [("d2r1t1", 1), ("d2r2t2", 1), ("d4r1t1", 3)])
+def test_items_leak_when_plain_and_not_as_shares(tmp_path, protection, order):
+    options = {"folder": toy(tmp_path), "workers": 1, "build": private_build(tmp_path)}
+    assess = partial(assess_leakage, f"toy/sliced-{protection}", traces=20_000, **options)
+    assert [each.verdict for each in assess(op="mix-shares", order=order)] == ["clean"] * order
+    assert [each.verdict for each in assess(op="mix-bytes")] == ["leaks"]
+
+
 def test_the_whole_call_is_tested_and_a_round_is_captured(board, tmp_path):
     own = replace(board, build_root=private_build(tmp_path))
     folder = toy(tmp_path)
@@ -185,7 +196,7 @@ def test_the_whole_call_is_tested_and_a_round_is_captured(board, tmp_path):
     options = {"folder": folder, "workers": 1, "build": own.build_root}
     samples = record_traces(implementation.name, op="mix", traces=2, **options).traces.shape[1]
     assert experiment.cycles / 4 < samples < experiment.cycles
-    first, second = assess_leakage(implementation.name, order=2, traces=3000, **options)
+    first, second = assess_leakage(implementation.name, op="mix", order=2, traces=3000, **options)
     assert (first.window, first.cycles, first.verdict) == ("all", experiment.cycles, "clean")
     assert second.verdict == "leaks"
     assert not [leak for leak in second.leaks if leak.signal.startswith("sum(")]

@@ -58,9 +58,7 @@ def program(folder, body):
 def test_a_reset_costs_one_implementation_and_no_finished_result(ulx3s, store, monkeypatch):
     after_first_result(monkeypatch, ulx3s.press_reset)
     first, second = select("speck/plain,chacha20/plain")
-    with pytest.raises(
-        TesseraError, match=f"^{first.name} .*reset in mid-run by its reset button$"
-    ):
+    with pytest.raises(TesseraError, match=f"^{first.name}.*reset in mid-run by its reset button$"):
         bench(ulx3s.board, "speck/plain,chacha20/plain")
     names = [result.name for result in store.read()]
     assert names == [first.name] + [second.name] * len(second.cipher.operations)

@@ -36,7 +36,7 @@ def test_the_version_exchange_byte_for_byte(harness):
 
 
 def test_the_list_of_commands(harness):
-    assert harness.command("w") == b"vwWRCM"
+    assert harness.command("w") == b"vwSWRCMH"
 
 
 @pytest.mark.parametrize(

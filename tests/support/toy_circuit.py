@@ -46,7 +46,7 @@ def toy(tmp_path, circuit=CIRCUIT, description=DESCRIPTION):
 
 def ready(build, name, *folders):
     (found,) = catalog.select(build, name, folders)
-    assert found.sources.is_dir()
+    assert found.cipher.operations
     return found
 
 

@@ -70,7 +70,6 @@ INLINE void write_state(const stored_t *in) {
     }
     ARX_HALF(STATE + i, 0) = low;
     ARX_HALF(STATE + i, 1) = high;
-    __asm__ volatile("" ::: "memory");  // loading further ahead would spill words to the stack
   }
 }
 
@@ -86,6 +85,7 @@ INLINE void read_state(stored_t *out) {
     if (WIDTH == 16) {
       out[4 + i] = low >> 16;
       out[12 + i] = high >> 16;
+      __asm__ volatile("" ::: "memory");  // loading further ahead would spill words to the stack
     }
   }
 }

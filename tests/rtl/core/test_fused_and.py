@@ -173,7 +173,7 @@ def test_every_write_clears_the_flag_and_nothing_else_does(run):
         for source in sources[suffix]
     }
     lines = [f"{BAD}; {access}; {READ}" for access in stays]
-    others = ["csrw mscratch, a3", "csrwi 0x7c2, 0", "csrw 0x7c5, a3", "addi a6, zero, 0x7c4"]
+    others = ["csrw mscratch, a3", "csrwi 0x7c2, 0", "csrw 0x7c7, a3", "addi a6, zero, 0x7c4"]
     flags = written(run(OPERANDS, "li a6, 0", *lines, BAD, *others, READ), A1)
     assert dict(zip(stays, batched(flags[:-1], 2), strict=True)) == {
         access: (1, flag) for access, flag in stays.items()
@@ -201,7 +201,7 @@ def test_an_instruction_that_does_not_run_neither_sets_nor_clears_the_flag(run):
     # The handler returns behind the instruction that trapped, and this skips the one after it too.
     handler = "j 1f; 2: csrr t0, mcause; csrr t1, mepc; jr 8(t1); 1: la t1, 2b; csrw mtvec, t1"
     ways = ["beqz zero, 1f; {}; 1:", "j 1f; {}; 1:", "la t1, 1f; jr t1; {}; 1:", "ecall; {}"]
-    ways += ["lw a6, 1(zero); {}", "csrr a6, 0x7c5; {}"]
+    ways += ["lw a6, 1(zero); {}", "csrr a6, 0x7c7; {}"]
     illegal = word(Protection(2, 2, direct=True), 0, rs2=15) | 1 << 27
     lines = [f"{way.format(BAD)}; {READ}" for way in ways] + [f".word {illegal}; nop; {READ}", BAD]
     records = run(OPERANDS, handler, *lines, *(f"{way.format(CLEAR)}; {READ}" for way in ways))

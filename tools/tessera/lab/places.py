@@ -29,8 +29,8 @@ class Rule(Enum):
     )
     BUS = "Two shares followed one another on a bus (rule 1): put an instruction between.", True
     WHOLE_WORD = (
-        "A byte or halfword access moves its whole word (rule 3): keep shares in different words, "
-        "and those words apart.",
+        "RAM reads the whole word for a byte or halfword (rule 3): put an instruction between "
+        "accesses to words that hold the two shares.",
         False,
     )
     RAM_READ = (
