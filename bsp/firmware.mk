@@ -11,7 +11,6 @@
 
 TESSERA := $(patsubst %/bsp/firmware.mk,%,$(lastword $(MAKEFILE_LIST)))
 include $(TESSERA)/bsp/content/content.mk
-FIRMWARE_RULES := $(MAKEFILE_LIST)
 IMAGE ?= firmware.elf
 OBJECT_DIR ?= objects
 TESSERA_COMMAND ?= tessera
@@ -40,6 +39,9 @@ find_implementation = $(or $(if $(strip $(call is_generated,$(1))),$\
 	$(shell $(TESSERA_COMMAND) generate $(1) --build=$(OBJECT_DIR)),$(call folder_of,$(1))),\
 	$(error no implementation $(1): `tessera list` names them))
 $(foreach name,$(IMPLEMENTATIONS),$(eval $(call add_implementation,$(call find_implementation,$(name)))))
+
+# With the variants' own makefiles, and what they include
+FIRMWARE_RULES := $(sort $(MAKEFILE_LIST))
 
 COMMON_SOURCES := $(if $(COMMON_DIR),$(filter $(addprefix $(TESSERA)/,bsp/% drivers/% bench/%),$(ALL_SOURCES)))
 OWN_SOURCES := $(filter-out $(COMMON_SOURCES),$(ALL_SOURCES))

@@ -5,22 +5,27 @@
 
 #include "harts.h"
 
+#define MARGIN 256  // of stack, for malloc to finish
+
 extern char __heap_start[], __heap_end[];
 
 static char *top = __heap_start;       // of the heap
 static char *boundary = __heap_start;  // hart 0's stack limit, which no other hart can move
 static bool shared;
 
+// A program that has set another limit is on a stack of its own, and keeps it.
 static void set_boundary(char *address) {
+  const bool ours = csr_read(CSR_STACK_LIMIT) == (((uintptr_t)boundary + 3) & ~3u);
+  if (ours) csr_write(CSR_STACK_LIMIT, address + 3);
   boundary = address;
-  if (csr_read(CSR_STACK_LIMIT)) csr_write(CSR_STACK_LIMIT, address + 3);
 }
 
 // How far the heap may grow as hart 0's stack is now
 static char *ceiling(void) {
   char *stack = __builtin_frame_address(0);
-  const bool in_free_room = stack >= top && stack < __heap_end;
-  return in_free_room ? stack : __heap_end;
+  if (stack < top) return __heap_end;
+  stack = stack - top > MARGIN ? stack - MARGIN : top;
+  return stack < __heap_end ? stack : __heap_end;
 }
 
 void *sbrk(ptrdiff_t increment) {

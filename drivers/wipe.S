@@ -12,7 +12,10 @@ function wipe_and_return
         lw      ra, 0(sp)
         bltu    t0, t1, 1f
         csrw    CSR_STACK_LOWEST, t1
-1:      sub     t1, t0, sp
+1:      csrr    t1, CSR_STACK_LIMIT     /* the heap may have grown into that room since */
+        bgeu    t0, t1, 5f
+        mv      t0, t1
+5:      sub     t1, t0, sp
         andi    t1, t1, RUN - 1
         sub     t0, t0, t1
 2:      auipc   t2, 0

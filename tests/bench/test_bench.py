@@ -163,6 +163,8 @@ def test_what_a_users_function_leaves_behind_is_named(tmp_path, more, config, pl
     done = tessera("bench", "--with", folder, f"--config={config}", build=build)
     assert (done.returncode, stored(build)[0]["leftovers"]) == (0, places)
     assert (f"leaves secrets in {', '.join(places)}" in done.stdout) == bool(places)
+    tessera("report", build=build)
+    assert (", ".join(places) or "nothing") in (build / "verilator" / "report.html").read_text()
 
 
 def test_a_public_input_is_no_leftover(tmp_path):

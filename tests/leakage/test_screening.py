@@ -93,6 +93,17 @@ def test_leaving_traces_out_does_not_let_an_older_clean_result_stand(judge, nois
     assert not old.outranks(new)
 
 
+@pytest.mark.parametrize(
+    ("missed", "leak", "verdict"),
+    [(0.3, 0, "inconclusive"), (0.3, 6, "leaks"), (0.6, 6, "leaks"), (0.8, 6, "inconclusive")],
+)
+def test_many_traces_that_missed_the_trigger_give_no_clean(judge, noise, missed, leak, verdict):
+    samples = PROGRAM + noise + leak * np.outer(FIXED, np.arange(WIDTH) == 4)
+    idle = np.random.default_rng(4).random(COUNT) < missed
+    samples[idle] = 100 + noise[idle]
+    assert judge(samples).verdict == verdict
+
+
 def test_odd_traces_that_are_the_leak_stay(judge, noise):
     samples = PROGRAM + noise
     samples[np.flatnonzero(FIXED)[::5], 9] += 1_000

@@ -66,6 +66,20 @@ def test_a_clean_verdict_ends_with_its_code(build, tmp_path):
     assert [each.verdict for each in assess_leakage(**options)] == ["leaks"]
 
 
+@pytest.mark.parametrize("name", ["common.mk", "elsewhere.py"])
+def test_files_from_outside_the_folder_count_too(build, tmp_path, name):
+    folder = case("included", tmp_path)
+    write_files(tmp_path, {"common.mk": "GAP := 1\n", "elsewhere.py": "GAP = 1\n"})
+    write_files(folder, {"m/variant.mk": f"include {tmp_path}/common.mk\n"})
+    with (folder / "cipher.py").open("a") as file:
+        file.write(f"import sys\nsys.path.append({str(tmp_path)!r})\nimport elsewhere\n")
+        file.write("sys.path.pop()\n")
+    measure_cycles(folder=folder, build=build)
+    assert [each.outdated for each in stored(build, "bench")] == [None]
+    edit(tmp_path / name, "1", "0")
+    assert [each.outdated for each in stored(build, "bench")] == [f"{tmp_path / name} has changed"]
+
+
 def test_a_faint_leak_outlasts_shorter_runs_and_comments(build, tmp_path):
     folder = case("faint", tmp_path)
     options = {"folder": folder, "build": build, "workers": 1}

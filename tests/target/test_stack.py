@@ -13,6 +13,7 @@ START = """
     #include <string.h>
     #include "compose.h"
     #include "harts.h"
+    #include "wipe.h"
     __attribute__((noipa)) int work(int bytes) {
       volatile char scratch[bytes];
       for (int i = 0; i < bytes; i += 4) scratch[i] = 1;
@@ -21,6 +22,9 @@ START = """
     void deep(void *bytes) { work((int)bytes); }
     void allocate(void *block) { *(void **)block = malloc(40000); }
     uint32_t stack[256];
+    char *allocate_wiped(void);
+    WIPED_WITH_RESULT(allocate_wiped, body);
+    static WIPED_BODY char *body(void) { work(70000); return memset(malloc(80000), 1, 80000); }
 """
 
 
@@ -43,6 +47,13 @@ def run(tmp_path):
         ("volatile char big[90000]; big[0] = 0; return !!malloc(60000) || big[0];", "default"),
         (
             'csr_write(CSR_STACK_LIMIT, 0); malloc(9); __asm__("mv t0, sp; li sp, 4; mv sp, t0");',
+            "default",
+        ),
+        ("volatile char big[6000]; big[0] = 0; while (malloc(1600)) {} return big[0];", "default"),
+        ("char *block = allocate_wiped(); return block[0] + block[79999] - 2;", "default"),
+        (
+            "csr_write(CSR_STACK_LIMIT, stack); malloc(16);"
+            "return csr_read(CSR_STACK_LIMIT) != (uint32_t)stack;",
             "default",
         ),
         ("hart_start(1, deep, (void *)800, stack, sizeof stack); hart_join(1);", "quad"),

@@ -43,6 +43,7 @@ function simon_encrypt
         addi    a2, a2, 8
         bne     a2, END, 1b
         block   sw, a0
+        forget  a4, a5, a6, a7, t1, t2, t3, t4, t5, t6
         ret
 end_function simon_encrypt
 
@@ -55,6 +56,7 @@ function simon_decrypt
         addi    a2, a2, -8
         bne     a2, END, 1b
         block   sw, a0
+        forget  a4, a5, a6, a7, t1, t2, t3, t4, t5, t6
         ret
 end_function simon_decrypt
 

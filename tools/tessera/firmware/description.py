@@ -1,11 +1,14 @@
 """Loads a cipher's `cipher.py`, and says where its code failed."""
 
 import importlib.util
+import site
 import sys
+import sysconfig
 import traceback
 from functools import cache
 from pathlib import Path
 
+from tessera.results import identity
 from tessera.spec import Cipher
 from tessera.support import digests
 from tessera.support.errors import TesseraError
@@ -13,6 +16,7 @@ from tessera.support.fingerprint import fingerprint
 
 DESCRIPTION = "cipher.py"
 _CODE: dict[int, str] = {}  # by the id of a description, which `_describe` keeps alive
+_IMPORTED: dict[tuple[Path, str], identity.Digests] = {}  # by a folder and its digest
 
 
 def describe(folder: Path, variant: str) -> Cipher:
@@ -20,9 +24,10 @@ def describe(folder: Path, variant: str) -> Cipher:
     return _describe(folder / DESCRIPTION, digests.of_model(folder), variant)
 
 
-def loaded_from(cipher: Cipher) -> str:
-    """Return the digest that a cipher's Python files had when they gave this description."""
-    return _CODE[id(cipher)]
+def loaded_from(folder: Path, cipher: Cipher) -> identity.Digests:
+    """Describe a cipher's Python files as they were when they gave this description."""
+    code = _CODE[id(cipher)]
+    return {identity.name(folder / identity.MODEL): code, **_IMPORTED[folder, code]}
 
 
 @cache
@@ -52,6 +57,7 @@ def _load(path: Path, code: str) -> object:
     if spec is None or spec.loader is None:
         raise TesseraError(f"cannot load {path}")
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    known = set(sys.modules)
     keep_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         spec.loader.exec_module(module)
@@ -59,7 +65,26 @@ def _load(path: Path, code: str) -> object:
         raise describe_failure(path.parent, error) from error
     finally:
         sys.dont_write_bytecode = keep_bytecode
+        imported = _forget_own_modules(set(sys.modules) - known, path.parent)
+    _IMPORTED[path.parent.resolve(), code] = identity.describe(imported)
     return getattr(module, "CIPHER", None)
+
+
+def _forget_own_modules(names: set[str], folder: Path) -> list[Path]:
+    """Return the user's files that a description imported from elsewhere. Forgetting them makes
+    the next description import them too."""
+    others = [
+        folder,
+        digests.PACKAGE,
+        *map(Path, [sysconfig.get_path("stdlib"), *site.getsitepackages()]),
+    ]
+    found = []
+    for name in sorted(names):
+        file = getattr(sys.modules[name], "__file__", None)
+        if file and not any(Path(file).resolve().is_relative_to(each.resolve()) for each in others):
+            found.append(Path(file).resolve())
+            del sys.modules[name]
+    return found
 
 
 def describe_failure(folder: Path, error: Exception) -> TesseraError:

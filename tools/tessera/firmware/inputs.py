@@ -22,8 +22,7 @@ def build_identified(
     """Return the harness, and the identity of results that `tools` get from it."""
     folder = implementation.folder.parent.resolve()
     found = identity.identify([*versions.FIRMWARE, *tools], *_PLATFORM)
-    model = description.loaded_from(implementation.description)
-    found.data = {identity.name(folder / identity.MODEL): model}
+    found.data = description.loaded_from(folder, implementation.description)
     before = identity.describe([folder, folder / implementation.folder.name, ROOT / "gadgets"])
     image = images.build_harness(build, implementation)
     circuits = yosys.gather(folder / CIRCUIT)[0] if implementation.protection else []

@@ -51,7 +51,8 @@ class Damage:
     @property
     def summary(self) -> str:
         """How many are damaged, in words."""
-        return f"{(~self.sound).sum():,} of its {len(self.sound):,} traces are damaged"
+        damaged = f"{(~self.sound).sum():,} of its {len(self.sound):,} traces are damaged"
+        return f"{damaged}: check the probe and the trigger"
 
     def choices(self, is_enough: Callable[[Array], bool]) -> list[Array]:
         """Say which traces to analyse: the sound ones, and all, as the odd ones may be the leak."""
@@ -96,7 +97,26 @@ def find_damage(samples: Samples, count: int, window: range) -> Damage:
             wild[chunk] |= ((rows < least) | (rows > most)).any(axis=1)
     finite = (lowest > -_LARGEST) & (highest < _LARGEST)
     blank = finite & (lowest == highest) & (len(window) >= _FEWEST_BLANK)
-    return Damage(~finite, blank, wild & finite & ~blank)
+    usable = finite & ~blank
+    wild |= _lacks_the_shape(samples, usable & ~wild, window)
+    return Damage(~finite, blank, wild & usable)
+
+
+def _lacks_the_shape(samples: Samples, usable: Array, window: range) -> Array:
+    """Find the traces with far less of the mean trace's shape than the best ones have.
+
+    They missed the trigger or lost the probe, and may be so many that they move the quartiles.
+    """
+    amounts, chunks = np.zeros(len(usable)), _parts(range(len(usable)), _TRACES)
+    if not usable.any() or len(window) < _FEWEST_BLANK:
+        return np.zeros(len(usable), bool)
+    for block in _parts(window, _SAMPLES):
+        shape = sum(samples[each, block][usable[each]].sum(axis=0, dtype=float) for each in chunks)
+        shape = (shape - np.mean(shape)) / usable.sum()
+        for each in chunks:
+            amounts[each][usable[each]] += samples[each, block][usable[each]] @ shape
+    lower, best, upper = np.quantile(amounts[usable], [0.85, 0.9, 0.95])
+    return np.asarray(usable & (best - amounts > max(2 * _FAR * (upper - lower), abs(best) / 50)))
 
 
 def _usual(samples: Samples, count: int, block: slice) -> tuple[Array | float, Array | float]:

@@ -28,7 +28,7 @@ def _name(result: CycleResult | LeakageResult | FaultResult, more: str = "") -> 
 def bench(results: Sequence[CycleResult]) -> list[Table]:
     """Tabulate cycles and sizes."""
     columns = ["Implementation", "Operation", "Cycles", "Instructions", "Published", "Bytes"]
-    columns += ["Code", "Data", "Stack", "Random bits"]
+    columns += ["Code", "Data", "Stack", "Random bits", "Secrets left in"]
     rows = []
     for r in results:
         key = r.name, r.op
@@ -37,7 +37,8 @@ def bench(results: Sequence[CycleResult]) -> list[Table]:
             *cells.quoted(published.INSTRUCTIONS.get(key), "instr."),
         ]
         sizes = figures(r, r.bytes, r.code_bytes, r.data_bytes, r.stack_bytes, r.random_bits)
-        measured = [*figures(r, r.cycles, r.instructions), theirs, *sizes]
+        left = "not checked" if r.leftovers is None else ", ".join(r.leftovers) or "nothing"
+        measured = [*figures(r, r.cycles, r.instructions), theirs, *sizes, text(left)]
         name = _name(r, when(r.emulated, "emulated"))
         rows.append([name, text(r.op), *(measured if r.verified else [_UNVERIFIED])])
     return _by_cipher(columns, rows)
