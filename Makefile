@@ -144,7 +144,7 @@ list: installed ## List the implementations
 prove: installed ## Prove the extensions and the register file correct [ONLY=]
 	@$(VENV)/tessera prove $(options)
 
-glitch: installed ## Check the synthesised gadgets against glitches [ONLY= TRACES=]
+glitch: installed ## Check the masked instructions against glitches [ONLY= TRACES=]
 	@$(VENV)/tessera glitch $(options)
 
 area: installed ## Synthesise the core and check its area [ONLY=]

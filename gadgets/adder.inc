@@ -15,14 +15,6 @@
 .set .Ladder_included, 1
 .include "boolean.inc"
 
-/* An operand port sees odd registers bit-reversed, so bit 15 of one operand may replace bit 16 of
- * the next. After a shift by one these are the same bit, and its shares need a spacer. */
-.macro mirror_spacer distance
-        .if \distance == 1
-        nop
-        .endif
-.endm
-
 /* One share of new = g ^ (p & g << distance). It leaves g and t uniform, and so safe to overwrite. */
 .macro generate_share new, g, first_p, second_p, t, distance
         slli    \new, \g, \distance
@@ -36,9 +28,7 @@
 .macro propagate_share new, share, p0, p1, shifted, t, distance
         slli    \shifted, \share, \distance
         and     \t, \shifted, \p0
-        mirror_spacer \distance
         andn    \new, \p1, \shifted
-        mirror_spacer \distance
         or      \new, \new, \t
 .endm
 
@@ -46,7 +36,6 @@
  * six temporaries rotate from level to level. */
 .macro carry_levels width, distance, join, z0, z1, in0, in1, g0, g1, p0, p1, s, t
         generate_share \s, \g0, \in0, \in1, \t, \distance
-        mirror_spacer \distance
         generate_share \g0, \g1, \in1, \in0, \t, \distance
         .if 2 * \distance < \width
         propagate_share \g1, \in0, \in0, \in1, \g1, \t, \distance

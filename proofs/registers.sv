@@ -62,19 +62,26 @@ module registers
     return reference.pair == watched_q[4:1] && reference.banks[side];
   endfunction
 
-  // A word of the watched register's bank, as software sees it
-  function automatic word_t upright(word_t even, word_t odd);
-    return side ? reversed(odd) : even;
-  endfunction
+  // The slot whose turn it is, and the instructions in the last three stages. A result goes on to
+  // the other slot even if a reset starts the turns again.
+  logic slot, other_q;
+  producer_t executing;
+  reg_ref_t memory_rd, writeback_rd;
+
+  assign slot = u_core.u_control.u_selects.second_q;
+  assign executing = u_core.u_control.u_selects.execute_rd_q;
+  assign memory_rd = u_core.u_control.u_selects.memory_rd_q;
+  assign writeback_rd = u_core.u_control.u_selects.writeback_rd_q;
 
   // The model: a retiring instruction writes its result at once, or a cycle later if it is late.
   word_t value_q, value, newest, result, late_result;
   logic writes, late, awaited_q, known;
 
-  assign result = side ? u_core.u_lane.g_bank[1].result : u_core.u_lane.g_bank[0].result;
+  assign result = 
+      side ? u_core.u_lane.g_bank[1].result[slot] : u_core.u_lane.g_bank[0].result[slot];
   assign late_result =
       side ? u_core.u_lane.g_bank[1].late_result : u_core.u_lane.g_bank[0].late_result;
-  assign writes = u_core.u_control.retire && !rst && names(u_core.u_control.execute_rd_q);
+  assign writes = u_core.u_control.retire && !rst && names(executing.rd);
   assign late = u_core.u_control.flow_q.late;
   assign value = awaited_q ? late_result : value_q;
   assign newest = writes ? result : value;
@@ -82,7 +89,7 @@ module registers
 
   always_ff @(posedge clk_i) begin
     {started_q, was_reset_q, was_read_q} <= {1'b1, rst, access.read && grant_i};
-    watched_q <= watched_q;
+    {watched_q, other_q} <= {watched_q, !slot};
     {value_q, awaited_q, known_q} <= {newest, writes && late, known};
   end
 
@@ -109,7 +116,8 @@ module registers
     assign shared = port == 0 ? u_core.u_lane.g_mask.u_mask_alu.x[side]
         : matrix_q ? u_core.u_lane.g_mask.u_mask_alu.matrix[side]
         : u_core.u_lane.g_mask.u_mask_alu.y[side];
-    assign operand = masked_q ? shared : port == 0 ? u_core.u_lane.a : u_core.u_lane.b;
+    assign operand = 
+        masked_q ? shared : port == 0 ? u_core.u_lane.a[slot] : u_core.u_lane.b[slot];
 
     always_ff @(posedge clk_i) begin
       if (rst || !u_core.busy) begin
@@ -120,6 +128,7 @@ module registers
 
     always_comb begin
       if (expected_q) reads_back : assert (operand == wanted_q);
+      if (expected_q) held_by_its_unit : assert (masked_q == executing.masked);
       if (expected_q && matrix_q) matrix_once : assert (u_core.mask_op.affine);
       if (started_q) begin
         if (u_core.issue && names(source)) waits : assert (!(writes && late));
@@ -142,15 +151,10 @@ module registers
   always_comb begin
     if (known_q) begin
       not_x0 : assert (watched_q != 0);
-      if (names(u_core.u_control.memory_rd_q)) begin
-        in_memory :
-        assert (upright(u_core.u_lane.in_memory[0], u_core.u_lane.in_memory[1]) == value);
-      end else if (names(u_core.writeback)) begin
-        in_writeback :
-        assert (upright(u_core.u_lane.in_writeback[0], u_core.u_lane.in_writeback[1]) == value);
-      end else begin
-        in_bank : assert (upright(stored[watched_q], stored[watched_q]) == value);
-      end
+      if (names(memory_rd)) in_memory : assert (u_core.u_lane.in_memory[side][slot] == value);
+      else if (names(writeback_rd)) begin
+        in_writeback : assert (u_core.u_lane.in_writeback[side][other_q] == value);
+      end else in_bank : assert (stored[watched_q] == value);
     end
   end
 
@@ -164,11 +168,14 @@ module registers
       mask.bool_xor, mask.shift, mask.affine, mask.arith
     };
     return (units & (units - 1)) == 0 && flow.late == (slow != 0)
+        && (mask == 0 || {slow[2:0], units[3:0]} != 0)
         && (mask.arith || !mask.arith_remask) && (flow.valid || rd == 0)
         && !(rd.pair == 0 && rd.banks[0]);
   endfunction
 
   function automatic logic well_routed(decoded_t d);
+    if (d.route.x != (d.mask != 0)) return 0;
+    if (d.route.x && (d.route.b_immediate || {d.route.a_banks, d.route.b_banks} != 0)) return 0;
     if (d.route.x && d.route.matrix) return !d.route.y && d.mask.affine && !d.route.square_matrix;
     if (d.route.x) return d.route.y;
     return {d.route.a_banks, d.route.b_banks} == {d.rs1.banks, d.rs2.banks} && !d.route.matrix
@@ -190,21 +197,27 @@ module registers
     if (started_q) begin
       routes : assert (well_routed(decoded));
       decode_stage : assert (well_formed(decoded.op, decoded.mask, decoded.flow, decoded.rd));
-      execute_stage :
-      assert (well_formed(op, mask, u_core.u_control.flow_q, u_core.u_control.execute_rd_q));
+      execute_stage : assert (well_formed(op, mask, u_core.u_control.flow_q, executing.rd));
+      producer : assert ({executing.late, executing.masked} == {late, mask != 0});
+      active_slot : assert (u_core.execute[slot] == execute_selects(op, executing, 1'b0));
+      idle_slot : assert (u_core.execute[!slot] == 0);
       if (was_reset_q) begin
-        emptied : assert ({op, mask, u_core.u_control.flow_q} == '0);
+        emptied : assert ({op, mask, u_core.u_control.flow_q, decoded} == '0);
+        nothing_fetched : assert (!u_core.u_control.fetch_valid);
       end else begin
+        turns : assert (other_q == slot);
         adder_idle : assert (mask.bool_add || u_core.u_lane.g_mask.u_mask_alu.u_adder.step_q == 0);
         divider_idle : assert (op.divide || u_core.u_lane.u_divider.step_q == 0);
       end
-      if (mask.bool_xor || mask.shift || mask.affine || mask.arith) begin
+      if (writes && (mask.bool_xor || mask.shift || mask.affine || mask.arith)) begin
         xmask_result : assert (result == u_core.u_lane.masked_result[side]);
       end
       if (writes && op.skiva != 0) xskiva_result : assert (result == u_core.u_lane.skiva_result);
-      if (writes && op.alu != AluIdle) alu_result : assert (result == u_core.u_lane.alu_result);
+      if (writes && op.alu != AluIdle) begin
+        alu_result : assert (result == u_core.u_lane.alu_result[slot]);
+      end
       if (awaited_q) begin
-        awaited : assert (names(u_core.u_control.memory_rd_q));
+        awaited : assert (names(memory_rd));
         if (was_masked_q) begin
           xmask_late_result : assert (late_result == u_core.u_lane.masked_late_result[side]);
         end

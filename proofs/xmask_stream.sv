@@ -71,8 +71,8 @@ module xmask_stream
     assign b[d] = port(issuing.rs2, word_i[19:16], x[d], y[d], d);
     assign held_a[d] = port(executing.rs1, word_q[19:16], x_o[d], y_o[d], d);
     assign held_b[d] = port(executing.rs2, word_q[19:16], x_o[d], y_o[d], d);
-    assign port_a[d] = d == 0 ? a[d] : reversed(a[d]);
-    assign port_b[d] = d == 0 ? b[d] : reversed(b[d]);
+    assign port_a[d] = a[d];
+    assign port_b[d] = b[d];
     assign z_o[d] = z[d];
     assign late_z_o[d] = late_z[d];
   end
@@ -96,7 +96,7 @@ module xmask_stream
   );
 
   alu u_base_alu (
-      .op_i    (executing.op.alu),
+      .op_i    (alu_selects(executing.op.alu)),
       .a_i     (held_a[0] | held_a[1]),
       .b_i     (held_b[0] | held_b[1]),
       .result_o(plain_o),

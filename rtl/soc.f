@@ -29,7 +29,6 @@ core/alu.sv
 core/alu_decoder.sv
 core/bank.sv
 core/base_operand.sv
-core/stack_guard.sv
 core/control.sv
 core/core.sv
 core/csr.sv
@@ -43,6 +42,9 @@ core/load_store.sv
 core/multiplier.sv
 core/operand_gate.sv
 core/rotator.sv
+core/selects.sv
+core/stack_guard.sv
+core/word_select.sv
 mask/byte_matrix.sv
 mask/byte_multiplier.sv
 mask/mask_adder.sv

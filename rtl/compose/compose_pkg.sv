@@ -52,14 +52,13 @@ package compose_pkg;
 
   // What control gives a lane from its flip-flops
   typedef struct packed {
-    read_t              read_a;
-    read_t              read_b;
+    read_t [1:0]        read;
     route_t             route;
     lane_op_t           op;
     mask_pkg::mask_op_t mask_op;
-    logic [1:0]         execute_banks;
-    logic [1:0]         memory_banks;
-    reg_ref_t           writeback;
+    execute_t [1:0]     execute;
+    memory_t            memory;
+    writeback_t         writeback;
     word_t              operand_immediate;
     word_t              immediate;
   } early_command_t;
@@ -67,7 +66,7 @@ package compose_pkg;
   // What control gives a lane later in the cycle
   typedef struct packed {
     logic  issue;
-    logic  hold;
+    busy_t hold;
     logic  masks_off;
     word_t csr_value;
   } late_command_t;
@@ -92,9 +91,9 @@ package compose_pkg;
 
   // What a lane is about to keep: by bank, the results of the memory and writeback stages
   typedef struct packed {
-    word_t       csr_operand;
-    word_t [1:0] memory;
-    word_t [1:0] writeback;
+    word_t        csr_operand;
+    slots_t [1:0] memory;
+    slots_t [1:0] writeback;
   } lane_results_t;
 
   function automatic logic is_in(group_t group, mode_e mode);

@@ -35,10 +35,9 @@ module lane_steering
 
   always_comb begin
     command_o = driven ? leader_command_i : own_command_i;
-    command_o.memory_banks = driven_q[1] ? leader_command_i.memory_banks : own_command_i.memory_banks;
+    command_o.memory = driven_q[1] ? leader_command_i.memory : own_command_i.memory;
     command_o.writeback = driven_q[2] ? leader_command_i.writeback : own_command_i.writeback;
     if (wide && follows) command_o.operand_immediate = {32{leader_command_i.operand_immediate[31]}};
-    if (wide && crosses_lanes(command_o.op.alu)) command_o.op.alu = AluIdle;
   end
 
   always_comb begin

@@ -23,7 +23,10 @@ module lockstep_checker
     output logic mismatch_o
 );
   logic [Harts-1:1] early, late;
-  logic differs, mismatch_q;
+  logic [Harts-1:1][7:0] words_q;
+  logic watching, differs, mismatch_q;
+
+  assign watching = !mismatch_o && !rst_i;
 
   for (genvar hart = 1; hart < Harts; hart++) begin : g_pair
     group_t expected, actual;
@@ -56,9 +59,17 @@ module lockstep_checker
         .bits_o  ({wrong, wrong_data})
     );
 
-    assign results = wrong.memory != 0 || wrong.csr_operand != 0
-        || command_i[hart].memory_banks != command_i[0].memory_banks;
-    assign written = wrong.writeback != 0 || command_i[hart].writeback != command_i[0].writeback;
+    // SEC: each result has its own tree and flip-flop, since glitches would carry both shares through
+    // a common one. It need not stop this cycle's access, whose address and data are compared.
+    always_ff @(posedge clk_i) begin
+      for (int i = 0; i < 4; i++) begin
+        words_q[hart][i]   <= watching && wrong.memory[i/2][i%2] != 0;
+        words_q[hart][4+i] <= watching && checked_q && wrong.writeback[i/2][i%2] != 0;
+      end
+    end
+
+    assign results = wrong.csr_operand != 0 || command_i[hart].memory != command_i[0].memory;
+    assign written = command_i[hart].writeback != command_i[0].writeback;
     assign request = access_i[hart] != access_i[0] || (access_i[0] != 0
         && (address_i[hart] != address_i[0] || wrong_data != 0));
 
@@ -77,8 +88,8 @@ module lockstep_checker
   end
 
   assign differs = early != 0 || late != 0;
-  always_ff @(posedge clk_i) mismatch_q <= differs && !mismatch_q && !rst_i;
+  always_ff @(posedge clk_i) mismatch_q <= differs && watching;
 
-  assign blocked_o  = early != 0 || mismatch_q;
-  assign mismatch_o = mismatch_q;
+  assign blocked_o  = early != 0 || mismatch_o;
+  assign mismatch_o = mismatch_q || words_q != 0;
 endmodule

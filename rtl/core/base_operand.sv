@@ -1,35 +1,55 @@
-// An operand register of the base units: the one place where the two banks meet.
+// The operand registers of the base units for one port, where the two banks meet.
 //
-// SEC: the odd bank's word is still bit-reversed here and is turned round only after the register.
-// While an Xmask instruction reads a pair, these gates therefore see bit i of share 0 beside bit
-// 31 - i of share 1, and a glitch on the selects cannot join two shares of one bit.
+// SEC: a result that is not yet in a flip-flop shows all that it is made of, and RAM's output shows
+// the neighbouring loads. Both therefore bypass the banks' ports, which the neighbouring
+// instructions use, and enter the one slot that needs them.
 module base_operand
   import core_pkg::*;
-(
+#(
+    parameter int Slots = 2
+) (
     input logic clk_i,
 
-    input logic       hold_i,
-    input logic [1:0] banks_i,
-    input word_t      even_i,
-    input word_t      odd_i,
-    input word_t      constant_i,
+    input logic        hold_i,
+    input logic  [1:0] banks_i,
+    input take_t [1:0] take_i,
+    input word_t       even_i,
+    input word_t       odd_i,
+    input slots_t      execute_i,
+    input word_t       late_i,
+    input word_t       constant_i,
 
-    output word_t value_o
+    output slots_t value_o
 );
-  word_t selected, value_q;
-  logic reversed_q;
+  word_t port, value_q[2];
+  slots_t selected;
 
-  assign selected = (even_i & {32{banks_i[0]}}) | (odd_i & {32{banks_i[1]}}) | constant_i;
+  word_select u_banks (
+      .select_i(banks_i),
+      .words_i ({odd_i, even_i}),
+      .word_o  (port)
+  );
 
-  always_ff @(posedge clk_i) begin
-    if (!hold_i) begin
-      value_q <= selected;
-      reversed_q <= banks_i[1];
+  for (genvar slot = 0; slot < 2; slot++) begin : g_slot
+    localparam int Previous = (slot + 1) % Slots;
+
+    word_t taken;
+
+    word_select #(3) u_take (
+        .select_i({take_i[slot].port, take_i[slot].execute, take_i[slot].late}),
+        .words_i ({port, execute_i[slot], late_i}),
+        .word_o  (taken)
+    );
+
+    assign selected[slot] = taken | (constant_i & {32{take_i[slot].constant}});
+
+    always_ff @(posedge clk_i) begin
+      value_q[slot] <= slot >= Slots ? '0 : hold_i ? value_q[Previous] : selected[Previous];
     end
+
+    assign value_o[slot] = value_q[slot];
   end
 
-  assign value_o = reversed_q ? mask_pkg::reversed(value_q) : value_q;
-
   `SEC_ASSERT(operand_takes_one_bank_at_most, banks_i != 2'b11)
-  `SEC_ASSERT(odd_word_is_kept_reversed, $past(!hold_i && banks_i[1]) -> value_q == $past(odd_i))
+  `SEC_ASSERT(operand_takes_one_word_at_most, $onehot0(take_i))
 endmodule

@@ -25,8 +25,7 @@ module control
     output logic debug_mode_o,
 
     // Lane, decode stage
-    output read_t  read_a_o,
-    output read_t  read_b_o,
+    output read_t [1:0] read_o,
     output route_t route_o,
     output word_t  operand_immediate_o,
     output logic   issue_o,
@@ -35,7 +34,7 @@ module control
     output lane_op_t       op_o,
     output mask_op_t       mask_op_o,
     output word_t          immediate_o,
-    output logic     [1:0] execute_banks_o,
+    output execute_t [1:0] execute_o,
     input  logic           busy_i,
     input  logic           equal_i,
     input  logic           less_i,
@@ -47,8 +46,8 @@ module control
     output word_t          csr_value_o,
 
     // Lane, memory and writeback stages
-    output logic [1:0] memory_banks_o,
-    output reg_ref_t   writeback_o,
+    output memory_t    memory_o,
+    output writeback_t writeback_o,
 
     // Random generator
     input  logic       random_ready_i,
@@ -106,47 +105,51 @@ module control
   decoded_t decode_q;
   word_t decode_pc_q, decode_immediate_q, relative;
   flow_t flow_q;
-  reg_ref_t execute_rd_q, memory_rd_q, writeback_rd_q;
-  logic needs_execute, needs_seed, needs_flag;
+  logic needs_result, needs_seed, needs_flag, gives_up, emptied;
+
+  assign gives_up = needs_seed && seed_failed_i;
+  assign emptied = rst_i || flush || (advance && !fetch_valid);
 
   always_ff @(posedge clk_i) begin
-    if (rst_i || flush || (advance && !fetch_valid)) decode_q <= '0;
+    if (emptied) decode_q <= '0;
     else if (advance) decode_q <= fetched;
-    else if (needs_seed && seed_failed_i) decode_q <= trapping(HardwareError);
+    else if (gives_up) decode_q <= trapping(HardwareError);
     if (advance) begin
       decode_pc_q <= fetch_pc;
       decode_immediate_q <= fetch_immediate;
     end
   end
 
-  hazard u_hazard_a (
-      .source_i   (decode_q.rs1),
-      .execute_i  (execute_rd_q),
-      .memory_i   (memory_rd_q),
-      .writeback_i(writeback_rd_q),
-      .read_o     (read_a_o)
+  selects #(
+      .Slots(Config.Xmask ? 2 : 1)
+  ) u_selects (
+      .clk_i,
+      .rst_i,
+      .next_i   (advance ? fetched : decode_q),
+      .emptied_i(emptied || gives_up),
+      .decoded_i(decode_q),
+      .is_wide_i(is_in(group, Wide)),
+      .advance_i(advance),
+      .issue_i  (issue_o),
+      .hold_i   (busy_i && !abort && !rst_i),
+      .retire_i (retire),
+      .read_o,
+      .waits_o  (needs_result),
+      .execute_o,
+      .memory_o,
+      .writeback_o
   );
 
-  hazard u_hazard_b (
-      .source_i   (decode_q.rs2),
-      .execute_i  (execute_rd_q),
-      .memory_i   (memory_rd_q),
-      .writeback_i(writeback_rd_q),
-      .read_o     (read_b_o)
-  );
-
-  assign needs_execute = read_a_o.bank[0].execute || read_a_o.bank[1].execute
-      || read_b_o.bank[0].execute || read_b_o.bank[1].execute;
   // SEC: nothing is masked with the output of an unseeded generator. If no seed will come, the
   // waiting instruction traps.
   assign needs_seed = (decode_q.route.x || decode_q.op.random || decode_q.op.fused)
       && !random_ready_i;
   // suband compares its copies in the memory stage, and a CSR instruction must see the outcome.
   assign needs_flag = Config.Fused && decode_q.op.csr && op_o.fused;
-  assign advance = !busy_i && !(needs_execute && flow_q.late) && !needs_seed && !needs_flag;
+  assign advance = !busy_i && !needs_result && !needs_seed && !needs_flag;
 
   // SEC: a redirect or a trap stops the next instruction in this same cycle, so a squashed
-  // instruction never reaches an operand register.
+  // instruction never reaches an execution unit.
   assign issue_o = advance && !flush && !rst_i;
   assign route_o = decode_q.route;
 
@@ -165,12 +168,9 @@ module control
       op_q <= issue_o ? decode_q.op : '0;
       mask_op_q <= issue_o ? decode_q.mask : '0;
       flow_q <= issue_o ? decode_q.flow : '0;
-      execute_rd_q <= issue_o ? decode_q.rd : '0;
       execute_pc_q <= decode_pc_q;
       immediate_q <= decode_q.pc_relative ? relative : decode_immediate_q;
     end
-    memory_rd_q <= retire && !rst_i ? execute_rd_q : '0;
-    writeback_rd_q <= memory_rd_q;
     trap_q <= trap && !rst_i;
   end
 
@@ -348,18 +348,15 @@ module control
   end
 
   logic unused_pc;
-  assign unused_pc = ^execute_pc_q[1:0];
+  assign unused_pc = ^{execute_pc_q[1:0], flow_q.late};
 
   assign op_o = op_q;
   assign mask_op_o = mask_op_q;
   assign immediate_o = immediate_q;
-  assign execute_banks_o = execute_rd_q.banks;
-  assign memory_banks_o = memory_rd_q.banks;
-  assign writeback_o = writeback_rd_q;
 
   `SEC_ASSERT(squashed_instruction_does_not_issue, redirect || trap -> !issue_o)
   `SEC_ASSERT(squashed_instruction_reaches_no_unit,
-              $past(!issue_o && !busy_i) -> op_q == 0 && mask_op_q == 0)
+              $past(!issue_o && !busy_i) -> {op_q, mask_op_q, execute_o} == 0)
   `SEC_ASSERT(masking_waits_for_the_seed,
               issue_o && !random_ready_i
               -> decode_q.mask == 0 && !decode_q.op.random && !decode_q.op.fused)

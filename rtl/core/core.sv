@@ -52,19 +52,21 @@ module core
     input  random_words_t   leader_random_i
 );
   // What control orders, and what the lane is told, which differs only in a composition
-  read_t read_a, read_b, lane_read_a, lane_read_b;
+  read_t [1:0] read, lane_read;
   route_t route, lane_route;
   lane_op_t op, lane_op;
   mask_op_t mask_op, lane_mask_op;
-  reg_ref_t writeback, lane_writeback;
+  execute_t [1:0] execute, lane_execute;
+  memory_t memory, lane_memory;
+  writeback_t writeback, lane_writeback;
   word_t operand_immediate, immediate, csr_value, random[RandomWords];
   word_t lane_operand_immediate, lane_immediate, lane_csr_value, lane_random[RandomWords];
-  logic [1:0] execute_banks, memory_banks, lane_execute_banks, lane_memory_banks;
-  logic issue, lane_issue, lane_hold, lane_masks_off;
+  busy_t busy, lane_hold;
+  logic issue, lane_issue, lane_masks_off;
 
   word_t csr_operand, stack_pointer;
   logic [1:0] random_words;
-  logic busy, equal, less, misaligned, random_ready;
+  logic equal, less, misaligned, random_ready;
   cluster_status_t cluster_status;
   wide_result_t wide;
 
@@ -87,16 +89,15 @@ module core
       .fetch_fault_i,
       .halt_i,
       .debug_mode_o,
-      .read_a_o           (read_a),
-      .read_b_o           (read_b),
+      .read_o             (read),
       .route_o            (route),
       .operand_immediate_o(operand_immediate),
       .issue_o            (issue),
       .op_o               (op),
       .mask_op_o          (mask_op),
       .immediate_o        (immediate),
-      .execute_banks_o    (execute_banks),
-      .busy_i             (busy),
+      .execute_o          (execute),
+      .busy_i             (busy != 0),
       .equal_i            (equal),
       .less_i             (less),
       .address_i          (address_o),
@@ -105,7 +106,7 @@ module core
       .stack_pointer_i    (stack_pointer),
       .csr_operand_i      (csr_operand),
       .csr_value_o        (csr_value),
-      .memory_banks_o     (memory_banks),
+      .memory_o           (memory),
       .writeback_o        (writeback),
       .random_ready_i     (random_ready),
       .seed_failed_i,
@@ -124,8 +125,7 @@ module core
     random_words_t words;
 
     assign command_o = {
-      read_a, read_b, route, op, mask_op, execute_banks, memory_banks, writeback,
-      operand_immediate, immediate
+      read, route, op, mask_op, execute, memory, writeback, operand_immediate, immediate
     };
     assign late_command_o = {issue, busy, masks_off_o, csr_value};
     for (genvar i = 0; i < RandomWords; i++) begin : g_word
@@ -149,13 +149,12 @@ module core
         .random_o          (words)
     );
 
-    assign lane_read_a = command.read_a;
-    assign lane_read_b = command.read_b;
+    assign lane_read = command.read;
     assign lane_route = command.route;
     assign lane_op = command.op;
     assign lane_mask_op = command.mask_op;
-    assign lane_execute_banks = command.execute_banks;
-    assign lane_memory_banks = command.memory_banks;
+    assign lane_execute = command.execute;
+    assign lane_memory = command.memory;
     assign lane_writeback = command.writeback;
     assign lane_operand_immediate = command.operand_immediate;
     assign lane_immediate = command.immediate;
@@ -167,13 +166,12 @@ module core
     assign late_command_o = '0;
     assign random_o = '0;
 
-    assign lane_read_a = read_a;
-    assign lane_read_b = read_b;
+    assign lane_read = read;
     assign lane_route = route;
     assign lane_op = op;
     assign lane_mask_op = mask_op;
-    assign lane_execute_banks = execute_banks;
-    assign lane_memory_banks = memory_banks;
+    assign lane_execute = execute;
+    assign lane_memory = memory;
     assign lane_writeback = writeback;
     assign lane_operand_immediate = operand_immediate;
     assign lane_immediate = immediate;
@@ -189,15 +187,14 @@ module core
   ) u_lane (
       .clk_i,
       .rst_i,
-      .read_a_i           (lane_read_a),
-      .read_b_i           (lane_read_b),
+      .read_i             (lane_read),
       .route_i            (lane_route),
       .operand_immediate_i(lane_operand_immediate),
       .issue_i            (lane_issue),
       .op_i               (lane_op),
       .mask_op_i          (lane_mask_op),
       .immediate_i        (lane_immediate),
-      .execute_banks_i    (lane_execute_banks),
+      .execute_i          (lane_execute),
       .busy_o             (busy),
       .hold_i             (lane_hold),
       .equal_o            (equal),
@@ -206,7 +203,7 @@ module core
       .stack_pointer_o    (stack_pointer),
       .csr_operand_o      (csr_operand),
       .csr_value_i        (lane_csr_value),
-      .memory_banks_i     (lane_memory_banks),
+      .memory_i           (lane_memory),
       .writeback_i        (lane_writeback),
       .access_o,
       .address_o,

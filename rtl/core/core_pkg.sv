@@ -15,20 +15,41 @@ package core_pkg;
     logic [1:0] banks;
   } reg_ref_t;
 
-  // Where one bank of one operand comes from. At most one is set.
+  // A word for each of the lane's two slots; see selects.sv. Other fields of two bits are by slot
+  // too, unless they are banks.
+  typedef word_t [1:0] slots_t;
+
+  // An instruction whose result is on its way to a register
   typedef struct packed {
-    logic execute;
-    logic memory;
-    logic writeback;
-    logic registers;
+    reg_ref_t rd;
+    logic     late;
+    logic     masked;
+  } producer_t;
+
+  // Where one bank of one operand comes from. At most one bit is set.
+  typedef struct packed {
+    logic [15:0] registers;
+    logic [1:0]  execute;
+    logic [1:0]  memory;
+    logic        late;
+    logic [1:0]  writeback;
+    logic [1:0]  written;
   } source_t;
 
+  // What a base operand takes: a bank's port, a base result that bypasses it, or the immediate
   typedef struct packed {
-    logic [3:0]    pair;
+    logic port;
+    logic execute;
+    logic late;
+    logic constant;
+  } take_t;
+
+  typedef struct packed {
     source_t [1:0] bank;
+    take_t [1:0]   take;
   } read_t;
 
-  // Bits 4 and 3 name the unit of the ALU; see alu.sv.
+  // Bits 4 and 3 name the unit of the ALU.
   typedef enum logic [4:0] {
     AluIdle  = 5'b00_000,
     AluAdd   = 5'b00_100,
@@ -54,6 +75,74 @@ package core_pkg;
     AluZip   = 5'b11_100,
     AluUnzip = 5'b11_101
   } alu_op_e;
+
+  // The same with a bit for each choice. All zero when the ALU is idle.
+  typedef struct packed {
+    logic       adds;
+    logic       compares;
+    logic       conjoins;
+    logic       differs;
+    logic       copies;
+    logic       shifts;
+    logic [5:0] permutes;   // from AluPack up
+    logic       inverts;    // the second operand
+    logic       is_signed;
+    logic       left;
+    logic       wraps;
+  } alu_t;
+
+  function automatic alu_t alu_selects(alu_op_e op);
+    return '{
+            adds: op inside {[AluAdd : AluSltu]},
+            compares: op inside {AluSlt, AluSltu},
+            conjoins: op inside {AluAnd, AluOr, AluAndn, AluOrn},
+            differs: op inside {AluOr, AluXor, AluOrn, AluXnor},
+            copies: op == AluCopy,
+            shifts: op inside {[AluSll : AluSra]},
+            permutes: 6'(op >= AluPack) << op[2:0],
+            inverts: op inside {[AluSub : AluSltu], [AluAndn : AluXnor]},
+            is_signed: op inside {AluSlt, AluSra},
+            left: op inside {AluSll, AluRol},
+            wraps: op inside {AluRol, AluRor}
+        };
+  endfunction
+
+  // Where one slot's operands and results go in the execute stage. All zero for a bubble.
+  typedef struct packed {
+    alu_t       alu;
+    logic       multiply;
+    logic       divide;
+    logic       address;
+    logic       store;
+    logic       csr;
+    logic       skiva;
+    logic       fused;
+    logic       to_sp;
+    logic       shared;        // the result comes from a unit that both slots use
+    logic [1:0] base_banks;
+    logic [1:0] masked_banks;
+  } execute_t;
+
+  // Which units keep their instruction for another cycle.
+  // SEC: a masked addition must not make the base operands' selects glitch.
+  typedef struct packed {
+    logic base;
+    logic masked;
+  } busy_t;
+
+  // Where a late result goes
+  typedef struct packed {
+    logic [1:0]      base_banks;
+    logic [1:0][1:0] late;        // by bank and slot
+  } memory_t;
+
+  // A line for each register of a bank: whether it keeps its word, or takes either slot's result.
+  // SEC: between two writes in a row `keeps` stays zero, and hides what the register held before.
+  typedef struct packed {
+    logic [15:0]      keeps;
+    logic [1:0][15:0] takes;
+  } write_t;
+  typedef write_t [1:0] writeback_t;
 
   typedef enum logic [4:0] {
     FetchMisaligned = 5'd0,
@@ -87,6 +176,25 @@ package core_pkg;
     skiva_pkg::skiva_op_t skiva;
   } lane_op_t;
 
+  function automatic execute_t execute_selects(lane_op_t op, producer_t result, logic is_wide);
+    logic [1:0] early_banks = result.rd.banks & {2{!result.late}};
+    logic unused = ^{op, result};
+    return '{
+            alu: alu_selects(op.alu),
+            multiply: op.multiply,
+            divide: op.divide,
+            address: op.load || op.store || op.jump_register,
+            store: op.store,
+            csr: op.csr,
+            skiva: op.skiva != 0,
+            fused: op.fused,
+            to_sp: op.to_sp,
+            shared: op.divide || op.csr || op.random || op.skiva != 0 || is_wide,
+            base_banks: early_banks & {2{!result.masked}},
+            masked_banks: early_banks & {2{result.masked}}
+        };
+  endfunction
+
   // What control does in the execute stage. All zero for a bubble.
   typedef struct packed {
     logic   valid;
@@ -100,7 +208,7 @@ package core_pkg;
     cause_e cause;
   } flow_t;
 
-  // Which operand registers an instruction fills when it issues. The others are cleared.
+  // Which operand registers an instruction fills. The others are cleared.
   typedef struct packed {
     logic [1:0] a_banks;
     logic [1:0] b_banks;

@@ -1,32 +1,55 @@
-// Finds the youngest producer of each bank of one source operand.
+// Finds the youngest producer of each bank of one source operand, and the way from there.
 //
 // SEC: exactly one source is enabled, and none for a bank that the instruction does not use, so a
-// register's stale value never appears on a read port.
+// register's stale value never appears on a read port. Nor is a register read in the cycle in which
+// it changes.
 module hazard
   import core_pkg::*;
 (
-    input  reg_ref_t source_i,
-    input  reg_ref_t execute_i,
-    input  reg_ref_t memory_i,
-    input  reg_ref_t writeback_i,
-    output read_t    read_o
+    input reg_ref_t   source_i,
+    input logic       masked_i,    // it goes to the masked ALU
+    input logic       constant_i,
+    input logic [1:0] slot_i,      // one-hot
+
+    input producer_t execute_i,
+    input producer_t memory_i,
+    input reg_ref_t  writeback_i,
+    input reg_ref_t  written_i,
+
+    output read_t read_o,
+    output logic  waits_o
 );
-  logic [1:0] in_execute, in_memory, in_writeback, in_registers;
+  logic [1:0] in_execute, in_memory, in_writeback, in_written, in_registers, by_port;
+  logic from_execute, from_late;
 
-  assign in_execute = source_i.banks & execute_i.banks & {2{source_i.pair == execute_i.pair}};
-  assign in_memory = source_i.banks & memory_i.banks & {2{source_i.pair == memory_i.pair}}
-      & ~in_execute;
-  assign in_writeback = source_i.banks & writeback_i.banks & {2{source_i.pair == writeback_i.pair}}
-      & ~in_execute & ~in_memory;
-  assign in_registers = source_i.banks & ~in_execute & ~in_memory & ~in_writeback;
+  function automatic logic [1:0] named(reg_ref_t source, reg_ref_t rd);
+    return source.banks & rd.banks & {2{source.pair == rd.pair}};
+  endfunction
 
-  assign read_o = {
-    source_i.pair,
-    {in_execute[1], in_memory[1], in_writeback[1], in_registers[1]},
-    {in_execute[0], in_memory[0], in_writeback[0], in_registers[0]}
-  };
+  assign in_execute = named(source_i, execute_i.rd);
+  assign in_memory = named(source_i, memory_i.rd) & ~in_execute;
+  assign in_writeback = named(source_i, writeback_i) & ~in_execute & ~in_memory;
+  assign in_written = named(source_i, written_i) & ~in_execute & ~in_memory & ~in_writeback;
+  assign in_registers = source_i.banks & ~in_execute & ~in_memory & ~in_writeback & ~in_written;
 
-  `SEC_ASSERT_COMB(one_source_at_most, $onehot0(read_o.bank[0]) && $onehot0(read_o.bank[1]))
-  `SEC_ASSERT_COMB(source_only_if_used,
-                   {read_o.bank[1] != 0, read_o.bank[0] != 0} == source_i.banks)
+  assign waits_o = in_execute != 0 && execute_i.late;
+  assign from_execute = in_execute != 0 && !execute_i.late && !execute_i.masked && !masked_i;
+  assign from_late = in_memory != 0 && memory_i.late && !memory_i.masked && !masked_i;
+  assign by_port = source_i.banks & {2{!from_execute && !from_late}};
+
+  for (genvar side = 0; side < 2; side++) begin : g_side
+    assign read_o.bank[side] = '{
+            registers: 16'(in_registers[side]) << source_i.pair,
+            execute: slot_i & {2{in_execute[side] && by_port[side] && !execute_i.late}},
+            memory: slot_i & {2{in_memory[side] && !memory_i.late}},
+            late: in_memory[side] && by_port[side] && memory_i.late,
+            writeback: slot_i & {2{in_writeback[side]}},
+            written: slot_i & {2{in_written[side]}}
+        };
+  end
+
+  for (genvar slot = 0; slot < 2; slot++) begin : g_slot
+    assign read_o.take[slot] = {by_port != 0 && !masked_i, from_execute, from_late, constant_i}
+        & {$bits(take_t) {slot_i[slot]}};
+  end
 endmodule

@@ -1,7 +1,8 @@
 // The datapath: registers, execution units and the data port. Control tells it what to do.
 //
-// SEC: every operand register, unit input and result is zero unless the instruction in its stage
-// uses it. A value can thus follow another on a wire only if their instructions are adjacent.
+// SEC: every unit's input and every result is zero unless the instruction in its stage uses it. A
+// value can thus meet another on a wire only if their instructions are adjacent, and only outside
+// the slots of selects.sv, which each have their own ALU.
 module lane
   import config_pkg::*;
   import core_pkg::*;
@@ -14,8 +15,7 @@ module lane
     input logic rst_i,
 
     // Control, decode stage
-    input read_t  read_a_i,
-    input read_t  read_b_i,
+    input read_t [1:0] read_i,
     input route_t route_i,
     input word_t  operand_immediate_i,
     input logic   issue_i,
@@ -24,9 +24,9 @@ module lane
     input  lane_op_t       op_i,
     input  mask_op_t       mask_op_i,
     input  word_t          immediate_i,
-    input  logic     [1:0] execute_banks_i,
-    output logic           busy_o,
-    input  logic           hold_i,
+    input  execute_t [1:0] execute_i,
+    output busy_t          busy_o,
+    input  busy_t          hold_i,
     output logic           equal_o,
     output logic           less_o,
     output logic           misaligned_o,
@@ -35,8 +35,8 @@ module lane
     input  word_t          csr_value_i,
 
     // Control, memory and writeback stages
-    input logic [1:0] memory_banks_i,
-    input reg_ref_t   writeback_i,
+    input memory_t    memory_i,
+    input writeback_t writeback_i,
 
     // Data port
     output access_t access_o,
@@ -55,38 +55,51 @@ module lane
     output wide_operands_t operands_o,
     output lane_results_t  results_o
 );
-  logic hold, divide_busy, memory_busy, mask_busy;
-  route_t route;
+  localparam int Slots = Config.Xmask ? 2 : 1;  // a core without masks needs no second one
 
-  assign busy_o = divide_busy || memory_busy || mask_busy || wide_i.busy;
-  assign hold = hold_i && !rst_i;
-  assign route = issue_i ? route_i : '0;
+  logic divide_busy, memory_busy, mask_busy;
+  busy_t hold;
 
-  // Registers. Index 0 is the even bank; index 1 is the odd bank, whose words are bit-reversed.
-  word_t port_a[2], port_b[2], masked_result[2], masked_late_result[2];
-  word_t base_result, base_late_result, in_memory[2], in_writeback[2];
+  assign busy_o = '{base: divide_busy || memory_busy || wide_i.busy, masked: mask_busy};
+  assign hold = rst_i ? '0 : hold_i;
+
+  // Registers. Index 0 is the even bank, and index 1 the odd one.
+  word_t port_a[2], port_b[2], masked_result[2], masked_late_result[2], base_late_result;
+  slots_t base_result, in_memory[2], in_writeback[2];
 
   for (genvar side = 0; side < 2; side++) begin : g_bank
-    logic [3:0] pair[2];
     source_t source[2];
-    word_t operand[2], result, late_result;
+    word_t operand[2], base_late, late_result;
+    slots_t result;
 
-    assign pair = '{read_a_i.pair, read_b_i.pair};
-    assign source = '{read_a_i.bank[side], read_b_i.bank[side]};
-    assign result = masked_result[side] | (base_result & {32{execute_banks_i[side]}});
-    assign late_result = masked_late_result[side] | (base_late_result & {32{memory_banks_i[side]}});
+    for (genvar slot = 0; slot < 2; slot++) begin : g_slot
+      word_select u_result (
+          .select_i({execute_i[slot].masked_banks[side], execute_i[slot].base_banks[side]}),
+          .words_i ({masked_result[side], base_result[slot]}),
+          .word_o  (result[slot])
+      );
+    end
+
+    operand_gate u_late_gate (
+        .enable_i(memory_i.base_banks[side]),
+        .value_i (base_late_result),
+        .value_o (base_late)
+    );
+
+    assign source = '{read_i[0].bank[side], read_i[1].bank[side]};
+    assign late_result = masked_late_result[side] | base_late;
 
     bank #(
-        .Odd(side == 1)
+        .Odd  (side == 1),
+        .Slots(Slots)
     ) u_bank (
         .clk_i,
-        .pair_i          (pair),
         .source_i        (source),
         .operand_o       (operand),
-        .execute_result_i(side == 1 ? reversed(result) : result),
-        .late_result_i   (side == 1 ? reversed(late_result) : late_result),
-        .write_i         (writeback_i.banks[side]),
-        .write_pair_i    (writeback_i.pair),
+        .execute_result_i(result),
+        .late_result_i   (late_result),
+        .take_late_i     (memory_i.late[side]),
+        .write_i         (writeback_i[side]),
         .memory_o        (in_memory[side]),
         .writeback_o     (in_writeback[side])
     );
@@ -95,54 +108,117 @@ module lane
     assign port_b[side] = operand[1];
   end
 
-  // Base units
-  word_t a, b, alu_result, product, quotient, loaded, sampled, skiva_result;
-  logic [63:0] whole_product;
-  logic equal, less;
+  // Base operands, and an ALU for each slot
+  slots_t a, b, alu_result;
+  word_t shared_result;
+  logic [1:0] equal, less;
 
-  base_operand u_a (
+  base_operand #(
+      .Slots(Slots)
+  ) u_a (
       .clk_i,
-      .hold_i    (hold),
-      .banks_i   (route.a_banks),
+      .hold_i    (hold.base),
+      .banks_i   (route_i.a_banks),
+      .take_i    (read_i[0].take),
       .even_i    (port_a[0]),
       .odd_i     (port_a[1]),
+      .execute_i (base_result),
+      .late_i    (base_late_result),
       .constant_i('0),
       .value_o   (a)
   );
 
-  base_operand u_b (
+  base_operand #(
+      .Slots(Slots)
+  ) u_b (
       .clk_i,
-      .hold_i    (hold),
-      .banks_i   (route.b_banks),
+      .hold_i    (hold.base),
+      .banks_i   (route_i.b_banks),
+      .take_i    (read_i[1].take),
       .even_i    (port_b[0]),
       .odd_i     (port_b[1]),
-      .constant_i(operand_immediate_i & {32{route.b_immediate}}),
+      .execute_i (base_result),
+      .late_i    (base_late_result),
+      .constant_i(operand_immediate_i),
       .value_o   (b)
   );
 
-  alu u_alu (
-      .op_i    (op_i.alu),
-      .a_i     (a),
-      .b_i     (b),
-      .result_o(alu_result),
-      .equal_o (equal),
-      .less_o  (less)
+  for (genvar slot = 0; slot < 2; slot++) begin : g_slot
+    word_t shared;
+
+    if (slot < Slots) begin : g_alu
+      alu u_alu (
+          .op_i    (execute_i[slot].alu),
+          .a_i     (a[slot]),
+          .b_i     (b[slot]),
+          .result_o(alu_result[slot]),
+          .equal_o (equal[slot]),
+          .less_o  (less[slot])
+      );
+    end else begin : g_no_alu
+      logic unused_alu;
+      assign unused_alu = ^execute_i[slot].alu;
+      assign {alu_result[slot], equal[slot], less[slot]} = '0;
+    end
+
+    operand_gate u_shared_gate (
+        .enable_i(execute_i[slot].shared),
+        .value_i (shared_result),
+        .value_o (shared)
+    );
+
+    assign base_result[slot] = alu_result[slot] | shared;
+  end
+
+  assign equal_o = equal != 0 || wide_i.equal;
+  assign less_o  = less != 0 || wide_i.less;
+
+  // The units that both slots use. Each sees only its own instructions' operands.
+  word_t factor_a, factor_b, dividend, divisor, base, stored, moved_sp;
+  word_t product, quotient, loaded, sampled, skiva_result;
+  logic [63:0] whole_product;
+  logic [1:0][63:0] both;
+
+  assign both = {a[1], b[1], a[0], b[0]};
+
+  word_select #(2, 64) u_factors (
+      .select_i({execute_i[1].multiply, execute_i[0].multiply}),
+      .words_i (both),
+      .word_o  ({factor_a, factor_b})
+  );
+  word_select #(2, 64) u_division (
+      .select_i({execute_i[1].divide, execute_i[0].divide}),
+      .words_i (both),
+      .word_o  ({dividend, divisor})
+  );
+  word_select u_base (
+      .select_i({execute_i[1].address, execute_i[0].address}),
+      .words_i (a),
+      .word_o  (base)
+  );
+  word_select u_stored (
+      .select_i({execute_i[1].store, execute_i[0].store}),
+      .words_i (b),
+      .word_o  (stored)
+  );
+  word_select u_csr_operand (
+      .select_i({execute_i[1].csr, execute_i[0].csr}),
+      .words_i (a),
+      .word_o  (csr_operand_o)
+  );
+  word_select u_moved_sp (
+      .select_i({execute_i[1].to_sp, execute_i[0].to_sp}),
+      .words_i (alu_result),
+      .word_o  (moved_sp)
   );
 
-  assign equal_o = equal || wide_i.equal;
-  assign less_o  = less || wide_i.less;
-
-  operand_gate u_stack_gate (
-      .enable_i(op_i.to_sp),
-      .value_i (alu_result | wide_i.result),
-      .value_o (stack_pointer_o)
-  );
+  assign stack_pointer_o = moved_sp | (wide_i.result & {32{op_i.to_sp}});
 
   multiplier u_multiplier (
       .clk_i,
       .kind_i       (op_i.funct3[1:0]),
-      .a_i          (a & {32{op_i.multiply}}),
-      .b_i          ((is_wide_i ? wide_i.factor : b) & {32{op_i.multiply}}),
+      .a_i          (factor_a),
+      .b_i          (is_wide_i ? wide_i.factor & {32{op_i.multiply}} : factor_b),
       .late_result_o(product),
       .product_o    (whole_product)
   );
@@ -151,8 +227,8 @@ module lane
       .clk_i,
       .enable_i(op_i.divide),
       .kind_i  (op_i.funct3[1:0]),
-      .a_i     (a & {32{op_i.divide}}),
-      .b_i     (b & {32{op_i.divide}}),
+      .a_i     (dividend),
+      .b_i     (divisor),
       .busy_o  (divide_busy),
       .result_o(quotient)
   );
@@ -162,9 +238,9 @@ module lane
       .load_i       (op_i.load),
       .store_i      (op_i.store),
       .funct3_i     (op_i.funct3),
-      .base_i       (a & {32{op_i.load || op_i.store || op_i.jump_register}}),
+      .base_i       (base),
       .offset_i     (immediate_i),
-      .data_i       (b & {32{op_i.store}}),
+      .data_i       (stored),
       .busy_o       (memory_busy),
       .misaligned_o,
       .late_result_o(loaded),
@@ -176,15 +252,23 @@ module lane
   );
 
   if (Config.Xskiva) begin : g_skiva
+    word_t slice_a, slice_b;
+
+    word_select #(2, 64) u_slices (
+        .select_i({execute_i[1].skiva, execute_i[0].skiva}),
+        .words_i (both),
+        .word_o  ({slice_a, slice_b})
+    );
+
     skiva_alu u_skiva_alu (
         .op_i    (op_i.skiva),
-        .a_i     (a),
-        .b_i     (b),
+        .a_i     (slice_a),
+        .b_i     (slice_b),
         .result_o(skiva_result)
     );
   end else begin : g_no_skiva
     logic unused_skiva;
-    assign unused_skiva = ^op_i.skiva;
+    assign unused_skiva = ^{op_i.skiva, execute_i[0].skiva, execute_i[1].skiva};
     assign skiva_result = '0;
   end
 
@@ -193,6 +277,13 @@ module lane
 
   if (Config.Fused) begin : g_fused
     logic named, flag;
+    word_t slice_a, slice_b;
+
+    word_select #(2, 64) u_slices (
+        .select_i({execute_i[1].fused, execute_i[0].fused}),
+        .words_i (both),
+        .word_o  ({slice_a, slice_b})
+    );
 
     // The flag's CSR is in the lane, since each SIMD lane has its own. Any write clears it.
     assign named = op_i.csr && immediate_i[11:0] == CopiesDiffered;
@@ -203,8 +294,8 @@ module lane
         .rst_i,
         .enable_i      (op_i.fused),
         .op_i          (immediate_i[11:5]),
-        .a_i           (a),
-        .b_i           (b),
+        .a_i           (slice_a),
+        .b_i           (slice_b),
         .late_result_o (fused_product),
         .clear_i       (named && (!op_i.funct3[1] || immediate_i[16:12] != 0)),
         .flag_o        (flag),
@@ -213,23 +304,38 @@ module lane
     );
   end else begin : g_no_fused
     logic unused_fused;
-    assign unused_fused = op_i.fused;
+    assign unused_fused = ^{op_i.fused, execute_i[0].fused, execute_i[1].fused};
     assign {fused_product, fused_flag, fused_words} = '0;
   end
 
-  assign csr_operand_o = a & {32{op_i.csr}};
   assign sampled = random_i[2] & {32{op_i.random}};
-  assign base_result = alu_result | quotient | csr_value_i | sampled | skiva_result | fused_flag
-      | wide_i.result;
+  assign shared_result = quotient | csr_value_i | sampled | skiva_result | fused_flag | wide_i.result;
   assign base_late_result = (is_wide_i ? wide_i.late_result : product) | loaded | fused_product;
 
   // SEC: outside wide mode, which has no masks, the wide unit's carry chains see no data.
-  assign operands_o = is_wide_i ? {whole_product, a, b} : '0;
+  logic [63:0] wide_operands;
+
+  if (Config.Harts > 1) begin : g_wide
+    word_select #(2, 64) u_wide_operands (
+        .select_i({2{is_wide_i}}),
+        .words_i (both),
+        .word_o  (wide_operands)
+    );
+  end else begin : g_no_wide
+    assign wide_operands = '0;
+  end
+
+  assign operands_o = {whole_product & {64{is_wide_i}}, wide_operands};
   assign results_o = Config.Harts == 1 ? '0
       : {csr_operand_o, in_memory[1], in_memory[0], in_writeback[1], in_writeback[0]};
 
   // Masked unit
   logic [1:0] mask_words;
+  logic unused_alu;
+  route_t route;
+
+  assign route = issue_i ? route_i : '0;
+  assign unused_alu = ^{op_i.alu, op_i.jump_register, route.a_banks, route.b_banks, route.b_immediate};
   assign random_words_o = mask_words | fused_words | 2'(op_i.random);
 
   if (Config.Xmask) begin : g_mask
@@ -238,7 +344,7 @@ module lane
         .Blinding(Config.Blinding)
     ) u_mask_alu (
         .clk_i,
-        .hold_i        (hold),
+        .hold_i        (hold.masked),
         .take_x_i      (route.x),
         .take_y_i      (route.y),
         .take_matrix_i (route.matrix),
@@ -255,16 +361,13 @@ module lane
     );
   end else begin : g_no_mask
     logic unused_mask;
-    assign unused_mask = ^{mask_op_i, route, random_i[0], random_i[1]};
+    assign unused_mask = ^{mask_op_i, hold.masked, route, random_i[0], random_i[1]};
     assign {mask_busy, mask_words} = '0;
     assign masked_result = '{default: '0};
     assign masked_late_result = '{default: '0};
   end
 
-  `SEC_ASSERT(unused_operand_a_is_zero,
-              $past(!hold && !(issue_i && route_i.a_banks != 0)) -> a == 0)
-  `SEC_ASSERT(unused_operand_b_is_zero,
-              $past(!hold && !(issue_i && {route_i.b_banks, route_i.b_immediate} != 0)) -> b == 0)
+  `SEC_ASSERT(one_slot_is_idle, both[0] == 0 || both[1] == 0 || $past(rst_i))
   `SEC_ASSERT(idle_multiplier_sees_zero,
               !op_i.multiply -> {u_multiplier.a_i, u_multiplier.b_i} == 0)
   `SEC_ASSERT(idle_divider_sees_zero, !op_i.divide -> {u_divider.a_i, u_divider.b_i} == 0)

@@ -11,7 +11,7 @@ module mask_alu
 ) (
     input logic clk_i,
 
-    // Decode stage; share 1 arrives bit-reversed.
+    // Decode stage
     input logic   hold_i,
     input logic   take_x_i,
     input logic   take_y_i,
@@ -43,7 +43,7 @@ module mask_alu
   for (genvar d = 0; d < 2; d++) begin : g_domain
     share_t x_q, y_q, matrix_q, square;
 
-    assign square = d == 0 ? SquareMatrix[31:0] : reversed(SquareMatrix[63:32]);
+    assign square = SquareMatrix[32*d+:32];
 
     // SEC: both domains need the whole matrix, so it has a register that never holds a share.
     always_ff @(posedge clk_i) begin
@@ -54,9 +54,9 @@ module mask_alu
       matrix_q <= (y_i[d] & {32{take_matrix_i}}) | (square & {32{take_square_i}});
     end
 
-    assign x[d] = d == 0 ? x_q : reversed(x_q);
-    assign y[d] = d == 0 ? y_q : reversed(y_q);
-    assign matrix[d] = d == 0 ? matrix_q : reversed(matrix_q);
+    assign x[d] = x_q;
+    assign y[d] = y_q;
+    assign matrix[d] = matrix_q;
 
     mask_linear #(
         .Field(Field)

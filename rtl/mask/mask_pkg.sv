@@ -34,16 +34,8 @@ package mask_pkg;
   // Byte i is (x^i)^2 modulo x^8 + x^4 + x^3 + x + 1: mask.f.sqr is mask.f.aff with this matrix.
   localparam logic [63:0] SquareMatrix = 64'h9aab6c1b_40100401;
 
-  // The reversal and the rotations below are wiring. Logic on shares stays out of functions, so
-  // that every value it computes has a name that the leakage lab can probe.
-  function automatic share_t reversed(share_t value);
-    share_t swapped = {value[15:0], value[31:16]};
-    swapped = ((swapped & 32'h00ff00ff) << 8) | ((swapped >> 8) & 32'h00ff00ff);
-    swapped = ((swapped & 32'h0f0f0f0f) << 4) | ((swapped >> 4) & 32'h0f0f0f0f);
-    swapped = ((swapped & 32'h33333333) << 2) | ((swapped >> 2) & 32'h33333333);
-    return ((swapped & 32'h55555555) << 1) | ((swapped >> 1) & 32'h55555555);
-  endfunction
-
+  // These are wiring. Logic on shares stays out of functions, so that every value it computes has a
+  // name that a leakage test can report.
   function automatic share_t rotated_left(share_t value, int distance);
     return (value << distance) | (value >> (32 - distance));
   endfunction

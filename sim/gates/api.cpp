@@ -79,9 +79,21 @@ GATES_API const void *gates_watched(Folder *folder, size_t *bytes) {
   return expose(folder->watched, bytes);
 }
 
+GATES_API const void *gates_verdicts(Folder *folder, size_t *bytes) {
+  return expose(folder->glitches().verdicts, bytes);
+}
+
+GATES_API const void *gates_witnesses(Folder *folder, size_t *bytes) {
+  return expose(folder->glitches().witnesses, bytes);
+}
+
 // These say where things are in the state after the last window; see Folder::locate.
 GATES_API uint32_t gates_locate_broken(Folder *folder) {
   return folder->locate(folder->guesses.broken);
+}
+
+GATES_API uint32_t gates_locate_strayed(Folder *folder) {
+  return folder->locate(folder->guesses.strayed);
 }
 
 GATES_API void gates_locate_nets(Folder *folder, uint32_t *out) {

@@ -15,9 +15,11 @@ Chip::Chip(const Tables &tables, Guesses &guesses)
       values_(tables.get<Lit>("values")),
       first_flop_((gates_.size() + 63) / 64 * 64),
       readers_(values_.size(), connections()),
+      steers_(values_.size()),
       awake_((first_flop_ + flops_.size() + 63) / 64),
       reach_(reads_.size() + writes_.size()),
       changed_at_(values_.size()) {
+  for (uint32_t net : tables.get<uint32_t>("followed")) steers_[net] = true;
   for (uint32_t index = 0; index < gates_.size(); ++index) {
     if (gates_[index].kind >= Gate::kRandom) restless_.push_back(index);
     wake(index);
@@ -132,6 +134,7 @@ inline void Chip::evaluate(uint32_t index) {
     out = a == kZero || pilot_keys_.empty() || !phase_cycles_ ? kZero
                                                               : graph_.both(a, random_bit(index));
   }
+  if (!is_constant(out) && steers_[gate.out >> 1]) out = guesses_.follow(out);
   set(gate.out >> 1, out ^ (gate.out & 1));
 }
 

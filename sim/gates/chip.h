@@ -34,6 +34,7 @@ class Chip {
   };
   const std::vector<Change> &changes() const { return changes_; }
   int32_t clock() const { return clock_; }
+  int32_t changed_at(uint32_t net) const { return changed_at_[net]; }
 
   // Whether the pilot traces read different addresses
   bool diverged() const { return diverged_; }
@@ -44,15 +45,19 @@ class Chip {
     memory.each_cell(visit);
   }
 
-  Memory memory;
-
- private:
   // Operands are twice a net, plus 1 if it is inverted; so is `out`. A multiplexer's select is `c`,
   // a random bit is zero unless `a`, and a read port has its index in `a`.
   struct Gate {
     enum Kind : uint32_t { kAnd, kXor, kMux, kRandom, kRead } kind;
     uint32_t out, a, b, c;
   };
+  const std::vector<Gate> &gates() const { return gates_; }
+  // The cells that read a net: gates, and then flip-flops
+  Lists::Span readers(uint32_t net) const { return readers_[net]; }
+
+  Memory memory;
+
+ private:
   struct Flop {
     uint32_t q, d;
   };
@@ -75,6 +80,7 @@ class Chip {
   const size_t first_flop_;  // cells are the gates, and from here the flip-flops
   const Lists readers_;
 
+  std::vector<bool> steers_;  // by net: whether the run follows one trace there
   std::vector<uint64_t> awake_;
   std::vector<uint32_t> restless_;  // the gates that can change by themselves
   std::vector<Memory::Reach> reach_;

@@ -14,7 +14,7 @@ Folder::Folder(const Tables &tables)
       settings_(tables.one<Settings>("run")),
       phases_(tables.get<Phase>("phases")),
       watches_(tables.get<std::array<uint32_t, 32>>("watches")),
-      observer_(tables, graph, chip),
+      observer_(tables, guesses, chip),
       level_(chip[settings_.trigger]) {
   load_inputs(tables);
   inherited_ = graph.size();
@@ -129,12 +129,14 @@ std::vector<Window::Kept> Folder::assign_rows() {
 void Folder::start_window(const std::vector<Window::Kept> &kept) {
   const size_t words = graph.pilot_words();
   std::vector<uint64_t> pilot;
+  std::vector<uint32_t> nodes;
   for (const Window::Kept &each : kept) {
+    nodes.push_back(each.node);
     for (size_t word = 0; word < words; ++word) pilot.push_back(graph.pilot(2 * each.node, word));
   }
   std::vector<Lit> renamed(graph.size());
+  observer_.clear(nodes);
   graph.clear();
-  observer_.clear();
   for (size_t i = 0; i < kept.size(); ++i) {
     renamed[kept[i].node] = graph.leaf({Graph::kRow, kept[i].row, 0},
                                        [&](size_t word) { return pilot[i * words + word]; });

@@ -20,6 +20,8 @@ class Folder {
   // it is inverted.
   uint32_t locate(Lit x) const { return is_constant(x) ? x : 2 * graph[x >> 1].a + 2 + (x & 1); }
 
+  const Glitches &glitches() const { return *observer_.glitches; }
+
   // In cycles, for the first pilot trace, and the least and the most of all
   struct Length {
     uint32_t first, least, most;
@@ -54,7 +56,7 @@ class Folder {
   template <typename Visit>
   void each_literal(Visit visit) {
     chip.each_literal(visit);
-    visit(guesses.broken);
+    visit(guesses.broken), visit(guesses.strayed);
   }
 
   const Settings settings_;

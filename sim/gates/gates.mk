@@ -17,7 +17,7 @@ SETTINGS := $(COMPILE) $(call version,$(CXX)) $(INPUTS)
 .DELETE_ON_ERROR:
 .PHONY: FORCE
 
-gates.so: $(addsuffix .o,api chip folder memory observer window $(KERNELS))
+gates.so: $(addsuffix .o,api chip exposure folder glitches memory observer prover window $(KERNELS))
 	$(CXX) -shared -o $@.new $^ && mv $@.new $@
 	$(call finish,$@,$(SETTINGS),$(INPUTS))
 

@@ -136,6 +136,19 @@ struct Guesses {
   Graph &graph;
   Lit broken = kZero;
 
+  // A run may follow the way of the first pilot trace alone. `strayed` is then 1 in the traces that
+  // would have left it, and `conditions` are the bits that decided so.
+  Lit strayed = kZero;
+  std::vector<Lit> conditions = {};
+
+  Lit follow(Lit x) {
+    if (x = settle(x); is_constant(x)) return x;
+    const Lit taken = graph.pilot(x, 0) & 1;
+    strayed = graph.either(strayed, x ^ taken);
+    conditions.push_back(x);
+    return taken;
+  }
+
   void exclude(Lit x) { broken = graph.either(broken, x); }
 
   // Returns the constant that x seems to be, or else x.

@@ -17,25 +17,35 @@ size_t count_keys(const std::vector<Lists::Entry> &entries) {
 
 }  // namespace
 
-Observer::Observer(const Tables &tables, Graph &graph, const Chip &chip)
+Observer::Observer(const Tables &tables, Guesses &guesses, const Chip &chip)
     : mode(tables.one<Settings>("observer").mode),
-      graph_(graph),
+      graph_(guesses.graph),
       chip_(chip),
       settings_(tables.one<Settings>("observer")),
       nets_(tables.get<Net>("nets")),
       members_(count_keys(tables.get<Lists::Entry>("groups")), tables.get<Lists::Entry>("groups")),
       groups_(chip.nets(), by_item(tables.get<Lists::Entry>("groups"))),
       change_of_(chip.nets()),
-      touched_(members_.keys()) {}
+      touched_(members_.keys()) {
+  if (tables.get<uint32_t>("fixed_words").empty()) return;
+  glitches.emplace(tables, guesses, chip, [this](Lit bit, uint32_t net) {
+    see(bit, net, cycle_);
+    return earlier_tests_ + test_of_[bit >> 1] - 1;
+  });
+}
 
-void Observer::clear() {
+void Observer::clear(const std::vector<uint32_t> &kept) {
+  if (glitches) glitches->rename(kept);
+  earlier_tests_ += tests.size();
   tests.clear(), stories.clear(), samples.clear(), planes.clear();
   test_of_.clear(), sampled_.clear(), used_.clear();
 }
 
 void Observer::observe(uint32_t phase, int32_t cycle, bool opening) {
   phase_ = phase, cycle_ = cycle;
-  if (mode <= kBits) {
+  if (glitches) {
+    glitches->observe(phase, cycle, opening);
+  } else if (mode <= kBits) {
     observe_nets(opening);
   } else {
     observe_groups(opening);
@@ -80,7 +90,7 @@ void Observer::observe_nets(bool opening) {
   if (mode == kBits) used_.resize(graph_.size());
 }
 
-inline void Observer::see(Lit bit, uint32_t net, int32_t since) {
+void Observer::see(Lit bit, uint32_t net, int32_t since) {
   if (is_constant(bit)) return;
   if (bit >> 1 >= test_of_.size()) test_of_.resize(graph_.size() + 4096);
   uint32_t &test = test_of_[bit >> 1];

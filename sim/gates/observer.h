@@ -2,9 +2,10 @@
 // alias, and one that is a constant is the same in all traces: no other is dropped.
 #pragma once
 
+#include <optional>
 #include <unordered_set>
 
-#include "chip.h"
+#include "glitches.h"
 
 // `cycle` counts from the start of a phase, and `result` says where the window leaves its result.
 struct Test {
@@ -43,17 +44,19 @@ class Observer {
     kWeights,  // how many are 1
   };
 
-  Observer(const Tables &tables, Graph &graph, const Chip &chip);
+  Observer(const Tables &tables, Guesses &guesses, const Chip &chip);
 
   // `opening` says that the cycle before was not observed.
   void observe(uint32_t phase, int32_t cycle, bool opening);
-  void clear();
+  // The graph is about to start its next window with these nodes.
+  void clear(const std::vector<uint32_t> &kept);
 
   const Mode mode;
   std::vector<Test> tests;  // with kCounts, `result` is a node until the window is laid out
   std::vector<Story> stories;
   std::vector<Sample> samples;
   std::vector<Lit> planes;
+  std::optional<Glitches> glitches;  // which chooses the bits to count, if there are `fixed_words`
 
  private:
   struct Settings {
@@ -82,6 +85,7 @@ class Observer {
   const std::vector<Net> nets_;
   const Lists members_, groups_;
 
+  uint64_t earlier_tests_ = 0;
   uint32_t phase_ = 0;
   int32_t cycle_ = 0;
   std::vector<uint32_t> test_of_;    // by node, counted from 1

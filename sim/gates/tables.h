@@ -42,6 +42,7 @@ class Lists {
     const uint32_t *first, *last;
     const uint32_t *begin() const { return first; }
     const uint32_t *end() const { return last; }
+    size_t size() const { return last - first; }
   };
 
   Lists(size_t keys, const std::vector<Entry> &entries)

@@ -11,7 +11,7 @@ struct TraceRecord {
   uint32_t pc, word;
   uint32_t trapped;
   uint32_t destination;  // reg_ref_t of rtl/core/core_pkg.sv
-  uint32_t even, odd;    // as stored: odd is bit-reversed
+  uint32_t even, odd;
 };
 
 class Tracer {
@@ -21,7 +21,7 @@ class Tracer {
   explicit Tracer(const VerilatedContext &context)
       : retire_(find_signal<uint8_t>(context, "u_core.u_control", "retire")),
         trap_(find_signal<uint8_t>(context, "u_core.u_control", "trap")),
-        destination_(find_signal<uint8_t>(context, "u_core.u_control", "writeback_rd_q")),
+        destination_(find_signal<uint8_t>(context, "u_core.u_control.u_selects", "writeback_rd_q")),
         pc_(find_signal<uint32_t>(context, "u_core.u_control", "execute_pc_q")),
         even_(find_signal<uint32_t>(context, "u_core.u_lane.g_bank[0].u_bank", "writeback_q")),
         odd_(find_signal<uint32_t>(context, "u_core.u_lane.g_bank[1].u_bank", "writeback_q")) {}
@@ -35,8 +35,8 @@ class Tracer {
     TraceRecord &slot = in_flight_[cycle % 2];
     if (slot.cycle) {
       slot.destination = *destination_;
-      slot.even = *even_;
-      slot.odd = *odd_;
+      slot.even = even_[0] | even_[1];
+      slot.odd = odd_[0] | odd_[1];
       records.push_back(slot);
     }
     slot = {*retire_ || *trap_ ? cycle : 0, *pc_, word, *trap_, 0, 0, 0};

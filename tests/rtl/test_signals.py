@@ -30,8 +30,9 @@ def test_every_role_names_a_probe_in_the_first_scope_and_the_next(board):
     names = {name.removesuffix("[stored]") for name in probes(board, "dual")}
     for role in tomllib.loads((rtl.FOLDER / "signals.toml").read_text())["roles"]:
         kind = "ram" if role.startswith("ram_") else "hart"
+        indices = {"bank": 1, "port": 1 if role == "next_source" else "b", "pair": 3, "slot": 1}
         for number in (0, 1):
-            assert rtl.scope(kind, number) + rtl.signal(role, bank=1, port="b", pair=3) in names
+            assert rtl.scope(kind, number) + rtl.signal(role, **indices) in names
 
 
 def test_the_table_of_stages_has_no_stale_name():
@@ -78,9 +79,9 @@ def test_a_signal_without_a_stage_is_noticed(caplog, signal):
     [
         ("u_core." + rtl.signal("register", bank=1, pair=14), "register", "t4"),
         (rtl.scope("hart", 1) + rtl.signal("register", bank=0, pair=5), "register", "a0 of hart 1"),
-        ("u_core." + rtl.signal("base_operand", port="b"), "operand", None),
+        ("u_core." + rtl.signal("base_operand", port="b", slot=1), "operand", None),
         ("u_core." + rtl.signal("masked_x", bank=1), "operand", None),
-        ("u_core." + rtl.signal("in_memory", bank=0), "bus", None),
+        ("u_core." + rtl.signal("in_memory", bank=0, slot=0), "bus", None),
         ("u_ram.words_q[read1]", "ram_read", None),
         ("u_ram.words_q[changed]", "stored", None),
         ("u_core.u_lane.u_alu.sum", "unit", None),

@@ -45,6 +45,11 @@ def _show_simulated(results: Sequence[LeakageResult]) -> None:
         console.out.print()
     console.print_results(results, _SIMULATED | _JUDGEMENT)
     console.out.print()
+    for each in (each for each in results if each.model == "glitch"):
+        console.out.print(
+            f"With glitches, {each.name} {each.op} has {each.proved:,} probes proved, "
+            f"{each.leaking:,} leaking and {each.open:,} open after {each.open_traces:,} traces."
+        )
     _show_coverage(results)
     first = results[0]
     console.out.print(f"See {first.stored_in}, and the plots in {first.folder / 'leakage'}")
@@ -67,6 +72,10 @@ def _show_leak(leak: Leak) -> None:
     console.out.print(
         f"  t = {leak.t:,.1f} on {leak.signal} in cycle {leak.cycle:,}{call}{repeats}"
     )
+    for wire in leak.wires[:_LEAKS_SHOWN]:
+        console.out.print(f"    {'sees':>5} {wire}")
+    if len(leak.wires) > _LEAKS_SHOWN:
+        console.out.print(f"{'':10}and {len(leak.wires) - _LEAKS_SHOWN:,} more wires")
     *earlier, blamed = leak.instructions
     for role, each in [("at", blamed), *(("after", each) for each in earlier)]:
         place = each.source or each.function
@@ -122,7 +131,7 @@ def curve(
     )
     picture = Path(board.build, "leakage", f"curve-order{order}.png")
     with Runner(board.build / "checkpoints", scheduler, workers) as runner:
-        gates = assess_all(board, chosen, Settings(traces, window=window), runner)
+        gates = assess_all(board, chosen, Settings(traces, window=window, glitches=False), runner)
         found = curves(board, chosen, settings, signals, runner, picture)
     limits = map(max, zip(*(each.threshold for each in found), strict=True))
     console.print_table(

@@ -6,7 +6,8 @@ from typing import Annotated
 from tessera.boards import Board
 from tessera.cli import console
 from tessera.cli.verdicts import present
-from tessera.glitch import assessment
+from tessera.glitch import assessment, cases
+from tessera.lab.glitches import USUAL_TRACES
 from tessera.proofs import prover
 from tessera.results.hardware import ProofResult
 from tessera.results.leakage import GlitchResult
@@ -31,19 +32,20 @@ def _show_proofs(results: Sequence[ProofResult]) -> None:
 
 
 def glitch(
-    only: Annotated[str | None, "Checks, such as b.add, 'fused-d4*' or nets."] = None,
+    only: Annotated[str | None, "Checks, such as b.add or 'fused-d2*'."] = None,
     traces: Annotated[
-        int | None, f"Traces of the check `nets`; {assessment.TRACES:,} by default."
+        int | None, f"Traces for the probes that stay open; {USUAL_TRACES:,} by default."
     ] = None,
     build: o.Build = "build",
     seed: o.Seed = 0,
 ) -> None:
-    """Check the synthesised gadgets against probes that see glitches and transitions."""
-    folder, names = Board.chosen(build=build, seed=seed).build, assessment.select(only)
-    present(lambda: assessment.glitch(folder, names, traces, seed), _show_glitches)
+    """Check the masked instructions against probes that see glitches and transitions."""
+    board, chosen = Board.chosen(build=build, seed=seed), cases.select(only)
+    present(lambda: assessment.glitch(board, chosen, traces), _show_glitches)
 
 
 def _show_glitches(results: Sequence[GlitchResult]) -> None:
-    columns = {"name": "check"} | {each: each for each in ("order", "probes", "traces", "verdict")}
-    console.print_results(results, columns, {"": lambda each: "control" if each.control else ""})
+    columns = {each: each for each in ("proved", "leaking", "open", "verdict")}
+    role = {"": lambda each: "control" if each.control else ""}
+    console.print_results(results, {"name": "check"} | columns, role)
     console.out.print(f"\nA control must leak. See {results[0].stored_in}")

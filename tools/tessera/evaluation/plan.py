@@ -8,6 +8,7 @@ from tessera.evaluation.campaigns import SLICED_CIPHERS, each
 from tessera.evaluation.step import Size, Step
 from tessera.firmware.catalog import TITLES
 from tessera.glitch import assessment
+from tessera.lab.glitches import USUAL_TRACES
 from tessera.support import patterns
 from tessera.synthesis import area, fit
 
@@ -16,7 +17,7 @@ CIPHERS = tuple(TITLES)
 MASKINGS = ("plain", "isa-masked", "ise-masked")
 
 _AREA_MINUTES = {"arx": 0.5, "tdma": 1, "soc-quad": 10}
-_NETS = Size("traces", assessment.TRACES, parallel=False, fewest=assessment.LEAST_TRACES)
+_OPEN = Size("traces", USUAL_TRACES, parallel=False, fewest=assessment.FEWEST_TRACES)
 _REDUNDANT = "slices/d2r2* --op=and"
 
 
@@ -72,7 +73,7 @@ STEPS = (
     Step("boards/ulx3s-quad", 60, "fit --board=ulx3s --config=quad"),
     *(Step(f"boards/{n}", 8 if n == "ulx3s" else 2, f"fit --board={n}") for n in BOARDS),
     Step("prove/all", 5, "prove", seeded=False),
-    Step("glitch/all", 3, "glitch", _NETS),
+    Step("glitch/all", 3, "glitch", _OPEN),
 )
 
 

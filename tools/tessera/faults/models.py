@@ -17,7 +17,8 @@ from tessera.toolchain import rtl
 
 _WORD, _NOP, _LOAD = 0xFFFFFFFF, 0x00000013, 0x03
 _OPERANDS = {"a": ["masked_x"], "b": ["masked_y", "masked_matrix"]}  # by read port
-_LONGEST_DELAY = 32
+_DECODED = "decoded", "decoded_immediate", "decoded_reads", "decoded_waits"
+_LONGEST_DELAY, _SLOTS = 32, (0, 1)
 
 # The bits to keep and the bits to flip
 Damage = tuple[int, int]
@@ -83,9 +84,7 @@ class Skip(Model):
         return {
             name.removeprefix(first): reference.injector.after(poke, cell)
             for name, cell in reference.cells.items()
-            if name.startswith(
-                (first + rtl.signal("decoded"), first + rtl.signal("decoded_immediate"))
-            )
+            if name.startswith(tuple(first + rtl.signal(role) for role in _DECODED))
         }
 
 
@@ -151,7 +150,6 @@ class Data(Model):
 
         pair = int(history.destination[instruction]) >> 2
         what = f"{whose}{REGISTERS[2 * pair + bank]} {how}"
-        flip = int(f"{flip:032b}"[::-1], 2) if bank else flip
         value = int(history.written[bank, instruction])
         delay = int(rng.integers(3, _LONGEST_DELAY)) if rng.integers(4) == 0 else 0
         if delay and self._still_there(instruction, bank, cycle + delay):
@@ -163,7 +161,7 @@ class Data(Model):
             (cycle + age, reference.cells[hart + name], _WORD, value, keep, flip)
             for age, role in ((1, "in_memory"), (2, "in_writeback"))
             for name in (
-                rtl.signal(role, bank=bank),
+                *(rtl.signal(role, bank=bank, slot=slot) for slot in _SLOTS),
                 *self._readers(instruction, bank, cycle + age - 1),
             )
         ]
@@ -179,7 +177,7 @@ class Data(Model):
             if not _same([history.sources[port, reader]], history.destination[writer], bank):
                 continue
             if history.base_banks[port, reader]:
-                yield rtl.signal("base_operand", port=letter)
+                yield from (rtl.signal("base_operand", port=letter, slot=slot) for slot in _SLOTS)
             else:
                 yield from (rtl.signal(role, bank=bank) for role in masked)
 

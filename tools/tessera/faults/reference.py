@@ -23,9 +23,10 @@ from tessera.toolchain import rtl
 
 _WATCHED = [
     *map(rtl.signal, ("execute_pc", "retire", "advance", "destination")),
-    *(rtl.signal("in_writeback", bank=bank) for bank in (0, 1)),
+    *(rtl.signal("in_writeback", bank=bank, slot=slot) for slot in (0, 1) for bank in (0, 1)),
     rtl.signal("address"),
-    *(rtl.signal(role, port=port) for role in ("source", "base_banks") for port in "ab"),
+    *(rtl.signal("next_source", port=port) for port in (0, 1)),
+    *(rtl.signal("base_banks", port=port) for port in "ab"),
 ]
 
 # A word is data if it differs in any of this many runs on other inputs.
@@ -44,7 +45,7 @@ class FaultOutcome(IntEnum):
 
 @dataclass(frozen=True)
 class History:
-    """The instructions of the call, in order, on hart 0. `written[bank]` is as its bank has it."""
+    """The instructions of the call, in order, on hart 0. `written` is by bank."""
 
     pc: Array
     fetched: Array  # the cycle in which each left the fetch stage
@@ -109,7 +110,7 @@ class Reference:
         injector.prepare(arena, seed)
         watched = injector.watch([self.cells[self.harts[0] + name] for name in _WATCHED])
         pc, retire, advance, destination = watched[:4]
-        banks, (address,), sources, base_banks = np.split(watched[4:], [2, 3, 5])
+        slot_0, slot_1, (address,), sources, base_banks = np.split(watched[4:], [2, 4, 5, 7])
         retired = np.flatnonzero(retire)
         first = int(np.argmax(pc[retired] == self.image.address(self.operation.call.function)))
         back = pc[retired[first:]] == pc[retired[first - 1]] + 4
@@ -124,9 +125,9 @@ class Reference:
             issued=issued,
             retired=retired,
             destination=destination[retired + 2],
-            sources=sources[:, issued],
+            sources=sources[:, issued - 1],
             base_banks=base_banks[:, issued],
-            written=banks[:, retired + 2],
+            written=(slot_0 | slot_1)[:, retired + 2],
             ram_word=address[retired] // 4 % self.ram_words,
             copies=np.minimum(copies[fetched], copies[retired]),
             lanes=lanes[retired],

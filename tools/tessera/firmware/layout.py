@@ -73,7 +73,7 @@ class Layout:
     def share(self, inputs: Mapping[str, Bytes], masks: np.random.Generator | None) -> Bytes:
         """Return fresh shares of all inputs, one after the other."""
         parts = [
-            shares.split(inputs[each.name], self._copies(each), each.sharing, masks)
+            shares.split(inputs[each.name], self.shares_of(each), each.sharing, masks)
             for each in self.operation.inputs
         ]
         return np.concatenate(parts, axis=-1) if parts else np.zeros(0, np.uint8)
@@ -97,11 +97,12 @@ class Layout:
     def _open(self, output: Output, arena: Bytes) -> bytes:
         stored = arena[self.spans[output.name]]
         try:
-            return shares.join(stored, self._copies(output), output.sharing).tobytes()
+            return shares.join(stored, self.shares_of(output), output.sharing).tobytes()
         except shares.DisagreementError as error:
             raise shares.DisagreementError(f"in {output.name}, {error}") from error
 
-    def _copies(self, buffer: Input | Output) -> int:
+    def shares_of(self, buffer: Input | Output) -> int:
+        """Count the shares of a buffer."""
         return 1 if buffer.sharing == "none" else self._shares
 
     def _size(self, buffer: Buffer) -> int:
@@ -111,7 +112,7 @@ class Layout:
             size = len(self._values[buffer.name])
         else:
             size = buffer.size + (len(self._values[buffer.like]) if buffer.like else 0)
-        return shares.stored_size(size, self._copies(buffer), buffer.sharing)
+        return shares.stored_size(size, self.shares_of(buffer), buffer.sharing)
 
     def _word(self, argument: Argument, arena: int) -> int:
         if isinstance(argument, Length):

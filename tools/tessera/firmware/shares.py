@@ -9,6 +9,7 @@ from tessera.spec import Sharing, Slices
 from tessera.support.errors import TesseraError
 
 Bytes = NDArray[np.uint8]
+FIRST, MASK, COPY = range(3)
 
 
 class DisagreementError(TesseraError):
@@ -48,6 +49,20 @@ def join(data: Bytes, shares: int, sharing: Sharing) -> Bytes:
         else:
             first ^= mask
     return first
+
+
+def roles(size: int, shares: int, sharing: Sharing) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Say of each stored bit whether it is `FIRST` or a `MASK` or `COPY`, and of which other.
+
+    A first share is its value with all its masks added.
+    """
+    bit = np.arange(8 * stored_size(size, shares, sharing))
+    if not isinstance(sharing, Slices):
+        return np.where(bit < 8 * size, FIRST, MASK), bit % max(8 * size, 1)
+    protection = sharing.protection
+    copy = bit % 32 - bit % (32 // protection.copies)
+    share = bit % protection.shares
+    return np.select([copy > 0, share > 0], [COPY, MASK], FIRST), bit - np.where(copy, copy, share)
 
 
 def _slicing(protection: Protection) -> slices.Slicing:

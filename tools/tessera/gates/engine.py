@@ -22,6 +22,10 @@ COUNTS, BITS, VALUES, TOGGLES, WEIGHTS = range(5)
 TEST = np.dtype([("result", "u4"), ("cycle", "i4")])
 SIGHTING = np.dtype([("where", "u4"), ("cycle", "i4"), ("since", "i4")])
 STORY = np.dtype([("phase", "u4"), ("steered", "i4"), ("first", SIGHTING), ("best", SIGHTING)])
+WITNESS = np.dtype(
+    [(name, "i4") for name in ("test", "phase", "cycle", "gate", "wire", "since", "replaced")]
+)
+PROVED, OPEN, LEAKING = range(3)
 LENGTH = np.dtype([("first", "u4"), ("least", "u4"), ("most", "u4")])
 
 _FAILURES = {
@@ -41,6 +45,7 @@ _FUNCTIONS: Prototypes = {
     "gates_status": (c_int32, _POINTER),
     "gates_drive": (None, _POINTER, c_uint32, c_bool, c_uint32),
     "gates_locate_broken": (c_uint32, _POINTER),
+    "gates_locate_strayed": (c_uint32, _POINTER),
     "gates_locate_nets": (None, _POINTER, _POINTER),
     "gates_locate_words": (None, _POINTER, _POINTER, c_size_t, _POINTER),
     "gates_window_delete": (None, _POINTER),
@@ -51,7 +56,7 @@ _FUNCTIONS: Prototypes = {
     "gates_pair": (None, _POINTER, _POINTER, *[c_size_t] * 4, *[_POINTER] * 3),
     **{
         f"gates_{name}": (_POINTER, _POINTER, _POINTER)
-        for name in ("lengths", "watched", "tests", "stories")
+        for name in ("lengths", "watched", "tests", "stories", "verdicts", "witnesses")
     },
 }
 
@@ -148,11 +153,25 @@ class Folder:
         """For each cycle and watched word, its value and the bits in which the pilot differs."""
         return self._engine.array("watched", self._handle, np.uint32).reshape(-1, 2)
 
+    @property
+    def verdicts(self) -> Array:
+        """For each net, what sim/gates/glitches.h made of it."""
+        return self._engine.array("verdicts", self._handle, np.uint8)
+
+    @property
+    def witnesses(self) -> Array:
+        """The wires of each test that the run was told had failed."""
+        return self._engine.array("witnesses", self._handle, WITNESS)
+
     # These say where bits are in the state after the last window. A constant is its own place.
 
     def locate_broken(self) -> Array:
         """The bit that is 1 in a trace for which the folding guessed wrong."""
         return np.array([self._library.gates_locate_broken(self._handle)], np.uint32)
+
+    def locate_strayed(self) -> Array:
+        """The bit that is 1 in a trace that left the way which the run followed."""
+        return np.array([self._library.gates_locate_strayed(self._handle)], np.uint32)
 
     def locate_nets(self) -> Array:
         """Every net."""

@@ -87,6 +87,7 @@ class Outcome:
     """What a batch gave. `broken` has, by piece, the traces that contradict the folding.
 
     `tallies` are by tag and test, and `cycles` by test. `control` is that comparison's largest |t|.
+    With glitches, `verdicts` are by net, and so many traces `strayed` from the way followed.
     """
 
     screening: Screening
@@ -97,6 +98,8 @@ class Outcome:
     cycles: list[Array] = field(default_factory=list)
     stories: list[Array] = field(default_factory=list)
     memory: Array | None = None
+    verdicts: Array | None = None
+    strayed: int = 0
 
 
 @dataclass
@@ -197,6 +200,15 @@ class Counting(Job):
         if screened:
             cycles = batch.tests["cycle"]
             outcome.screening.add(batch.first, cycles, t[counters], tags[counters], screened)
+
+
+class Probing(Counting):
+    """Counts the tests of the probes that stay open with glitches."""
+
+    def finish(self, folder: Folder, batch: _Batch, outcome: Outcome) -> None:
+        super().finish(folder, batch, outcome)
+        outcome.verdicts, strayed = folder.verdicts, folder.locate_strayed()
+        outcome.strayed = sum(int(each.read(strayed).sum()) for _, each in batch.pieces)
 
 
 @dataclass

@@ -12,17 +12,18 @@ from tessera.firmware.disassembly import REGISTERS, Listing
 from tessera.lab import places
 from tessera.lab.campaign import Finding
 from tessera.lab.experiment import Experiment
+from tessera.lab.glitches import Located
 from tessera.lab.places import Rule
 from tessera.lab.probes import Pairs, Words
 from tessera.lab.stages import Stage, stage
 from tessera.results.leakage import Instruction, Leak
-from tessera.toolchain import rtl
+from tessera.support.arrays import Array
 
 OTHER_PATHS = (
     "Traces take different paths here, and the instructions shown are those of one: look for what "
     "writes this signal after the last branch."
 )
-_SIGNALS_NAMED = 8
+_SIGNALS_NAMED, _STEPS_NAMED = 8, 5
 _LOAD, _STORE, _WORD_SIZED = 0x03, 0x23, 0x2000
 _TRANSITIONS = {
     "register": Rule.REGISTER,
@@ -44,7 +45,10 @@ class _Step:
 
 @dataclass(frozen=True)
 class _Event:
-    """One test that leaks. `after` left the value that was replaced, or the other of a pair."""
+    """One test that leaks. `after` left the value that was replaced, or the other of a pair.
+
+    With glitches, the `wires` meet at the signal, and the `others` helped to set them.
+    """
 
     t: float
     signal: str
@@ -52,11 +56,20 @@ class _Event:
     rule: Rule
     at: _Step
     after: _Step | None = None
+    wires: tuple[str, ...] = ()
+    others: tuple[_Step, ...] = ()
 
 
 def causes(findings: Sequence[Finding]) -> list[Leak]:
     """Return one entry for each line of the source that leaks, the worst first."""
-    return _Detective(findings[0].probes.experiment).causes(findings)
+    detective = _Detective(findings[0].probes.experiment)
+    return detective.causes([event for each in findings for event in detective.events(each)])
+
+
+def glitch_causes(experiment: Experiment, located: Located) -> list[Leak]:
+    """Return the same for the probes that leak with glitches."""
+    detective = _Detective(experiment)
+    return detective.causes([detective.of_witness(*each) for each in located.witnesses])
 
 
 class _Detective:
@@ -66,8 +79,7 @@ class _Detective:
         self._kind, self._stage = cache(places.kind), cache(stage)
         self._nearest, self._origin = cache(self._netlist.nearest), cache(self._find_origin)
 
-    def causes(self, findings: Sequence[Finding]) -> list[Leak]:
-        events = [event for each in findings for event in self._events(each)]
+    def causes(self, events: Sequence[_Event]) -> list[Leak]:
         groups: dict[tuple[str, str], list[_Event]] = {}
         # A loop repeats an address, and a macro a line.
         for event in sorted(events, key=_prominence):
@@ -85,7 +97,7 @@ class _Detective:
         merged = [event for group in vague for event in group]
         return [self._leak(group) for group in [*certain, merged] if group]
 
-    def _events(self, finding: Finding) -> list[_Event]:
+    def events(self, finding: Finding) -> list[_Event]:
         leaks, probes = finding.leaks, finding.probes
         if isinstance(probes, Words):
             return [self._of_word(probes, finding.order, leak) for leak in leaks]
@@ -101,6 +113,24 @@ class _Detective:
         branch = self._of_branch(float(first["t"]), first["story"])
         before = (branch.at.call, branch.at.cycle)
         return [branch, *(each for each in events if (each.at.call, each.at.cycle) < before)]
+
+    def of_witness(self, t: float, wires: Array) -> _Event:
+        call, cycle = self._experiment.call_of(int(wires["phase"][0])), int(wires["cycle"][0])
+        gate, step = self._wire(int(wires["gate"][0]), cycle, call)
+        names, steps = [], {step}
+        for wire, since, replaced in wires[["wire", "since", "replaced"]].tolist():
+            name, step = self._wire(wire, since, call)
+            names.append(f"{name}, a cycle earlier" if replaced else name)
+            steps |= {step} if since >= 0 else set()
+        *others, at = sorted(steps, key=lambda each: each.cycle)[-_STEPS_NAMED:]
+        return _Event(t, gate, cycle, Rule.GLITCH, at, None, tuple(names), tuple(others))
+
+    def _wire(self, net: int, cycle: int, call: int) -> tuple[str, _Step]:
+        """Name a net, and find the instruction whose data it has in a cycle."""
+        signal, bit, delay = self._nearest(net)
+        name = f"bit {bit} of {places.label(signal, self._experiment.soc.harts)}"
+        step = self._step(self._stage(signal), cycle + (delay or 0), call)
+        return name if delay is None else f"a gate ahead of {name}", step
 
     def _is_certain(self, event: _Event) -> bool:
         """Whether all traces ran the same instruction there."""
@@ -155,10 +185,6 @@ class _Detective:
         rule = _TRANSITIONS.get(kind, Rule.UNIT)
         if rule in (Rule.BUS, Rule.RAM_READ) and any(map(self._moves_part, (at, after or at))):
             rule = Rule.WHOLE_WORD
-        for port, letter in enumerate("ab"):
-            operand = signal.endswith(rtl.signal("base_operand", port=letter))
-            if operand and timeline.changes_bank(port, cycle):
-                rule = Rule.REVERSED
         return _Event(t, name, cycle, rule, at, after)
 
     def _last_store(self, address: int, before: _Step) -> _Step | None:
@@ -217,12 +243,13 @@ class _Detective:
             source=self._origin(worst.at),
             t=round(worst.t, 2),
             cycle=worst.cycle,
-            instructions=list(map(self._instruction, steps)),
+            instructions=list(map(self._instruction, [*worst.others, *steps])),
             advice=rule.advice if certain else OTHER_PATHS,
             any_core=rule.any_core if certain else None,
             call=min(each.at.call for each in events),
             repeats=len(events),
             signals=list(dict.fromkeys(each.signal for each in events))[:_SIGNALS_NAMED],
+            wires=list(worst.wires),
         )
 
 
@@ -233,8 +260,8 @@ def _paired(one: _Event, other: _Event) -> _Event:
     return _Event(one.t, signal, later.cycle, rule, later.at, earlier.at)
 
 
-def _prominence(event: _Event) -> tuple[bool, bool, int, int, int]:
-    """A branch comes first. Then a place that software knows, a larger t, and an earlier cycle."""
+def _prominence(event: _Event) -> tuple[int, ...]:
+    """A branch comes first. Then a place that software knows, fewer wires, and a larger t."""
     strength = round(np.log2(abs(event.t)))
     special = event.rule is not Rule.BRANCH, event.rule is Rule.UNIT
-    return *special, -strength, event.at.call, event.cycle
+    return *special, len(event.wires), -strength, event.at.call, event.cycle

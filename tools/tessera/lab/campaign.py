@@ -14,13 +14,26 @@ from tessera.lab.probes import Probes
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
 
-# A test that leaks, with the story of its bit and, for a pair, of the other
-LEAK = np.dtype([("t", "f4"), ("story", STORY), ("partner", STORY)])
+# A test that leaks, by its number in a part of the window, with the story of its bit and, for a
+# pair, of the other
+LEAK = np.dtype(
+    [
+        ("t", "f4"),
+        ("test", "i8"),
+        ("first", "i4"),
+        ("end", "i4"),
+        ("story", STORY),
+        ("partner", STORY),
+    ]
+)
 
 
 @dataclass(frozen=True)
 class Finding:
-    """What some probes showed at an order. `peaks` has the largest |t| of each cycle."""
+    """What some probes showed at an order. `peaks` has the largest |t| of each cycle.
+
+    With glitches, `verdicts` are by net, and so many traces `strayed` from the way followed.
+    """
 
     probes: Probes
     order: int
@@ -28,6 +41,8 @@ class Finding:
     peaks: Array
     leaks: Array
     unconfirmed: int
+    verdicts: Array
+    strayed: int
 
 
 @dataclass(frozen=True)
@@ -47,6 +62,8 @@ class _Totals:
     control: float = 0
     tallies: dict[int, Array] = field(default_factory=dict)
     stories: Array = field(default_factory=lambda: np.zeros(0, STORY))
+    verdicts: Array = field(default_factory=lambda: np.zeros(0, np.uint8))
+    strayed: int = 0
     batches: int = 0
 
 
@@ -83,7 +100,9 @@ def _decide(workers: Runner, window: range, probes: Sequence[Probes]) -> Finding
     owners = [(number, order) for number, order, each in screenings for _ in each.suspects]
     part_of, order_of = np.array(owners, int).reshape(-1, 2).T
     told = np.zeros(len(suspects), LEAK)
-    told["t"] = suspects["t"]
+    told["t"], told["test"] = suspects["t"], suspects["test"]
+    windows = np.array([(part.window.start, part.window.stop) for part in parts])
+    told["first"], told["end"] = windows[part_of].T
 
     def repeat(exceeds: Array) -> Array:
         again = np.zeros(len(suspects))
@@ -106,7 +125,10 @@ def _decide(workers: Runner, window: range, probes: Sequence[Probes]) -> Finding
             mine = np.isin(part_of, numbers) & (order_of == order)
             unconfirmed = int((decided.unconfirmed & mine).sum())
             leaks = told[decided.leaks & mine]
-            found.append(Finding(each, order, whole.tests, whole.peaks, leaks, unconfirmed))
+            verdicts = np.max([parts[number].totals.verdicts for number in numbers], axis=0)
+            strayed = max(parts[number].totals.strayed for number in numbers)
+            measured = whole.tests, whole.peaks, leaks, unconfirmed, verdicts, strayed
+            found.append(Finding(each, order, *measured))
     control = max(part.totals.control for part in parts) > decided.threshold
     return Findings(decided.threshold, control, found)
 
@@ -153,6 +175,8 @@ def _reduce(workers: Runner, acquisition: Acquisition, job: Job, window: range) 
         totals = totals or _Totals({n: Screening(job.false_alarms) for n in probes.orders})
         totals.screenings[probes.orders[0]].merge(outcome.screening)
         totals.control = max(totals.control, outcome.control)
+        if outcome.verdicts is not None:
+            totals.verdicts, totals.strayed = outcome.verdicts, totals.strayed + outcome.strayed
         if outcome.stories:
             totals.stories = np.concatenate(outcome.stories)
         for tag, parts in outcome.tallies.items():

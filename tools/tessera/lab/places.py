@@ -38,9 +38,9 @@ class Rule(Enum):
         "instruction between.",
         False,
     )
-    REVERSED = (
-        "An odd register is read bit-reversed, so bit i met bit 31 - i of its neighbour (rule 1): "
-        "put an instruction between.",
+    GLITCH = (
+        "These values reach one gate in one cycle, where a glitch can combine them (rule 6): "
+        "put an instruction between theirs, or refresh one.",
         False,
     )
     UNMASKED = (

@@ -19,10 +19,10 @@ _STEERING = 4
 def watches(netlist: Netlist) -> Array:
     """Return the nets of hart 0 that a timeline needs, as words."""
 
-    def nets(role: str, **indices: str) -> Array:
-        return netlist.signals[rtl.scope("hart") + rtl.signal(role, **indices)]
+    def nets(role: str) -> Array:
+        return netlist.signals[rtl.scope("hart") + rtl.signal(role)]
 
-    flags = [nets("retire"), nets("busy"), *(nets("base_reversed", port=port) for port in "ab")]
+    flags = [nets("retire"), nets("busy")]
     words = [*map(nets, _WORDS), np.concatenate(flags)]
     return np.array([np.pad(word, (0, 32 - len(word))) for word in words], np.uint32)
 
@@ -36,7 +36,7 @@ class Timeline:
         # The first cycle in which the pilot traces are at different instructions
         varying = watched[:, 1].reshape(-1, len(_WORDS) + 1)[:, :2].any(axis=1)
         self.parts_at = int(np.append(varying, True).argmax())
-        self._retired, self._reversed = flags & 1 == 1, flags >> 2
+        self._retired = flags & 1 == 1
         # A bubble stands for the last instruction before it.
         occupied = np.where(flags & 3, np.arange(len(execute)), 0)
         self._execute = execute[np.maximum.accumulate(occupied)]
@@ -57,12 +57,6 @@ class Timeline:
         if stage is Stage.DECODE:
             return int(self._decode[min(max(cycle, 0), len(self) - 1)])
         return int(self._execute[self.executed(stage, cycle)])
-
-    def changes_bank(self, port: int, cycle: int) -> bool:
-        """Say whether an operand register took a word of the other bank in a cycle."""
-        return 0 < cycle < len(self) and bool(
-            np.ptp(self._reversed[cycle - 1 : cycle + 1] >> port & 1)
-        )
 
     def address(self, cycle: int) -> int:
         """Return the address that the instruction in execute loads or stores."""

@@ -18,7 +18,9 @@ def assess_leakage(
     traces: Annotated[
         int | None, "Traces of all classes: up to 1,000,000, or all of a file."
     ] = None,
-    model: Annotated[str | None, "What a probe is: gates, unless POWER= asks for words."] = None,
+    model: Annotated[
+        str | None, "glitch, gates or words. By default gates, and glitch for two shares."
+    ] = None,
     order: Annotated[int, "Test orders 1 to this, which is at most 4."] = 1,
     masks: o.Masks = "on",
     power: Annotated[str | None, "What a word counts: toggles or weight."] = None,
@@ -32,7 +34,8 @@ def assess_leakage(
     """Run a fixed-against-random t-test (TVLA), as `make leakage` does.
 
     There is a result for each operation, or for the `file`, at each order from 1 to `order`.
-    An operation's first result is of the gates. If words are asked for, theirs follow from order 1.
+    An operation's first result is of the gates, with glitches if it was checked for them. If words
+    are asked for, theirs follow from order 1.
     """
     board, masked = Board.chosen(**options), o.masks_are_on(masks)
     o.require_within(simulated.FEWEST_TRACES, TRACES=traces)
@@ -52,10 +55,13 @@ def assess_leakage(
             POWER=None if power == "toggles" else power,
         )
         return recorded.assess(board, Path(file), int(order), window, traces)
-    if model == "gates":
-        o.refuse("MODEL=gates tests both the value and the toggle of each net", POWER=power)
+    if model in ("gates", "glitch"):
+        o.refuse(f"MODEL={model} tests both the value and the toggle of each net", POWER=power)
     count, words = traces and int(traces), model == "words" or power is not None
-    settings = simulated.Settings(count, int(order), masked, window, power or "toggles", words)
+    glitches = model == "glitch" if model or words else None
+    settings = simulated.Settings(
+        count, int(order), masked, window, power or "toggles", words, glitches
+    )
     board.require_simulator("leakage")
     chosen = simulated.chosen_operations(board, only, folder, op)
     with Runner(board.build / "checkpoints", scheduler, workers) as runner:

@@ -12,9 +12,10 @@ from tessera.campaign import decision
 from tessera.campaign.runner import Runner
 from tessera.firmware import catalog
 from tessera.firmware.implementation import Implementation
-from tessera.lab import blame, campaign
+from tessera.lab import blame, campaign, glitches
 from tessera.lab.campaign import Finding
 from tessera.lab.experiment import WHOLE, Experiment
+from tessera.lab.glitches import Glitches
 from tessera.lab.probes import Nets, Pairs, Probes, Words
 from tessera.leakage import plot
 from tessera.results.leakage import LeakageResult, Verdict
@@ -28,7 +29,7 @@ from tessera.support.options import Folders
 from tessera.support.progress import log
 
 FEWEST_TRACES = 60
-MODELS, POWER_MODELS = ("gates", "words"), ("toggles", "weight")
+MODELS, POWER_MODELS = ("glitch", "gates", "words"), ("toggles", "weight")
 
 # The default traces on the gates, and the cycles up to which a call gets the most of them. A call
 # whose traces take different ways counts as longer: so many operations are a cycle.
@@ -41,7 +42,10 @@ Chosen = Sequence[tuple[Implementation, Operation]]
 
 @dataclass(frozen=True)
 class Settings:
-    """How to test. With `words`, that model has a result at order 1 too."""
+    """How to test. With `words`, that model has a result at order 1 too.
+
+    Unless `glitches` says otherwise, two shares that are clean on the gates are checked for them.
+    """
 
     traces: int | None = None
     order: int = 1
@@ -49,6 +53,7 @@ class Settings:
     window: str | None = None
     power: str = "toggles"
     words: bool = False
+    glitches: bool | None = None
 
 
 def usual_traces(experiment: Experiment) -> int:
@@ -149,16 +154,50 @@ def _assess(
         LeakageResult(**_measures(group), verdict=verdict, leaks=found, t=t, **common)
         for group, verdict, found, t in zip(groups, judged, leaks, peaks, strict=True)
     ]
+    worthwhile = implementation.shares == 2 and results[0].verdict == "clean"
+    if worthwhile if settings.glitches is None else settings.glitches:
+        checked = Glitches.of(experiment, settings.traces or glitches.USUAL_TRACES)
+        results.insert(
+            1, _with_glitches(results[0], campaign.run(workers, window, [checked]), cycles)
+        )
     title = f"{experiment.name}, {results[0].traces:,} traces"
     title += "" if settings.masks else ", masks off"
-    panels = {
-        f"{each.model}, order {each.order}": t for each, t in zip(results, peaks, strict=True)
-    }
-    drawn = cycles, panels, findings.threshold
-    return store.add(
+    panels = {f"{each.model}, order {each.order}": np.asarray(each.t) for each in results}
+    drawn = cycles, panels, max(each.threshold for each in results)
+    stored = store.add(
         results,
         lambda path: plot.plot_t(path, title, *drawn, experiment.timeline().functions(cycles)),
     )
+    # The result with glitches includes that of the gates.
+    return stored[any(each.model == "glitch" for each in stored) :]
+
+
+def _with_glitches(
+    gates: LeakageResult, findings: campaign.Findings, cycles: range
+) -> LeakageResult:
+    (finding,) = findings.found
+    probes = finding.probes
+    assert isinstance(probes, Glitches)
+    located, peaks = (
+        probes.locate(finding),
+        np.maximum(_peaks([finding], cycles), np.asarray(gates.t)),
+    )
+    known = {leak.pc for leak in gates.leaks}
+    leaks = blame.glitch_causes(probes.experiment, located)
+    measures: dict[str, Any] = {
+        **located.counts,
+        "model": "glitch",
+        "open_traces": probes.traces,
+        "strayed": finding.strayed,
+        "tests": (gates.tests or 0) + finding.tests,
+        "max_t": round(float(peaks.max(initial=0)), 2),
+        "threshold": max(gates.threshold, round(findings.threshold, 2)),
+        "unconfirmed": gates.unconfirmed + finding.unconfirmed,
+        "leaks": [*gates.leaks, *(leak for leak in leaks if leak.pc not in known)],
+        "verdict": "leaks" if len(finding.leaks) else gates.verdict,
+        "t": peaks,
+    }
+    return LeakageResult(**dict(gates) | measures)
 
 
 def _peaks(group: Sequence[Finding], cycles: range) -> Array:

@@ -22,13 +22,17 @@ class Bug:
 
 @dataclass(frozen=True)
 class Proof:
-    """A top module under proofs/. One that states its `cycles` needs no induction."""
+    """A top module under proofs/. One that states its `cycles` needs no induction.
+
+    The induction of the others looks back over so many `steps`.
+    """
 
     name: str
     top: str
     bugs: Sequence[Bug]
     parameters: Mapping[str, int] = field(default_factory=dict)
     cycles: int | None = None
+    steps: int = 1
 
     @property
     def family(self) -> str:

@@ -87,7 +87,7 @@ def _task(proof: Proof, bug: Bug | None, sources: list[str], timeout: int) -> st
     elif proof.cycles:
         mode = ["mode bmc", f"depth {proof.cycles}"]
     else:
-        mode = ["mode prove", "depth 1"]
+        mode = ["mode prove", f"depth {proof.steps}"]
     parameters = [f"-G {name}={value}" for name, value in proof.parameters.items()]
     return "\n".join(
         [

@@ -157,7 +157,7 @@ def proofs(results: Sequence[ProofResult]) -> list[Table]:
 
 
 def glitches(results: Sequence[GlitchResult]) -> list[Table]:
-    """Tabulate the checks of synthesised netlists."""
+    """Tabulate the cases of `make glitch`."""
     rows = [
         [
             *(cells.name(r.name), text(r.check), [verdicts.glitch(r, results)]),
@@ -165,5 +165,5 @@ def glitches(results: Sequence[GlitchResult]) -> list[Table]:
         ]
         for r in results
     ]
-    columns = "Netlist", "Check", "Verdict", "Order", "Probes", "Traces"
+    columns = "Case", "Check", "Verdict", "Order", "Probes", "Traces"
     return [Table(columns, rows)] if rows else []

@@ -30,7 +30,8 @@ class Leak(Model):
     The last of `instructions` is the one to blame, and any before it wrote the value that it
     replaced. `source` is its place in the cipher's own files. `advice` gives the rule that it
     broke and the usual remedy, and `any_core` says whether other cores would leak there too.
-    `call` is 2 if it shows only when the call is repeated on the same shares.
+    `call` is 2 if it shows only when the call is repeated on the same shares. With glitches,
+    `signal` is the gate at which the `wires` meet, and `instructions` are those that set them.
     """
 
     signal: str
@@ -45,6 +46,7 @@ class Leak(Model):
     call: int = 1
     repeats: int = 1
     signals: list[str] = Field(default_factory=list)
+    wires: list[str] = Field(default_factory=list)
 
 
 class LeakageResult(Result):
@@ -52,6 +54,9 @@ class LeakageResult(Result):
 
     `secrets` counts the fixed values that were tried. At order 2, `pairs` says which bits of two
     cycles were combined, in `pair_traces` traces.
+    The model `glitch` includes the test of the gates. Each of its `probes` is `proved`, `leaking`
+    or `open`. The open ones showed no leak in `open_traces` traces, of which so many `strayed`
+    from the one path through the program that it follows.
     A file is tested without its `damaged` traces, of which `left_out` numbers the first 100.
     `doubt` says why its measurement cannot be trusted, if so.
     `t` has the largest |t| of each cycle of the window, or for a file the t of each sample.
@@ -81,6 +86,11 @@ class LeakageResult(Result):
     pairs: str | None = None
     pair_traces: Count | None = None
     probes: Count
+    proved: Count | None = None
+    leaking: Count | None = None
+    open: Count | None = None
+    open_traces: Count | None = None
+    strayed: Count | None = None
     signals: Count | None = None
     tests: Count | None = None
     max_t: Annotated[float, Field(allow_inf_nan=True)] | None
@@ -96,7 +106,7 @@ class LeakageResult(Result):
     def _never_falsely_clean(self) -> Self:
         no_t = self.max_t is None or not math.isfinite(self.max_t)
         blind = no_t or self.control_leaks is False or self.masks == "off"
-        if self.leaks:
+        if self.leaks or self.leaking:
             self.verdict = "leaks"
         elif self.verdict == "clean" and blind:
             self.verdict = "inconclusive"
@@ -110,11 +120,13 @@ class LeakageResult(Result):
     @property
     def coverage(self) -> str:
         """What the test looked at, in words."""
-        probes = "every net" if self.model == "gates" else f"{self.power} of words"
+        probes = f"{self.power} of words" if self.model == "words" else "every net"
         window = "the whole call" if self.window == "all" else f"cycles {self.window}"
         cycles = "one cycle at a time"
         if self.pairs:
             cycles = f"one cycle, and two ({self.pairs}, {self.pair_traces:,} traces)"
+        if self.model == "glitch":
+            cycles += ", with glitches" + (" on one of its paths only" if self.strayed else "")
         return f"{probes}, {window}, {cycles}"
 
     @property
@@ -195,13 +207,19 @@ class AttackResult(Result):
 
 
 class GlitchResult(Result):
-    """A check of a synthesised gadget. A `control` has a flaw, and must leak."""
+    """A case of `make glitch`. A `control` has a flaw, and must leak.
+
+    It is `secure` if all its `probes` are proved, and `clean` if the `open` ones showed no leak.
+    """
 
     FILE = "glitch.json"
 
     check: Literal["probing", "netlist"]
     order: Count | None = None
     probes: Count | None = None
+    proved: Count | None = None
+    leaking: Count | None = None
+    open: Count | None = None
     traces: Count | None = None
     verdict: Literal["secure", "clean", "leaks", "inconclusive"]
     control: bool

@@ -41,7 +41,7 @@ class TraceRecord(ctypes.Structure):
     def writes(self) -> dict[int, int]:
         """Return the values that it wrote, by register number."""
         even = 2 * (self.destination >> 2)
-        banks = {even: self.even, even + 1: int(f"{self.odd:032b}"[::-1], 2)}
+        banks = {even: self.even, even + 1: self.odd}
         return {r: value for r, value in banks.items() if self.destination >> (r - even) & 1}
 
 

@@ -13,7 +13,7 @@ from tessera.toolchain import liberty, netlist, rtl, yosys
 from tessera.toolchain.yosys import Design
 
 DESIGNS = {name: Design(**fields) for name, fields in rtl.designs("area").items()}
-LIMITS_UM2 = {"core+xmask": 60_000 * liberty.GATE_UM2, "tdma": 80_000}
+LIMITS_UM2 = {"core+xmask": 67_500 * liberty.GATE_UM2, "tdma": 80_000}
 ADDITION_LIMITS_UM2 = {"core+xskiva": 9_000}
 
 
