@@ -29,7 +29,9 @@ def rate(checkout: Path, build: str) -> float:
     """Return the traces a second, less the time that a run of a few takes."""
     has_gates = (checkout / "sim" / "gates").exists()
     traces, what = TRACES[has_gates], [*AES, *["--model=gates"] * has_gates]
-    _, (few, _), (many, _) = (run(checkout, build, *what, f"--traces={n}") for n in (60, 60, traces))
+    _, (few, _), (many, _) = (
+        run(checkout, build, *what, f"--traces={n}") for n in (60, 60, traces)
+    )
     print(f"{checkout}: {traces / (many - few):,.0f} traces a second")
     return traces / (many - few)
 

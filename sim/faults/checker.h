@@ -9,7 +9,7 @@ class Checker {
     const std::string scope = "g_cluster.u_cluster.u_checker";
     if (!find_scope(context, scope)) return;
     differs_ = find_signal<uint8_t>(context, scope, "differs");
-    mismatch_ = find_signal<uint8_t>(context, scope, "mismatch_q");
+    mismatch_ = find_signal<uint8_t>(context, scope, "mismatch_o");
   }
 
   bool exists() const { return differs_; }

@@ -123,7 +123,8 @@ bool Glitches::test_relations(const std::vector<uint32_t> &nodes, uint32_t net) 
       next.values = next.values << 64 | std::bitset<256>(graph_.pilot(from_zero, word));
     }
     for (const Vector &each : basis) {
-      if (next.values[each.values._Find_first()]) next.values ^= each.values, next.nodes ^= each.nodes;
+      if (next.values[each.values._Find_first()])
+        next.values ^= each.values, next.nodes ^= each.nodes;
     }
     if (next.values.any()) {
       basis.push_back(next);

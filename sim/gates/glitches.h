@@ -1,8 +1,8 @@
 // Judges every probe of a cycle in the model of exposure.h.
 //
-// A probe that cannot be proved is open. What it sees depends on a secret exactly if the XOR of some
-// of its bits does, so those XORs become tests for traces. A later run finds where the tests that
-// failed were seen.
+// A probe that cannot be proved is open. What it sees depends on a secret exactly if the XOR of
+// some of its bits does, so those XORs become tests for traces. A later run finds where the tests
+// that failed were seen.
 #pragma once
 
 #include <functional>
@@ -69,7 +69,7 @@ class Glitches {
   Exposure exposure_;
   Prover prover_;
 
-  std::vector<Standing> standings_, above_;  // by set, and by view
-  std::vector<uint32_t> chosen_;             // the nodes of the sum in hand
+  std::vector<Standing> standings_, above_;              // by set, and by view
+  std::vector<uint32_t> chosen_;                         // the nodes of the sum in hand
   std::unordered_multimap<uint32_t, Failure> failures_;  // by their first node
 };

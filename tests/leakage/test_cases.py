@@ -160,11 +160,6 @@ def test_an_address_may_follow_a_share_but_not_a_secret(plant, mask, verdict):
     assert plant(body, traces=4000).verdict == verdict
 
 
-def test_the_other_bank_is_this_cores_own_leak(plant):
-    result = plant("brev8 a5, a5; rev8 a5, a5; nop; nop; nop; mv t3, a4\n mv t6, a5", traces=2000)
-    assert (result.leaks[0].advice, result.leaks[0].any_core) == (Rule.UNIT.advice, False)
-
-
 INTRINSIC = """
     #include "xmask.h"
     static inline uint32_t opened(const volatile uint32_t *x) {

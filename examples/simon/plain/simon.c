@@ -14,7 +14,8 @@ WIPES_REGISTERS void simon_expand(simon_schedule *schedule, const simon_key *key
   }
 }
 
-WIPES_REGISTERS void simon_encrypt(simon_block *out, const simon_block *in, const simon_schedule *schedule) {
+WIPES_REGISTERS void simon_encrypt(simon_block *out, const simon_block *in,
+                                   const simon_schedule *schedule) {
   uint32_t y = in->share[0][0], x = in->share[0][1];
   for (int i = 0; i < SIMON_ROUNDS; i += 2) {
     y ^= f(x) ^ schedule->share[0][i];
@@ -23,7 +24,8 @@ WIPES_REGISTERS void simon_encrypt(simon_block *out, const simon_block *in, cons
   *out = (simon_block){{{y, x}}};
 }
 
-WIPES_REGISTERS void simon_decrypt(simon_block *out, const simon_block *in, const simon_schedule *schedule) {
+WIPES_REGISTERS void simon_decrypt(simon_block *out, const simon_block *in,
+                                   const simon_schedule *schedule) {
   uint32_t y = in->share[0][0], x = in->share[0][1];
   for (int i = SIMON_ROUNDS - 2; i >= 0; i -= 2) {
     x ^= f(y) ^ schedule->share[0][i + 1];
