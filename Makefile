@@ -16,6 +16,7 @@ export PYTHONDONTWRITEBYTECODE := 1
 MACHINE := BAUD BOARD BUILD CONFIG CYCLES PORT SEED WITH
 CAMPAIGNS := $(MACHINE) ONLY OP SCHEDULER WINDOW WORKERS
 takes.bench := $(MACHINE) ONLY OP
+takes.profile := $(takes.bench)
 takes.sliced := $(MACHINE) OP
 takes.fused := $(takes.sliced)
 takes.charts := BOARD BUILD CONFIG OUT
@@ -45,7 +46,7 @@ takes.report := BOARD BUILD ONLY OUT
 takes.baseline := BUILD
 takes.benchmark := BESIDE
 
-TARGETS := help setup bench sliced fused charts kat run leakage curve campaigns evaluate capture cpa faults compile arx-asm list prove glitch area fit compare-arx savings report baseline test lint format bitstream flash debug emulate test-slow benchmark reference
+TARGETS := help setup bench profile sliced fused charts kat run leakage curve campaigns evaluate capture cpa faults compile arx-asm list prove glitch area fit compare-arx savings report baseline test lint format bitstream flash debug emulate test-slow benchmark reference
 .PHONY: $(TARGETS) installed
 
 # A mistake on the command line stops make before anything runs.
@@ -81,6 +82,9 @@ installed:
 
 bench: installed ## Measure cycles and sizes [ONLY= OP=]
 	@$(VENV)/tessera bench $(options)
+
+profile: installed ## Show where the cycles go, by function and line: ONLY= [OP=]
+	@$(VENV)/tessera profile $(options)
 
 sliced: installed ## Check and measure every sliced AES, Ascon and GIFT, and two of each other cipher
 	@$(VENV)/tessera bench $(options) \

@@ -58,6 +58,17 @@ typedef struct {
     (masked_t){share_0, share_1};                                                            \
   })
 
+#define XMASK_TERNARY(mnemonic, first, second, number)             \
+  __extension__({                                                  \
+    const masked_t first_ = (first), second_ = (second);           \
+    XMASK_PAIR(x_, "a4", "a5", first_);                            \
+    XMASK_PAIR(y_, "a6", "a7", second_);                           \
+    __asm__ volatile(mnemonic " a4, a4, a6, %4"                    \
+                     : "+r"(x_0), "+r"(x_1)                        \
+                     : "r"(y_0), "r"(y_1), "n"(number));           \
+    (masked_t){x_0, x_1};                                          \
+  })
+
 XMASK_MASK(mask_b_mask, "mask.b.mask")
 XMASK_MASK(mask_a_mask, "mask.a.mask")
 XMASK_UNMASK(mask_b_unmask, "mask.b.unmask")
@@ -87,6 +98,18 @@ XMASK_BINARY(xmask_affine_pair, "mask.f.aff")
 static inline masked_t mask_f_aff(masked_t x, uint64_t matrix) {
   return xmask_affine_pair(x, (masked_t){(uint32_t)matrix, (uint32_t)(matrix >> 32)});
 }
+
+// Xmask2. Each last number is a constant.
+XMASK_BINARY(mask_b_andn, "mask.b.andn")
+XMASK_BINARY(mask_b_add2, "mask.b.add2")
+XMASK_BINARY(mask_b_sub2, "mask.b.sub2")
+XMASK_BINARY(mask_b_packe, "mask.b.packe")
+XMASK_BINARY(mask_b_packo, "mask.b.packo")
+#define mask_b_unzip(value, times) XMASK_SHIFT("mask.b.unzip", value, times)
+#define mask_b_zip(value, times) XMASK_SHIFT("mask.b.zip", value, times)
+#define mask_b_rorxor(x, y, distance) XMASK_TERNARY("mask.b.rorxor", x, y, distance)
+#define mask_b_xorror(x, y, distance) XMASK_TERNARY("mask.b.xorror", x, y, distance)
+#define mask_f_sqrmul(x, y, squarings) XMASK_TERNARY("mask.f.sqrmul", x, y, squarings)
 
 static inline uint32_t rbgsamp(void) {
   uint32_t value;

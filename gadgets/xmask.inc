@@ -7,6 +7,21 @@
 .set .Lxmask_included, 1
 .include "registers.inc"
 
+.macro count_number symbol, count, most
+        .set \symbol, (\count) & 3
+        .if (\count) < 1 || (\count) > \most
+                .error "the count \count is not in 1..\most"
+        .endif
+.endm
+
+.macro zips_number symbol, count
+        count_number \symbol, \count, 2
+.endm
+
+.macro squarings_number symbol, count
+        count_number \symbol, \count, 3
+.endm
+
 .macro distance_number symbol, distance
         .set \symbol, (\distance) & 31
         .if \symbol != (\distance)
@@ -32,6 +47,16 @@
         .endm
 .endm
 
+.macro xmask_ternary name, word, kind
+        .macro \name rd:req, rs1:req, rs2:req, number:req
+                pair_number .Lrd, \rd
+                pair_number .Lrs1, \rs1
+                pair_number .Lrs2, \rs2
+                \kind\()_number .Lrs3, "\number"
+                .insn 4, \word | .Lrd << 7 | .Lrs1 << 15 | .Lrs2 << 20 | .Lrs3 << 25
+        .endm
+.endm
+
 xmask_unary  mask.b2a,      0x0000005b, pair, pair
 xmask_unary  mask.a2b,      0x0000805b, pair, pair
 xmask_unary  mask.b.mask,   0x0020005b, pair, register
@@ -54,6 +79,18 @@ xmask_binary mask.a.sub,    0x4000105b, pair
 xmask_binary mask.f.mul,    0xe000005b, pair
 xmask_unary  mask.f.sqr,    0xf000205b, pair, pair
 xmask_binary mask.f.aff,    0xe000205b, pair
+
+/* Xmask2 */
+xmask_ternary mask.b.rorxor, 0x0000305b, distance
+xmask_ternary mask.b.xorror, 0x4000305b, distance
+xmask_ternary mask.f.sqrmul, 0xe000305b, squarings
+xmask_binary  mask.b.andn,   0x8000505b, pair
+xmask_binary  mask.b.add2,   0x8400505b, pair
+xmask_binary  mask.b.sub2,   0x8600505b, pair
+xmask_binary  mask.b.packe,  0x8800505b, pair
+xmask_binary  mask.b.packo,  0x8a00505b, pair
+xmask_binary  mask.b.unzip,  0xc000505b, zips
+xmask_binary  mask.b.zip,    0xc200505b, zips
 
 .macro rbgsamp rd:req
         register_number .Lrd, \rd

@@ -10,6 +10,7 @@ module lone_decoder
       Harts: 1,
       Xmask: 1,
       XmaskField: 1,
+      Xmask2: 1,
       Xskiva: 1,
       Fused: 1,
       default: 0

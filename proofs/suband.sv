@@ -17,7 +17,7 @@ module suband
   share_t random[RandomWords];
   logic flag;
 
-  assign random = '{random_i[0], random_i[1], random_i[2]};
+  assign random = '{random_i[0], random_i[1], random_i[2], '0};
 
   lone_decoder u_decoder (
       .word_i,

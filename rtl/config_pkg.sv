@@ -5,6 +5,7 @@ package config_pkg;
     int RamBits;     // of a byte address
     bit Xmask;
     bit XmaskField;  // mask.f.mul, mask.f.sqr and mask.f.aff
+    bit Xmask2;      // the second generation, for a single hart
     bit Xskiva;
     bit Tdma;
     bit Arx;
@@ -19,6 +20,7 @@ package config_pkg;
       RamBits: 17,
       Xmask: 1,
       XmaskField: 1,
+      Xmask2: 1,
       Xskiva: 1,
       Tdma: 1,
       Arx: 0,
@@ -36,6 +38,7 @@ endpackage
     parameter int RamBits = config_pkg::DefaultConfig.RamBits, \
     parameter bit Xmask = config_pkg::DefaultConfig.Xmask, \
     parameter bit XmaskField = config_pkg::DefaultConfig.XmaskField, \
+    parameter bit Xmask2 = config_pkg::DefaultConfig.Xmask2, \
     parameter bit Xskiva = config_pkg::DefaultConfig.Xskiva, \
     parameter bit Tdma = config_pkg::DefaultConfig.Tdma, \
     parameter bit Arx = config_pkg::DefaultConfig.Arx, \
@@ -47,6 +50,7 @@ endpackage
     RamBits: int'(RamBits), \
     Xmask: Xmask, \
     XmaskField: XmaskField, \
+    Xmask2: Xmask && Xmask2 && Harts == 1, \
     Xskiva: Xskiva, \
     Tdma: Tdma, \
     Arx: Arx, \

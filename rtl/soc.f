@@ -36,6 +36,7 @@ core/debug_mode.sv
 core/decoder.sv
 core/divider.sv
 core/fetch.sv
+core/detached_sum.sv
 core/hazard.sv
 core/lane.sv
 core/load_store.sv

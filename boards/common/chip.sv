@@ -16,6 +16,7 @@
     .RamBits(RamBits), \
     .Xmask(Xmask), \
     .XmaskField(XmaskField), \
+    .Xmask2(Xmask2), \
     .Xskiva(Xskiva), \
     .Tdma(Tdma), \
     .Arx(Arx), \

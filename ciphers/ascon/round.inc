@@ -43,9 +43,11 @@ rounds12:
         addi    t0, t0, 2
 .endm
 
-/* to = x ^ (y >>> distance), by way of `spare` */
+/* to = x ^ (y >>> distance), by way of `spare`. Without `rotate`, `xor` does both. */
 .macro add_rotated rotate, xor, to, x, y, distance, spare
-        .if (\distance) % 32
+        .ifb \rotate
+        \xor    \to, \y, \x, (\distance) % 32
+        .elseif (\distance) % 32
         \rotate \spare, \y, (\distance) % 32
         \xor    \to, \x, \spare
         .else

@@ -58,24 +58,61 @@ constants:
         key_share \k1, 1, (\t + 1)
 .endm
 
-.macro load_share offset, rows:vararg
+.macro access_share access, offset, base, rows:vararg
         .set .Lword, \offset
         .irp row, \rows
-        lw      \row, .Lword(a1)
+        \access \row, .Lword(\base)
         .set .Lword, .Lword + 4
-        .endr
-        .irp row, \rows
-        twist   \row
         .endr
 .endm
 
-.macro store_share offset, rows:vararg
-        .set .Lword, \offset
-        .irp row, \rows
-        twist   \row
-        sw      \row, .Lword(a0)
-        .set .Lword, .Lword + 4
+.macro access_block access, base
+        access_share \access, 0, \base, SHARE_0
+#if GIFT_SHARES > 1
+        access_share \access, 16, \base, SHARE_1
+#endif
+.endm
+
+#ifdef XMASK2
+.macro twist_rows
+        .irp row, SHARE_0
+        mask.b.rori \row, \row, 16
+        mask.b.unzip \row, \row, 2
+        mask.b.rori \row, \row, 16
+        mask.b.zip \row, \row, 2
         .endr
+.endm
+
+.macro permute_and_add a0, a1, b0, b1, c0, c1, d0, d1, v0, v1, u0, u1
+        .irp row, \a0, \d0, \b0, \c0
+        mask.b.unzip \row, \row, 2
+        .endr
+        xor     \a0, \a0, CONSTANT
+        mask.b.rori \d0, \d0, 8
+        mask.b.rorxor \b0, \b0, \v0, 16
+        mask.b.rorxor \c0, \c0, \u0, 24
+.endm
+
+.macro add_and_unpermute a0, a1, b0, b1, c0, c1, d0, d1, v0, v1, u0, u1
+        mask.b.xorror \b0, \b0, \v0, 16
+        mask.b.xorror \c0, \c0, \u0, 8
+        xor     \a0, \a0, CONSTANT
+        mask.b.rori \d0, \d0, 24
+        .irp row, \a0, \d0, \b0, \c0
+        mask.b.zip \row, \row, 2
+        .endr
+.endm
+
+#else
+.macro twist_rows
+        .irp row, SHARE_0
+        twist   \row
+        .endr
+#if GIFT_SHARES > 1
+        .irp row, SHARE_1
+        twist   \row
+        .endr
+#endif
 .endm
 
 .macro permute_row row, distance
@@ -101,13 +138,7 @@ constants:
         \move   \r3, 0
 .endm
 
-/* Round t. The S-box exchanges rows 0 and 3, which enter as a and d and leave as d and a.
- * v is w[t], and u receives w[t + 2]. */
-.macro forward t, a0, a1, b0, b1, c0, c1, d0, d1, v0, v1, u0, u1
-        add_and \b0, \b1, \a0, \a1, \c0, \c1, key_share, \u0, 0, (\t + 2)
-        add_and \a0, \a1, \b0, \b1, \d0, \d1, key_share, \u1, 1, (\t + 2)
-        add_or  \c0, \c1, \a0, \a1, \b0, \b1, load_constant, \t
-        mix     \c0, \c1, \d0, \d1, \b0, \b1, \a0, \a1
+.macro permute_and_add a0, a1, b0, b1, c0, c1, d0, d1, v0, v1, u0, u1
         each_row permute_row, \d0, \b0, \c0, \a0
         xor     \a0, \a0, CONSTANT
 #if GIFT_SHARES > 1
@@ -116,14 +147,29 @@ constants:
         add_key \b0, \b1, \v0, \v1, \c0, \c1, \u0, \u1
 .endm
 
-/* Its inverse, given w[t], w[t + 2] and the constant. n receives w[t - 1]. */
-.macro inverse t, a0, a1, b0, b1, c0, c1, d0, d1, v0, v1, u0, u1, n0, n1
+.macro add_and_unpermute a0, a1, b0, b1, c0, c1, d0, d1, v0, v1, u0, u1
         add_key \b0, \b1, \v0, \v1, \c0, \c1, \u0, \u1
         xor     \a0, \a0, CONSTANT
         each_row unpermute_row, \d0, \b0, \c0, \a0
 #if GIFT_SHARES > 1
         each_row unpermute_row, \d1, \b1, \c1, \a1
 #endif
+.endm
+#endif
+
+/* Round t. The S-box exchanges rows 0 and 3, which enter as a and d and leave as d and a.
+ * v is w[t], and u receives w[t + 2]. */
+.macro forward t, a0, a1, b0, b1, c0, c1, d0, d1, v0, v1, u0, u1
+        add_and \b0, \b1, \a0, \a1, \c0, \c1, key_share, \u0, 0, (\t + 2)
+        add_and \a0, \a1, \b0, \b1, \d0, \d1, key_share, \u1, 1, (\t + 2)
+        add_or  \c0, \c1, \a0, \a1, \b0, \b1, load_constant, \t
+        mix     \c0, \c1, \d0, \d1, \b0, \b1, \a0, \a1
+        permute_and_add \a0, \a1, \b0, \b1, \c0, \c1, \d0, \d1, \v0, \v1, \u0, \u1
+.endm
+
+/* Its inverse, given w[t], w[t + 2] and the constant. n receives w[t - 1]. */
+.macro inverse t, a0, a1, b0, b1, c0, c1, d0, d1, v0, v1, u0, u1, n0, n1
+        add_and_unpermute \a0, \a1, \b0, \b1, \c0, \c1, \d0, \d1, \v0, \v1, \u0, \u1
         unmix   \c0, \c1, \d0, \d1, \b0, \b1, \a0, \a1
         add_or  \c0, \c1, \a0, \a1, \b0, \b1, load_constant, (\t - 1)
         add_and \a0, \a1, \b0, \b1, \d0, \d1, key_share, \n0, 0, (\t - 1)
@@ -136,10 +182,8 @@ constants:
         enter   32, SAVED
 #endif
         addi    KEY, a2, 4 * (\first)
-        load_share 0, SHARE_0
-#if GIFT_SHARES > 1
-        load_share 16, SHARE_1
-#endif
+        access_block lw, a1
+        twist_rows
         la      CONSTANTS, constants + 4 * (\first)
 .endm
 
@@ -151,9 +195,9 @@ constants:
 .endm
 
 .macro finish
-        store_share 0, SHARE_0
+        twist_rows
+        access_block sw, a0
 #if GIFT_SHARES > 1
-        store_share 16, SHARE_1
         forget  SHARE_0, SHARE_1, K0, T
         leave   32, SAVED
 #else

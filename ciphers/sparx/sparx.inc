@@ -1,5 +1,6 @@
 /* Sparx-64/128. A variant supplies `add32` and `add16` (z, x, y; they may change U, V and W),
- * `sub16` (U -= V), `set_up`, and SCRATCH, the saved registers that these need.
+ * `sub16` (U -= V), `set_up`, and SCRATCH, the saved registers that these need. With XMASK2 it has
+ * its own `round` and `inverse_round`, and needs no `sub16` and no SCRATCH.
  *
  * Both branches run at once. L holds their left words and R their right words, bit by bit in turn,
  * so that a rotation of both is one instruction. They are unzipped only to be added. Round keys
@@ -53,6 +54,7 @@
         linear  xor_keys
 .endm
 
+#ifndef XMASK2
 .macro unzip_words
         on      unzip, U, L
         on      unzip, V, R
@@ -84,6 +86,7 @@
         shares  spaced zip_and_rotate 18, L
         add_keys \offset
 .endm
+#endif
 
 .macro take_branch
         on      and, U, L, PUBLIC(BRANCH)
@@ -108,10 +111,23 @@
 .endm
 
 .macro begin_block branch
+#ifdef SCRATCH
         enter   16, SCRATCH
         set_up
+#endif
         shares  load_block
         li      BRANCH, \branch
+.endm
+
+.macro end_block
+        shares  store_block
+        forget  t1, a4, a6, t3, t5
+        forget_shares t2, a5, a7, t4, t6
+#ifdef SCRATCH
+        leave   16, SCRATCH
+#else
+        ret
+#endif
 .endm
 
 function sparx_encrypt
@@ -125,10 +141,7 @@ function sparx_encrypt
         addi    KEY, KEY, STEP
         bne     KEY, END, 1b
         add_keys 0
-        shares  store_block
-        forget  t1, a4, a6, t3, t5
-        forget_shares t2, a5, a7, t4, t6
-        leave   16, SCRATCH
+        end_block
 end_function sparx_encrypt
 
 function sparx_decrypt
@@ -143,10 +156,7 @@ function sparx_decrypt
         inverse_round 8
         inverse_round 0
         bne     KEY, END, 1b
-        shares  store_block
-        forget  t1, a4, a6, t3, t5
-        forget_shares t2, a5, a7, t4, t6
-        leave   16, SCRATCH
+        end_block
 end_function sparx_decrypt
 
 .macro load_key
@@ -196,8 +206,14 @@ end_function sparx_decrypt
         store_keys 16, A2, B2
 .endm
 
+#ifdef SCRATCH
+#define SAVED B0, B1, B2, SCRATCH
+#else
+#define SAVED B0, B1, B2
+#endif
+
 function sparx_expand
-        enter   48, s0, s1, s2, s3, s4, s5, SCRATCH
+        enter   48, SAVED
         set_up
         shares  load_key
         li      COUNTER, 0
@@ -210,5 +226,5 @@ function sparx_expand
         shares  store_keys 0, A0, A1
         forget  t1, a2, a4, a6, t3, t5
         forget_shares t2, a3, a5, a7, t4, t6
-        leave   48, s0, s1, s2, s3, s4, s5, SCRATCH
+        leave   48, SAVED
 end_function sparx_expand

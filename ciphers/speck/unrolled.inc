@@ -1,7 +1,7 @@
 /* Speck, unrolled, for variants in which ADD, SUB, XOR and RORI are one instruction each.
  *
  * layout.inc has the register map. Arithmetic stands between the accesses to the two shares of a
- * round key, and no instruction needs the late result of the one before it. */
+ * round key, and all that does not need a masked sum runs while the adder works on it. */
 #include "layout.inc"
 
 .macro expand_round l
@@ -35,44 +35,65 @@ function speck_expand
         ret
 end_function speck_expand
 
-function speck_encrypt
-        block   lw, a1
-        .set .Lkey, 0
-        .rept ROUNDS
-        RORI    X, X, 8
-        lw      K, .Lkey(a2)
-        ADD     X, X, Y
-        masked lw K_1, .Lkey + 4(a2)
-        RORI    Y, Y, 32 - 3
-        XOR     X, X, K
-        XOR     Y, Y, X
-        .set .Lkey, .Lkey + KEY_BYTES
-        .endr
+.macro finish
         block   sw, a0
         forget  K, X, Y
         forget_shares K_1, X_1, Y_1
         ret
+.endm
+
+function speck_encrypt
+        block   lw, a1
+        RORI    X, X, 8
+        .set .Lkey, 0
+        .rept ROUNDS
+        .set .Lnext_rotation, 8 & (.Lkey < KEY_BYTES * (ROUNDS - 1))
+        ADD     X, X, Y
+        lw      K, .Lkey(a2)
+        RORI    Y, Y, 32 - 3
+        masked lw K_1, .Lkey + 4(a2)
+#ifdef XMASK2
+        XOR     Y, Y, K
+        XOR     Y, Y, X
+        mask.b.xorror X, X, K, .Lnext_rotation
+#else
+        XOR     X, X, K
+        XOR     Y, Y, X
+        .if .Lnext_rotation
+        RORI    X, X, .Lnext_rotation
+        .endif
+#endif
+        .set .Lkey, .Lkey + KEY_BYTES
+        .endr
+        finish
 end_function speck_encrypt
 
-/* A round leaves its rotation of X to the next, which fetches a key share in the meantime. */
+/* A round leaves its rotation of X to the next, which fetches its key in the meantime. */
 function speck_decrypt
         block   lw, a1
         .set .Lkey, KEY_BYTES * (ROUNDS - 1)
+        .set .Lrotation, 0
         .rept ROUNDS
         lw      K, .Lkey(a2)
-        .if .Lkey < KEY_BYTES * (ROUNDS - 1)
-        RORI    X, X, 32 - 8
+#ifdef XMASK2
+        RORI    Y, Y, 3
+        lw      K_1, .Lkey + 4(a2)
+        mask.b.rorxor Y, X, Y, .Lrotation + 3
+        mask.b.rorxor X, X, K, .Lrotation
+#else
+        masked nop
+        masked lw K_1, .Lkey + 4(a2)
+        .if .Lrotation
+        RORI    X, X, .Lrotation
         .endif
         XOR     Y, Y, X
-        masked lw K_1, .Lkey + 4(a2)
         RORI    Y, Y, 3
         XOR     X, X, K
+#endif
         SUB     X, X, Y
         .set .Lkey, .Lkey - KEY_BYTES
+        .set .Lrotation, 32 - 8
         .endr
-        RORI    X, X, 32 - 8
-        block   sw, a0
-        forget  K, X, Y
-        forget_shares K_1, X_1, Y_1
-        ret
+        RORI    X, X, .Lrotation
+        finish
 end_function speck_decrypt

@@ -36,6 +36,7 @@ module control
     output word_t          immediate_o,
     output execute_t [1:0] execute_o,
     input  logic           busy_i,
+    input  logic           sum_due_i,
     input  logic           equal_i,
     input  logic           less_i,
     input  word_t          address_i,
@@ -50,10 +51,10 @@ module control
     output writeback_t writeback_o,
 
     // Random generator
-    input  logic       random_ready_i,
-    input  logic       seed_failed_i,
-    input  logic [1:0] random_words_i,
-    output logic       masks_off_o,
+    input  logic        random_ready_i,
+    input  logic        seed_failed_i,
+    input  word_count_t random_words_i,
+    output logic        masks_off_o,
 
     // Composition
     input  cluster_status_t cluster_status_i,
@@ -105,7 +106,9 @@ module control
   decoded_t decode_q;
   word_t decode_pc_q, decode_immediate_q, relative;
   flow_t flow_q;
-  logic needs_result, needs_seed, needs_flag, gives_up, emptied;
+  logic needs_result, needs_seed, needs_flag, needs_adder, gives_up, emptied;
+  reg_ref_t summing, sum_rd;
+  logic collect;
 
   assign gives_up = needs_seed && seed_failed_i;
   assign emptied = rst_i || flush || (advance && !fetch_valid);
@@ -120,6 +123,26 @@ module control
     end
   end
 
+  if (Config.Xmask2) begin : g_detached
+    detached_sum u_sum (
+        .clk_i,
+        .rst_i,
+        .decoded_i(decode_q),
+        .advance_i(advance),
+        .issue_i  (issue_o),
+        .busy_i,
+        .due_i    (sum_due_i),
+        .waits_o  (needs_adder),
+        .collect_o(collect),
+        .rd_o     (sum_rd),
+        .next_rd_o(summing)
+    );
+  end else begin : g_no_detached
+    logic unused_due;
+    assign unused_due = sum_due_i;
+    assign {needs_adder, collect, sum_rd, summing} = '0;
+  end
+
   selects #(
       .Slots(Config.Xmask ? 2 : 1)
   ) u_selects (
@@ -132,7 +155,10 @@ module control
       .advance_i(advance),
       .issue_i  (issue_o),
       .hold_i   (busy_i && !abort && !rst_i),
-      .retire_i (retire),
+      .retire_i (retire || mask_op_o.collect),
+      .collect_i(collect),
+      .sum_rd_i (sum_rd),
+      .summing_i(summing),
       .read_o,
       .waits_o  (needs_result),
       .execute_o,
@@ -146,7 +172,7 @@ module control
       && !random_ready_i;
   // suband compares its copies in the memory stage, and a CSR instruction must see the outcome.
   assign needs_flag = Config.Fused && decode_q.op.csr && op_o.fused;
-  assign advance = !busy_i && !needs_result && !needs_seed && !needs_flag;
+  assign advance = !busy_i && !needs_result && !needs_seed && !needs_flag && !needs_adder;
 
   // SEC: a redirect or a trap stops the next instruction in this same cycle, so a squashed
   // instruction never reaches an execution unit.
@@ -167,6 +193,7 @@ module control
     if (rst_i || abort || !busy_i) begin
       op_q <= issue_o ? decode_q.op : '0;
       mask_op_q <= issue_o ? decode_q.mask : '0;
+      mask_op_q.collect <= collect;
       flow_q <= issue_o ? decode_q.flow : '0;
       execute_pc_q <= decode_pc_q;
       immediate_q <= decode_q.pc_relative ? relative : decode_immediate_q;
@@ -356,7 +383,7 @@ module control
 
   `SEC_ASSERT(squashed_instruction_does_not_issue, redirect || trap -> !issue_o)
   `SEC_ASSERT(squashed_instruction_reaches_no_unit,
-              $past(!issue_o && !busy_i) -> {op_q, mask_op_q, execute_o} == 0)
+              $past(!issue_o && !busy_i && !collect) -> {op_q, mask_op_q, execute_o} == 0)
   `SEC_ASSERT(masking_waits_for_the_seed,
               issue_o && !random_ready_i
               -> decode_q.mask == 0 && !decode_q.op.random && !decode_q.op.fused)

@@ -65,8 +65,8 @@ module core
   logic issue, lane_issue, lane_masks_off;
 
   word_t csr_operand, stack_pointer;
-  logic [1:0] random_words;
-  logic equal, less, misaligned, random_ready;
+  word_count_t random_words;
+  logic sum_due, equal, less, misaligned, random_ready;
   cluster_status_t cluster_status;
   wide_result_t wide;
 
@@ -98,6 +98,7 @@ module core
       .immediate_o        (immediate),
       .execute_o          (execute),
       .busy_i             (busy != 0),
+      .sum_due_i          (sum_due),
       .equal_i            (equal),
       .less_i             (less),
       .address_i          (address_o),
@@ -197,6 +198,7 @@ module core
       .execute_i          (lane_execute),
       .busy_o             (busy),
       .hold_i             (lane_hold),
+      .sum_due_o          (sum_due),
       .equal_o            (equal),
       .less_o             (less),
       .misaligned_o       (misaligned),
@@ -219,9 +221,15 @@ module core
   );
 
   if (Config.Xmask) begin : g_rbg
+    localparam int Words = Config.Xmask2 ? RandomWords : RandomWords - 1;
+    word_t drawn[Words];
+
+    assign random = '{drawn[0], drawn[1], drawn[2], drawn[Words-1]};
+
     // SEC: each generator has its own IV, and 1 is the T-DMA's.
     rbg #(
-        .Iv(80'(2 * Hart))
+        .Words(Words),
+        .Iv   (80'(2 * Hart))
     ) u_rbg (
         .clk_i,
         .rst_i,
@@ -232,7 +240,7 @@ module core
         .step_i     (1'b1),
         .masks_off_i(lane_masks_off),
         .ready_o    (random_ready),
-        .random_o   (random)
+        .random_o   (drawn)
     );
   end else begin : g_no_rbg
     logic unused_seed;

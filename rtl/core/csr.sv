@@ -49,6 +49,7 @@ module csr
 
   localparam bit HasSwitch = Config.Xmask && Config.Eval;
   localparam word_t Built = 32'({
+    Config.Xmask2,
     Config.Xmask && Config.XmaskField && !Config.Blinding,
     Config.Fused,
     Config.Arx,

@@ -42,13 +42,16 @@ module decoder
   );
 
   decoded_t masked;
+  logic [4:0] distance;
   logic masked_legal;
   mask_decoder #(
-      .Field(Config.XmaskField)
+      .Field (Config.XmaskField),
+      .Second(Config.Xmask2)
   ) u_mask (
-      .fields_i (word[31:7]),
-      .decoded_o(masked),
-      .legal_o  (masked_legal)
+      .fields_i  (word[31:7]),
+      .decoded_o (masked),
+      .distance_o(distance),
+      .legal_o   (masked_legal)
   );
 
   skiva_pkg::skiva_op_t skiva_op;
@@ -169,6 +172,7 @@ module decoder
       end
       7'h5b: begin
         if (Config.Xmask) d = masked;
+        immediate_o[4:0] = distance;
         legal = Config.Xmask && masked_legal;
       end
       7'h0b: begin

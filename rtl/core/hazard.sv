@@ -11,6 +11,7 @@ module hazard
     input logic       constant_i,
     input logic [1:0] slot_i,      // one-hot
 
+    input reg_ref_t  summing_i,
     input producer_t execute_i,
     input producer_t memory_i,
     input reg_ref_t  writeback_i,
@@ -20,26 +21,30 @@ module hazard
     output logic  waits_o
 );
   logic [1:0] in_execute, in_memory, in_writeback, in_written, in_registers, by_port;
-  logic from_execute, from_late;
+  logic in_adder, from_execute, from_late;
+  reg_ref_t source;
 
-  function automatic logic [1:0] named(reg_ref_t source, reg_ref_t rd);
-    return source.banks & rd.banks & {2{source.pair == rd.pair}};
+  function automatic logic [1:0] named(reg_ref_t operand, reg_ref_t rd);
+    return operand.banks & rd.banks & {2{operand.pair == rd.pair}};
   endfunction
 
-  assign in_execute = named(source_i, execute_i.rd);
-  assign in_memory = named(source_i, memory_i.rd) & ~in_execute;
-  assign in_writeback = named(source_i, writeback_i) & ~in_execute & ~in_memory;
-  assign in_written = named(source_i, written_i) & ~in_execute & ~in_memory & ~in_writeback;
-  assign in_registers = source_i.banks & ~in_execute & ~in_memory & ~in_writeback & ~in_written;
+  assign in_adder = named(source_i, summing_i) != 0;
+  assign source = '{pair: source_i.pair, banks: in_adder ? '0 : source_i.banks};
 
-  assign waits_o = in_execute != 0 && execute_i.late;
+  assign in_execute = named(source, execute_i.rd);
+  assign in_memory = named(source, memory_i.rd) & ~in_execute;
+  assign in_writeback = named(source, writeback_i) & ~in_execute & ~in_memory;
+  assign in_written = named(source, written_i) & ~in_execute & ~in_memory & ~in_writeback;
+  assign in_registers = source.banks & ~in_execute & ~in_memory & ~in_writeback & ~in_written;
+
+  assign waits_o = in_adder || (in_execute != 0 && execute_i.late);
   assign from_execute = in_execute != 0 && !execute_i.late && !execute_i.masked && !masked_i;
   assign from_late = in_memory != 0 && memory_i.late && !memory_i.masked && !masked_i;
-  assign by_port = source_i.banks & {2{!from_execute && !from_late}};
+  assign by_port = source.banks & {2{!from_execute && !from_late}};
 
   for (genvar side = 0; side < 2; side++) begin : g_side
     assign read_o.bank[side] = '{
-            registers: 16'(in_registers[side]) << source_i.pair,
+            registers: 16'(in_registers[side]) << source.pair,
             execute: slot_i & {2{in_execute[side] && by_port[side] && !execute_i.late}},
             memory: slot_i & {2{in_memory[side] && !memory_i.late}},
             late: in_memory[side] && by_port[side] && memory_i.late,

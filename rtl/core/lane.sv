@@ -27,6 +27,7 @@ module lane
     input  execute_t [1:0] execute_i,
     output busy_t          busy_o,
     input  busy_t          hold_i,
+    output logic           sum_due_o,
     output logic           equal_o,
     output logic           less_o,
     output logic           misaligned_o,
@@ -46,8 +47,8 @@ module lane
     input  word_t   read_data_i,
 
     // Random generator
-    input  word_t      random_i      [RandomWords],
-    output logic [1:0] random_words_o,
+    input  word_t       random_i      [RandomWords],
+    output word_count_t random_words_o,
 
     // Composition
     input  logic           is_wide_i,
@@ -273,7 +274,7 @@ module lane
   end
 
   word_t fused_product, fused_flag;
-  logic [1:0] fused_words;
+  word_count_t fused_words;
 
   if (Config.Fused) begin : g_fused
     logic named, flag;
@@ -308,7 +309,7 @@ module lane
     assign {fused_product, fused_flag, fused_words} = '0;
   end
 
-  assign sampled = random_i[2] & {32{op_i.random}};
+  assign sampled = random_i[LastWord] & {32{op_i.random}};
   assign shared_result = quotient | csr_value_i | sampled | skiva_result | fused_flag | wide_i.result;
   assign base_late_result = (is_wide_i ? wide_i.late_result : product) | loaded | fused_product;
 
@@ -330,20 +331,22 @@ module lane
       : {csr_operand_o, in_memory[1], in_memory[0], in_writeback[1], in_writeback[0]};
 
   // Masked unit
-  logic [1:0] mask_words;
+  word_count_t mask_words;
   logic unused_alu;
   route_t route;
 
   assign route = issue_i ? route_i : '0;
   assign unused_alu = ^{op_i.alu, op_i.jump_register, route.a_banks, route.b_banks, route.b_immediate};
-  assign random_words_o = mask_words | fused_words | 2'(op_i.random);
+  assign random_words_o = (mask_words | fused_words) + 3'(op_i.random);
 
   if (Config.Xmask) begin : g_mask
     mask_alu #(
         .Field(Config.XmaskField),
+        .Second(Config.Xmask2),
         .Blinding(Config.Blinding)
     ) u_mask_alu (
         .clk_i,
+        .rst_i,
         .hold_i        (hold.masked),
         .take_x_i      (route.x),
         .take_y_i      (route.y),
@@ -354,6 +357,7 @@ module lane
         .op_i          (mask_op_i),
         .distance_i    (immediate_i[4:0]),
         .busy_o        (mask_busy),
+        .due_o         (sum_due_o),
         .result_o      (masked_result),
         .late_result_o (masked_late_result),
         .random_i,
@@ -361,8 +365,8 @@ module lane
     );
   end else begin : g_no_mask
     logic unused_mask;
-    assign unused_mask = ^{mask_op_i, hold.masked, route, random_i[0], random_i[1]};
-    assign {mask_busy, mask_words} = '0;
+    assign unused_mask = ^{mask_op_i, hold.masked, route, random_i[0], random_i[1], random_i[2]};
+    assign {mask_busy, sum_due_o, mask_words} = '0;
     assign masked_result = '{default: '0};
     assign masked_late_result = '{default: '0};
   end

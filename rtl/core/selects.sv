@@ -23,6 +23,11 @@ module selects
     input logic     hold_i,
     input logic     retire_i,
 
+    // A detached addition: whether its result issues now, and its register now and next
+    input logic     collect_i,
+    input reg_ref_t sum_rd_i,
+    input reg_ref_t summing_i,
+
     output read_t    [1:0] read_o,
     output logic           waits_o,      // for a late result
     output execute_t [1:0] execute_o,
@@ -37,7 +42,11 @@ module selects
 
   assign unused = ^{next_i, decoded_i};
   assign next_slot = Slots == 1 || second_q ? 2'b01 : 2'b10;
-  assign issuing = '{rd: decoded_i.rd, late: decoded_i.flow.late, masked: decoded_i.route.x};
+
+  always_comb begin
+    issuing = '{rd: decoded_i.rd, late: decoded_i.flow.late, masked: decoded_i.route.x};
+    if (decoded_i.mask.detached) issuing.rd = '0;
+  end
 
   // Decode stage. Whatever stops an instruction from issuing or retiring also empties this stage,
   // so the hazards need not wait to hear of that.
@@ -49,6 +58,7 @@ module selects
         .masked_i   (next_i.route.x),
         .constant_i (port == 1 && next_i.route.b_immediate),
         .slot_i     (next_slot),
+        .summing_i,
         .execute_i  (hold_i ? execute_rd_q : advance_i ? issuing : '0),
         .memory_i   (hold_i ? '0 : execute_rd_q),
         .writeback_i(memory_rd_q),
@@ -84,7 +94,7 @@ module selects
   always_ff @(posedge clk_i) begin
     second_q <= next_slot[1] && !rst_i;
     waits_q <= waits != 0 && !emptied_i;
-    if (!hold_i) execute_rd_q <= issue_i ? issuing : '0;
+    if (!hold_i) execute_rd_q <= collect_i ? {sum_rd_i, 2'b11} : issue_i ? issuing : '0;
     memory_rd_q <= retire_i && !rst_i ? execute_rd_q.rd : '0;
     writeback_rd_q <= memory_rd_q;
 

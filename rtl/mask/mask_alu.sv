@@ -7,9 +7,11 @@ module mask_alu
   import mask_pkg::*;
 #(
     parameter bit Field = 1,
+    parameter bit Second = 1,
     parameter bit Blinding = 1
 ) (
     input logic clk_i,
+    input logic rst_i,
 
     // Decode stage
     input logic   hold_i,
@@ -24,21 +26,23 @@ module mask_alu
     input  mask_op_t   op_i,
     input  logic [4:0] distance_i,
     output logic       busy_o,
+    output logic       due_o,
     output share_t     result_o     [2],
     output share_t     late_result_o[2],
 
     // Random generator
-    input  share_t     random_i      [RandomWords],
-    output logic [1:0] random_words_o
+    input  share_t      random_i      [RandomWords],
+    output word_count_t random_words_o
 );
   share_t x[2], y[2], matrix[2], sum[2], product[2];
   share_t refresh;
   logic linear_random;
-  logic [1:0] adder_words;
+  word_count_t adder_words;
 
-  assign linear_random = op_i.bool_xor || op_i.shift || op_i.affine || op_i.arith_remask;
-  assign refresh = random_i[2] & {32{linear_random}};
-  assign random_words_o = adder_words | {op_i.field_mul, linear_random};
+  assign linear_random = op_i.bool_xor || op_i.shift || op_i.affine || op_i.arith_remask
+      || {op_i.unzips, op_i.packs} != 0;
+  assign refresh = random_i[LastWord] & {32{linear_random}};
+  assign random_words_o = adder_words + 3'({op_i.field_mul, linear_random});
 
   for (genvar d = 0; d < 2; d++) begin : g_domain
     share_t x_q, y_q, matrix_q, square;
@@ -59,22 +63,17 @@ module mask_alu
     assign matrix[d] = matrix_q;
 
     mask_linear #(
-        .Field(Field)
+        .Field (Field),
+        .Second(Second)
     ) u_linear (
-        .xor_i       (op_i.bool_xor),
-        .invert_i    (d == 0 && op_i.invert_result),
-        .shift_i     (op_i.shift),
-        .shift_kind_i(op_i.shift_kind),
+        .op_i,
+        .invert_i(d == 0 && op_i.invert_result),
         .distance_i,
-        .affine_i    (op_i.affine),
-        .matrix_i    ({matrix[1], matrix[0]}),
-        .arith_i     (op_i.arith),
-        .remask_i    (op_i.arith_remask),
-        .subtract_i  (op_i.subtract),
-        .x_i         (x[d]),
-        .y_i         (y[d]),
-        .random_i    (refresh),
-        .result_o    (result_o[d])
+        .matrix_i({matrix[1], matrix[0]}),
+        .x_i     (x[d]),
+        .y_i     (y[d]),
+        .random_i(refresh),
+        .result_o(result_o[d])
     );
 
     assign late_result_o[d] = sum[d] | product[d];
@@ -85,20 +84,19 @@ module mask_alu
     `SEC_ASSERT(idle_masked_alu_gives_zero, op_i == 0 -> result_o[d] == 0)
   end
 
-  mask_adder u_adder (
+  mask_adder #(
+      .Second(Second)
+  ) u_adder (
       .clk_i,
-      .and_i          (op_i.bool_and),
-      .add_i          (op_i.bool_add),
-      .to_arith_i     (op_i.to_arith),
-      .invert_x_i     (op_i.invert_x),
-      .invert_y_i     (op_i.invert_y),
-      .invert_result_i(op_i.invert_result),
-      .x_i            (x),
-      .y_i            (y),
+      .rst_i,
+      .op_i,
+      .x_i           (x),
+      .y_i           (y),
       .busy_o,
-      .late_result_o  (sum),
+      .due_o,
+      .late_result_o (sum),
       .random_i,
-      .random_words_o (adder_words)
+      .random_words_o(adder_words)
   );
 
   if (Field) begin : g_field
@@ -108,8 +106,11 @@ module mask_alu
     assign fresh = random_i[1] & {32{op_i.field_mul}};
 
     for (genvar d = 0; d < 2; d++) begin : g_domain
-      mask_field_mul u_mul (
+      mask_field_mul #(
+          .Second(Second)
+      ) u_mul (
           .clk_i,
+          .squarings_i  (op_i.squarings),
           .x_i          (x[d] & {32{op_i.field_mul}}),
           .y_i          (y[d] & {32{op_i.field_mul}}),
           .blind_i      (blind),

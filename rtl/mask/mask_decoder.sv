@@ -4,10 +4,12 @@ module mask_decoder
   import core_pkg::*;
   import mask_pkg::*;
 #(
-    parameter bit Field = 1
+    parameter bit Field  = 1,
+    parameter bit Second = 1
 ) (
     input  logic [31:7] fields_i,
     output decoded_t    decoded_o,
+    output logic [ 4:0] distance_o,
     output logic        legal_o
 );
   logic [4:0] rs1, rs2, rd;
@@ -95,15 +97,42 @@ module mask_decoder
       16'b1110000_?????_?_000: {d.mask.field_mul, rs2_is_pair, known} = {3{Field}};
       16'b1110000_?????_?_010: {d.mask.affine, d.route.matrix, rs2_is_pair, known} = {4{Field}};
       16'b1111000_00000_?_010: {d.mask.affine, d.route.square_matrix, known} = {3{Field}};
+
+      // Xmask2
+      16'b0??????_?????_?_011: begin  // b.rorxor, b.xorror
+        {d.mask.shift, rs2_is_pair, known} = {3{Second}};
+        {d.mask.xor_before, d.mask.xor_after} = {2{Second}} & {fields_i[30], !fields_i[30]};
+        d.mask.shift_kind = RotateRight;
+      end
+      16'b11100??_?????_?_011: begin  // f.sqrmul
+        {d.mask.field_mul, rs2_is_pair} = {2{Second && Field}};
+        d.mask.squarings = 3'(4'(Second && Field) << fields_i[26:25] >> 1);
+        known = d.mask.squarings != 0;
+      end
+      16'b1000000_?????_?_101: {d.mask.bool_and, d.mask.invert_y, rs2_is_pair, known} = {4{Second}};
+      16'b100001?_?????_?_101: begin  // b.add2, b.sub2
+        {d.mask.bool_add, d.mask.halves, rs2_is_pair, known} = {4{Second}};
+        {d.mask.invert_x, d.mask.invert_result} = {2{fields_i[25]}};
+      end
+      16'b100010?_?????_?_101: begin  // b.packe, b.packo
+        d.mask.packs = 2'(Second) << fields_i[25];
+        {rs2_is_pair, known} = {2{Second}};
+      end
+      16'b110000?_000??_?_101: begin  // b.unzip, b.zip
+        known = Second && rs2[1] != rs2[0];
+        d.mask.unzips = {4{known}} & (fields_i[25] ? {rs2[0], rs2[1], 2'b0} : {2'b0, rs2[1:0]});
+      end
       default: known = 0;
     endcase
 
     if (rs2_is_pair) d.rs2 = paired(rs2[4:1]);
     d.route.x = !unmask;
     d.route.y = !unmask && !d.route.matrix;
+    d.mask.detached = Second && d.mask.bool_add && !d.mask.to_arith;
     d.flow.late = d.mask.bool_and || d.mask.bool_add || d.mask.field_mul;
   end
 
   assign decoded_o = d;
+  assign distance_o = Second && fields_i[13:12] == 3 ? fields_i[29:25] : rs2;
   assign legal_o = known && (rs1_free || !rs1[0]) && !(rs2_is_pair && rs2[0]) && (unmask || !rd[0]);
 endmodule

@@ -9,8 +9,12 @@
 (* keep_hierarchy *)
 module mask_field_mul
   import mask_pkg::*;
-(
+#(
+    parameter bit Second = 1
+) (
     input logic clk_i,
+
+    input logic [3:1] squarings_i,  // of x first, one-hot
 
     input share_t x_i,
     input share_t y_i,
@@ -25,16 +29,29 @@ module mask_field_mul
 );
   share_t blinded, inner, outer, x_q, blinded_q, inner_q;
 
+  share_t powers[4], x;
+
+  // Squaring is linear, so a share of the square is the square of the share.
+  always_comb begin
+    powers[0] = x_i;
+    x = x_i & {32{!Second || squarings_i == 0}};
+    for (int n = 1; n <= 3; n++) begin
+      powers[n] = '0;
+      for (int i = 0; i < 8; i++) powers[n] ^= {4{SquareMatrix[8*i+:8]}} & byte_fill(powers[n-1], i);
+      x |= powers[n] & {32{Second && squarings_i[n]}};
+    end
+  end
+
   assign blinded = y_i ^ blind_i;
 
   byte_multiplier u_inner (
-      .a_i      (x_i),
+      .a_i      (x),
       .b_i      (blinded),
       .product_o(inner)
   );
 
   always_ff @(posedge clk_i) begin
-    x_q <= x_i;
+    x_q <= x;
     blinded_q <= blinded;
     inner_q <= inner ^ fresh_i;
   end

@@ -3,19 +3,14 @@
 module mask_linear
   import mask_pkg::*;
 #(
-    parameter bit Field = 1
+    parameter bit Field  = 1,
+    parameter bit Second = 1
 ) (
     // Operation
-    input logic        xor_i,
+    input mask_op_t    op_i,
     input logic        invert_i,
-    input logic        shift_i,
-    input shift_e      shift_kind_i,
     input logic [ 4:0] distance_i,
-    input logic        affine_i,
     input logic [63:0] matrix_i,
-    input logic        arith_i,
-    input logic        remask_i,
-    input logic        subtract_i,
 
     // Shares
     input  share_t x_i,
@@ -23,15 +18,18 @@ module mask_linear
     input  share_t random_i,
     output share_t result_o
 );
-  share_t xored, shifted, mapped, addend, other_addend, sum;
+  share_t copied, shifted, mapped, moved, added, addend, other_addend, sum;
+  logic unused;
 
-  assign xored = (x_i ^ y_i ^ {32{invert_i}}) & {32{xor_i}};
+  assign unused = ^{op_i, matrix_i};
+  assign copied = (x_i ^ {32{invert_i}}) & {32{op_i.bool_xor}};
+  assign added = y_i & {32{op_i.bool_xor || (Second && op_i.xor_after)}};
 
   rotator u_rotator (
-      .value_i (x_i & {32{shift_i}}),
+      .value_i ((x_i & {32{op_i.shift}}) ^ (y_i & {32{Second && op_i.xor_before}})),
       .distance_i,
-      .left_i  (shift_kind_i == ShiftLeft),
-      .wrap_i  (shift_kind_i == RotateRight),
+      .left_i  (op_i.shift_kind == ShiftLeft),
+      .wrap_i  (op_i.shift_kind == RotateRight),
       .fill_i  (1'b0),
       .result_o(shifted)
   );
@@ -45,18 +43,26 @@ module mask_linear
 
     byte_matrix u_map (
         .columns_i(columns),
-        .vector_i (x_i & {32{affine_i}}),
+        .vector_i (x_i & {32{op_i.affine}}),
         .result_o (mapped)
     );
   end else begin : g_no_field
-    logic unused_field;
-    assign unused_field = ^{affine_i, matrix_i};
     assign mapped = '0;
   end
 
-  assign addend = (x_i & {32{arith_i}}) | (random_i & {32{remask_i}});
-  assign other_addend = (y_i & {32{arith_i}}) ^ {32{subtract_i}};
-  assign sum = addend + other_addend + 32'(subtract_i);
+  always_comb begin
+    moved = '0;
+    if (Second) begin
+      for (int i = 0; i < 4; i++) moved |= unzipped(x_i, i + 1) & {32{op_i.unzips[i]}};
+      for (int i = 0; i < 2; i++) begin
+        moved |= {y_i[8*i+16+:8], y_i[8*i+:8], x_i[8*i+16+:8], x_i[8*i+:8]} & {32{op_i.packs[i]}};
+      end
+    end
+  end
 
-  assign result_o = arith_i ? sum : (xored | shifted | mapped) ^ random_i;
+  assign addend = (x_i & {32{op_i.arith}}) | (random_i & {32{op_i.arith_remask}});
+  assign other_addend = (y_i & {32{op_i.arith}}) ^ {32{op_i.subtract}};
+  assign sum = addend + other_addend + 32'(op_i.subtract);
+
+  assign result_o = op_i.arith ? sum : (copied | shifted | mapped | moved) ^ added ^ random_i;
 endmodule

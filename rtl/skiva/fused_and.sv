@@ -23,8 +23,8 @@ module fused_and
     output logic flag_o,
 
     // Random generator
-    input  share_t     random_i      [RandomWords],
-    output logic [1:0] random_words_o
+    input  share_t      random_i      [RandomWords],
+    output word_count_t random_words_o
 );
   // Bit 4i + d of a word is bit i of column d. Both directions are only wires.
   function automatic column_t column(share_t word, int d);
@@ -44,7 +44,7 @@ module fused_and
   logic two_copies_q, four_copies_q;
 
   assign op = enable_i ? op_i : '0;
-  assign random_words_o = {op.four_shares, enable_i};
+  assign random_words_o = {1'b0, op.four_shares, enable_i};
   always_ff @(posedge clk_i) {two_copies_q, four_copies_q} <= {op.two_copies, op.four_copies};
 
   // What turns complementary copies into direct ones, and what inverts share 0

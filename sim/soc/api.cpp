@@ -67,6 +67,18 @@ TESSERA_API size_t sim_take_trace(Simulator *sim, TraceRecord *out, size_t room)
   return take(sim->tracer.records, out, room);
 }
 
+TESSERA_API void sim_start_profile(Simulator *sim) { sim->profiling = true; }
+
+// Ends the profile, and moves out the cycles of one address. It returns false if none is left.
+TESSERA_API bool sim_take_profile(Simulator *sim, uint32_t *pc, uint64_t *cycles) {
+  sim->profiling = false;
+  if (sim->profiler.cycles.empty()) return false;
+  const auto entry = sim->profiler.cycles.extract(sim->profiler.cycles.begin());
+  *pc = entry.key();
+  std::copy(entry.mapped().begin(), entry.mapped().end(), cycles);
+  return true;
+}
+
 TESSERA_API bool sim_uart_has_room(Simulator *sim) {
   return sim->uart.to_send.empty() && !*find_signal<uint8_t>(sim->context, "u_uart", "full_q");
 }

@@ -34,6 +34,7 @@ void Simulator::checked_tick() {
 Simulator::Simulator()
     : soc(single_threaded(context)),
       tracer(context),
+      profiler(context, tracer),
       ram(context),
       uart_slow_(find_signal<uint8_t>(context, "u_uart", "slow_q")) {}
 
@@ -68,6 +69,7 @@ Stop Simulator::run(uint64_t limit, bool until_frame) {
       const uint32_t offset = tracer.pc() - kRamBase;
       tracer.observe(cycle, offset < ram.bytes() ? ram.word(offset / 4) : 0);
     }
+    if (profiling) profiler.observe();
     if (uart.sample(soc.uart_tx_o) && until_frame && uart.received.back() == 0) return Stop::kFrame;
     if (breakpoint && tracer.retiring() && tracer.pc() == breakpoint) {
       breakpoint = 0;

@@ -6,8 +6,8 @@
 #include <memory>
 
 #include "../uart_line.h"
+#include "profiler.h"
 #include "ram.h"
-#include "tracer.h"
 
 #ifdef TESSERA_WAVES
 #include "wave_file.h"
@@ -46,9 +46,10 @@ class Simulator {
   Vboard soc;
   UartLine uart;
   Tracer tracer;
+  Profiler profiler;
   Ram ram;
   uint64_t cycle = 0;
-  bool tracing = false;
+  bool tracing = false, profiling = false;
   uint32_t breakpoint = 0;                 // run() stops once when this instruction retires
   const char *broken_assertion = nullptr;  // the first, after which run() does nothing
 

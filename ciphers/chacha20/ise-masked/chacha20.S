@@ -1,12 +1,13 @@
-/* ChaCha20's block function on two Boolean shares with Xmask.
+/* ChaCha20's block function on two Boolean shares with Xmask, or with Xmask2.
  *
  *   X0..X7, X12..X15   those words of the state, one pair each
  *   C, D               words 8 and 9, or 10 and 11; at the end, the input words to be added
  *   FROM  the key or the nonce; in the rounds, their count         TO  the output
  *
  * There are only 14 pairs, so two words of the third row wait in the frame. The quarter rounds are
- * ordered so that they change places just twice in a double round. Words are loaded and stored two
- * at a time, share 0 of both first, so the shares of a word are never neighbours on the bus. */
+ * ordered so that they change places just twice in a double round, while the adder works. Elsewhere
+ * words are loaded and stored two at a time, share 0 of both first, so the shares of a word are
+ * never neighbours on the bus. */
 #include "rounds.inc"
 .include "xmask.inc"
 .set .Lshares, 2
@@ -38,8 +39,6 @@
 #define ROW_SHARE 16
 #define FRAME 112
 
-define_steps mask.b.add, mask.b.xor, mask.b.rori
-
 .macro share_1 access, pair, address
         pair_number .Leven, \pair
         .irp odd, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31
@@ -62,9 +61,55 @@ define_steps mask.b.add, mask.b.xor, mask.b.rori
         mask.b.mask \pair, \pair
 .endm
 
-.macro exchange old, new
-        two     sw, C, D, \old, sp, ROW_SHARE
-        two     lw, C, D, \new, sp, ROW_SHARE
+/* d = (d ^ a) <<< n */
+.macro mix d, a, n
+#ifdef XMASK2
+        mask.b.xorror \d, \d, \a, 32 - \n
+#else
+        mask.b.xor \d, \d, \a
+        mask.b.rori \d, \d, 32 - \n
+#endif
+.endm
+
+/* While a += b is in the adder, the sum before it is mixed in. */
+.macro step a, b, mixed:vararg
+        mask.b.add \a, \a, \b
+        mix     \mixed
+.endm
+
+/* A share of C or D changes places with one in the frame. */
+.macro exchange pair, share
+        .if .Lold
+        .set .Lword, 4 & (.Lnumber_\pair == .Lnumber_t1)
+        .if \share
+        share_1 sw, \pair, (.Lold + .Lword + ROW_SHARE)(sp)
+        share_1 lw, \pair, (.Lnew + .Lword + ROW_SHARE)(sp)
+        .else
+        sw      \pair, .Lold + .Lword(sp)
+        lw      \pair, .Lnew + .Lword(sp)
+        .endif
+        .endif
+.endm
+
+/* Two quarter rounds, from their second addition to the first of the next two, `next` += `addend`.
+ * c and g may be stored at `old` and loaded from `new`, which the next two quarter rounds finish. */
+.macro quarter_pair a, b, c, d, e, f, g, h, next, addend, old=0, new=0
+        step    \e, \f, \d, \a, 16
+        exchange \g, 0
+        step    \c, \d, \h, \e, 16
+        exchange \g, 1
+        step    \g, \h, \b, \c, 12
+        step    \a, \b, \f, \g, 12
+        step    \e, \f, \d, \a, 8
+        step    \c, \d, \h, \e, 8
+        step    \g, \h, \b, \c, 7
+        .set .Lold, \old
+        .set .Lnew, \new
+        exchange \c, 0
+        .ifnb \next
+        step    \next, \addend, \f, \g, 7
+        .endif
+        exchange \c, 1
 .endm
 
 /* The counter and the first word of the nonce, which is at FROM. */
@@ -102,14 +147,17 @@ function chacha20_block
         constant X3, SIGMA3
 
         li      FROM, DOUBLE_ROUNDS
-1:      quarter_rounds X0, X4, C, X12, X1, X5, D, X13
-        exchange WORD8, WORD10
-        quarter_rounds X2, X6, C, X14, X3, X7, D, X15
-        quarter_rounds X0, X5, C, X15, X1, X6, D, X12
-        exchange WORD10, WORD8
-        quarter_rounds X2, X7, C, X13, X3, X4, D, X14
+        .set .Lold, 0
+        mask.b.add X1, X1, X5
+        j       2f
+1:      step    X1, X5, X4, D, 7
+2:      quarter_pair X1, X5, D, X13, X0, X4, C, X12, X3, X7, WORD8, WORD10
+        quarter_pair X3, X7, D, X15, X2, X6, C, X14, X0, X5
+        quarter_pair X0, X5, C, X15, X1, X6, D, X12, X2, X7, WORD10, WORD8
+        quarter_pair X2, X7, C, X13, X3, X4, D, X14
         addi    FROM, FROM, -1
         bnez    FROM, 1b
+        mix     X4, D, 7
 
         two     sw, C, D, WORD8, sp, ROW_SHARE
         lw      TO, OUT_SLOT

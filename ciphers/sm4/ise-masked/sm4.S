@@ -1,5 +1,5 @@
-/* SM4 on two Boolean shares with Xmask. The S-box is inversion in the AES field between two
- * changes of basis, on the four bytes of a word at once.
+/* SM4 on two Boolean shares with Xmask, or with Xmask2. The S-box is inversion in the AES field
+ * between two changes of basis, on the four bytes of a word at once.
  *
  *   X0..X3  the state       PAIR  a sum that two rounds have in common     U, V, W  temporaries
  *   KEY     the next round key, or CK          TO_AES, FROM_AES, POWER4, POWER16  public matrices
@@ -7,7 +7,7 @@
  *   END     where the loop ends
  *
  * Share 0 stays in even registers and share 1 in odd ones. Base instructions take share 0 of all
- * words before their share 1, or fill the two stalls of an inversion with one share each.
+ * words before their share 1, or fill two stalls of an inversion with one share each.
  *
  * The schedule is 34 pairs of shares. Pairs 1 to 32 are the round keys, with the S-box's input
  * constant added. The last round fetches a key too, from the pair at either end. */
@@ -25,26 +25,81 @@
 #define KEY t5
 #define KEY_1 t6
 #define U s0
-#define V s2
-#define W s4
-#define TO_AES s6
-#define FROM_AES s8
-#define POWER4 s10
-#define POWER16 a0
+#define W s2
+#define TO_AES s4
+#define FROM_AES a0
 #define KEYS t0
-#define CONSTANT gp
-#define END ra
 
 #define STATE X0, X1, X2, X3, a3, a5, a7, X3_1
 #define REVERSED_STATE X3, X2, X1, X0, X3_1, a7, a5, a3
-#define MATRICES s6, s7, s8, s9, s10, s11, a0, a1
+
+#ifdef XMASK2
+#define CONSTANT s6
+#define END ra
+#define MATRICES s4, s5, a0, a1
+#define SAVED s0, s1, s2, s3, s4, s5, s6, ra
+#define OUT_SLOT 32(sp)
+
+define_matrix .Lsquare, field_power, 2
+define_matrix .Lfrom_root, compose, .Lsquare, .Lfrom_aes
+table matrices
+        .quad   .Lto_aes, .Lfrom_root
+
+/* The S-box on W without its constants. It computes x^127, and FROM_AES squares that. Its three
+ * stalls are filled by an access to a pair of the schedule, and by adding the constant to x0. */
+.macro substitute access, share0, share1, offset, x0
+        mask.f.aff W, W, TO_AES
+        mask.f.sqrmul U, W, W, 1        /* x^3 */
+        \access \share0, \offset(KEYS)
+        mask.f.sqrmul W, U, W, 1        /* x^7 */
+        mask.f.sqrmul U, U, U, 2        /* x^15 */
+        \access \share1, \offset + 4(KEYS)
+        mask.f.sqrmul W, U, W, 3
+        xor     \x0, \x0, CONSTANT
+        mask.f.aff W, W, FROM_AES
+.endm
+
+.macro add_rotated sum, word, addend, distance
+        mask.b.rorxor \sum, \word, \addend, 32 - \distance
+.endm
+
+#else
+#define V s6
+#define POWER4 s8
+#define POWER16 s10
+#define CONSTANT gp
+#define END ra
+#define MATRICES s4, s5, s8, s9, s10, s11, a0, a1
 #define SAVED s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, gp, ra
 #define OUT_SLOT 56(sp)
 
 table matrices
-        .quad   .Lto_aes, .Lfrom_aes
+        .quad   .Lto_aes
         field_matrix field_power, 4
         field_matrix field_power, 16
+        .quad   .Lfrom_aes
+
+/* The same with x^254 as x^240 x^14, which has two stalls */
+.macro substitute access, share0, share1, offset, x0
+        mask.f.aff W, W, TO_AES
+        mask.f.sqr U, W
+        mask.f.mul W, W, U              /* x^3 */
+        \access \share0, \offset(KEYS)
+        mask.f.aff V, W, POWER4         /* x^12 */
+        mask.f.mul W, W, V              /* x^15 */
+        mask.f.mul U, U, V              /* x^14 */
+        mask.f.aff W, W, POWER16
+        mask.f.mul W, W, U
+        \access \share1, \offset + 4(KEYS)
+        mask.f.aff W, W, FROM_AES
+        xor     \x0, \x0, CONSTANT
+.endm
+
+.macro add_rotated sum, word, addend, distance
+        mask.b.rori V, \word, 32 - \distance
+        mask.b.xor \sum, \addend, V
+.endm
+#endif
 
 table key_constants
         offset_system_parameters
@@ -85,39 +140,16 @@ table key_constants
         .endif
 .endm
 
-/* The S-box on W without its constants, with x^254 as x^240 x^14. The two stalls are filled
- * by loading or storing a pair of the schedule. */
-.macro substitute access, share0, share1, offset
-        mask.f.aff W, W, TO_AES
-        mask.f.sqr U, W
-        mask.f.mul W, W, U              /* x^3 */
-        \access \share0, \offset(KEYS)
-        mask.f.aff V, W, POWER4         /* x^12 */
-        mask.f.mul W, W, V              /* x^15 */
-        mask.f.mul U, U, V              /* x^14 */
-        mask.f.aff W, W, POWER16
-        mask.f.mul W, W, U
-        \access \share1, \offset + 4(KEYS)
-        mask.f.aff W, W, FROM_AES
-.endm
-
-.macro add_rotated sum, word, distance
-        mask.b.rori V, \word, 32 - \distance
-        mask.b.xor \sum, \sum, V
-.endm
-
 /* L(w) = (u <<< 24) + (u <<< 10) + (w <<< 2), where u = w + (w <<< 8) */
 .macro data_round index, x0, x1, x2, x3, step
         sum     \index, \x1, \x2, \x3
         mask.b.xor W, W, KEY
         .set .Lnext, \step * (\index + 1)
-        substitute lw, KEY, KEY_1, .Lnext
-        mask.b.rori U, W, 24
-        mask.b.xor U, U, W
-        xor     \x0, \x0, CONSTANT
-        add_rotated \x0, U, 24
-        add_rotated \x0, U, 10
-        add_rotated \x0, W, 2
+        substitute lw, KEY, KEY_1, .Lnext, \x0
+        add_rotated U, W, W, 8
+        add_rotated \x0, U, \x0, 24
+        add_rotated \x0, U, \x0, 10
+        add_rotated \x0, W, \x0, 2
 .endm
 
 .macro block_function name, first_key, step
@@ -151,11 +183,10 @@ block_function sm4_decrypt, 256, -8
         lw      KEY, CK + 4 * \index(KEY_1)
         sum     \index, \x1, \x2, \x3
         xor     W, W, KEY
-        substitute sw, \x3, \x3_1, 8 * \index
-        xor     \x0, \x0, CONSTANT
+        substitute sw, \x3, \x3_1, 8 * \index, \x0
         mask.b.xor \x0, \x0, W
-        add_rotated \x0, W, 13
-        add_rotated \x0, W, 23
+        add_rotated \x0, W, \x0, 13
+        add_rotated \x0, W, \x0, 23
 .endm
 
 function sm4_expand
@@ -164,9 +195,9 @@ function sm4_expand
         addi    END, a0, 32 * 8
         begin   KEY_LAYER
         la      KEY_1, key_constants
-        words   lw, KEY_1, U, V, W, KEY
+        words   lw, KEY_1, U, PAIR, W, KEY
         xor     X0, X0, U
-        xor     X1, X1, V
+        xor     X1, X1, PAIR
         xor     X2, X2, W
         xor     X3, X3, KEY
 1:      key_round 0, X0, X1, X2, X3, X3_1

@@ -36,7 +36,7 @@ def measure_cycles(
     """
     board = Board.chosen(**options)
     store = Store(CycleResult, board.build)
-    chosen = catalog.select(board.build, only, folder)
+    chosen = catalog.select(board.build, only, folder, board.config)
     without: set[str] = set()
     if op:
         every = [name for each in chosen for name in each.operation_names]

@@ -37,7 +37,10 @@ def check_answers(
         raise TesseraError("name the known-answer file with FILE= or --file")
     if not only and not folder:
         raise TesseraError("name the file's cipher with ONLY= or --only, such as aes or aes/plain")
-    chosen, records = catalog.select(board.build, only, folder), read_records(Path(file))
+    chosen, records = (
+        catalog.select(board.build, only, folder, board.config),
+        read_records(Path(file)),
+    )
 
     def check(each: Implementation, tests: Tests, unchecked: list[str]) -> Iterator[AnswerResult]:
         with Session(board, each) as session:

@@ -19,12 +19,14 @@ from tessera.firmware.sliced.variant import CIRCUIT
 from tessera.support.errors import TesseraError
 from tessera.support.options import Folders
 from tessera.support.sources import ROOT
+from tessera.toolchain import rtl
 from tessera.toolchain.make import PLAIN_NAME
 
 # The ciphers of the headline tables, and the operation that stands for a cipher: the first it has
 TITLES = {"aes": "AES-128", "sm4": "SM4", "speck": "Speck-64/128", "sparx": "Sparx-64/128"}
 TITLES |= {"chacha20": "ChaCha20", "ascon": "Ascon", "gift": "GIFT-128"}
 MAIN_OPERATIONS = ("encrypt", "block", "permute")
+_SECOND = "ise2"
 
 
 @dataclass(frozen=True)
@@ -116,12 +118,22 @@ def folders(build: Path, own: Folders = None) -> list[Folder]:
     return found
 
 
-def select(build: Path, only: str | None, own: Folders = None) -> list[Implementation]:
+def select(
+    build: Path, only: str | None, own: Folders = None, config: str | None = None
+) -> list[Implementation]:
     """Choose by names or globs, separated by commas; a cipher's name means all its usual variants.
 
     Without any, choose the user's own implementations, or else the headline ones, which all run
-    on the default SoC, and so on one bitstream.
+    on the default SoC, and so on one bitstream. For a `config` without Xmask2, the variants that
+    need it are chosen only by name.
     """
+    chosen = _select(build, only, own)
+    if config and not rtl.config(config).has_xmask2 and _SECOND not in (only or ""):
+        return [each for each in chosen if _SECOND not in each.folder.name] or chosen
+    return chosen
+
+
+def _select(build: Path, only: str | None, own: Folders) -> list[Implementation]:
     if not isinstance(only, str | None):
         raise TesseraError(f"ONLY= takes one text with commas between the names, not {only!r}")
     known = folders(build, own)

@@ -13,27 +13,29 @@ REGISTERS = [
 ]
 
 _TABLES = rtl.table("instructions.toml")
-CUSTOM, XSKIVA, _LEGAL_NUMBERS = _TABLES["xmask"], _TABLES["xskiva"], _TABLES["numbers"]
+CUSTOM, XMASK2, XSKIVA = _TABLES["xmask"], _TABLES["xmask2"], _TABLES["xskiva"]
+_LEGAL_NUMBERS = _TABLES["numbers"]
 _SUBAND, _SUBAND_FIELDS = 0x0000600B, 0x0000707F
 # Bits 3 to 1 of its funct7: the copies, and whether they are complementary
 _SUBAND_LAYOUTS = {0: (1, 0), 1: (2, 0), 2: (4, 0), 5: (2, 1), 6: (4, 1)}
-_FIELD_POSITIONS = (7, 15, 20)
+_FIELD_POSITIONS = (7, 15, 20, 25)
+_FIELD_BITS = {"P": 30, "R": 31, "N": 31, "S": 3}
 _LISTING_LINE = re.compile(r"^\s*([0-9a-f]+):\t([0-9a-f]{8})\s+\t(\S+)\t?([^#\n]*)", re.MULTILINE)
 
 
 def custom_instruction(word: int) -> str | None:
     """Return the assembly text of a custom instruction, or None for any other word."""
     if word & _SUBAND_FIELDS == _SUBAND and (layout := _SUBAND_LAYOUTS.get(word >> 26 & 7)):
-        registers = (REGISTERS[word >> position & 31] for position in _FIELD_POSITIONS)
+        registers = (REGISTERS[word >> position & 31] for position in _FIELD_POSITIONS[:3])
         options = map(str, (2 << (word >> 25 & 1), *layout, word >> 29))
         return f"suband {', '.join([*registers, *options])}"
-    for name, (base, kinds) in (CUSTOM | XSKIVA).items():
+    for name, (base, kinds) in (CUSTOM | XMASK2 | XSKIVA).items():
         rest, operands = word, []
         for kind, position in zip(kinds, _FIELD_POSITIONS, strict=False):
-            number = word >> position & (30 if kind == "P" else 31)
+            number = word >> position & _FIELD_BITS[kind]
             rest ^= number << position
-            operands.append(str(number) if kind == "N" else REGISTERS[number])
-        if rest == base and word >> 20 & 31 in _LEGAL_NUMBERS.get(name, range(32)):
+            operands.append(str(number) if kind in "NS" else REGISTERS[number])
+        if rest == base and number in _LEGAL_NUMBERS.get(name, range(32)):
             return f"{name} {', '.join(operands)}"
     return None
 

@@ -1,6 +1,6 @@
 """The results of running firmware: what it costs, and whether its answers are right."""
 
-from tessera.results.result import Count, Result
+from tessera.results.result import Count, Model, Result
 
 
 class CycleResult(Result):
@@ -31,6 +31,33 @@ class CycleResult(Result):
     @property
     def complaint(self) -> str | None:
         return None if self.verified else f"the output of {self.name} {self.op} was not verified"
+
+
+class Cost(Model):
+    """The cycles of a function without those that it calls, or of a source line.
+
+    They are its `instructions` and its `stalls`, by cause. `dearest` is the costliest instruction.
+    """
+
+    place: str
+    cycles: Count
+    instructions: Count
+    stalls: dict[str, Count]
+    dearest: str
+
+
+class ProfileResult(Result):
+    """Where the cycles of one verified call went on hart 0, with the dearest places first."""
+
+    FILE = "profile.json"
+    KEY = ("name", "op", "config")
+
+    op: str
+    cycles: Count
+    instructions: Count
+    stalls: dict[str, Count]
+    functions: list[Cost]
+    lines: list[Cost]
 
 
 class AnswerResult(Result):

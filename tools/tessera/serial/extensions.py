@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tessera.boards import Board
-from tessera.firmware.disassembly import XSKIVA, custom_instruction
+from tessera.firmware.disassembly import XMASK2, XSKIVA, custom_instruction
 from tessera.serial.records import Hello
 from tessera.support.errors import LinkError
 from tessera.support.progress import log
@@ -13,6 +13,7 @@ from tessera.toolchain import rtl
 _EXTENSIONS = {
     "Xmask": (0x1, "Xmask"),
     "XmaskField": (0x2, "Xmask's field instructions"),
+    "Xmask2": (0x400, "Xmask2"),
     "Xskiva": (0x8, "Xskiva"),
     "Tdma": (0x10, "the T-DMA"),
     "Arx": (0x80, "the ARX element"),
@@ -34,6 +35,7 @@ def reported(config: rtl.Config) -> tuple[int, int]:
     """Return the extension bits and the RAM bytes that a configuration's boot ROM reports."""
     built = dict(config.parameters)
     built["XmaskField"] &= built["Xmask"]
+    built["Xmask2"] = config.has_xmask2
     bits = sum(bit for name, (bit, _) in _EXTENSIONS.items() if built[name])
     if built["XmaskField"] and not built["Blinding"]:
         bits |= _NO_BLINDING
@@ -104,5 +106,7 @@ def lacking(extensions: int, cause: int, word: int, address: int) -> str | None:
         needed = ["Fused" if name == "suband" else "Xskiva" if name in XSKIVA else "Xmask"]
         if name.startswith("mask.f."):
             needed.append("XmaskField")
+        if name in XMASK2:
+            needed.append("Xmask2")
     wanted = (_EXTENSIONS[parameter] for parameter in needed)
     return next((name for bit, name in wanted if not extensions & bit), None)

@@ -1,5 +1,7 @@
 """SimpleSerial frames to and from the harness in the simulator."""
 
+from collections.abc import Callable
+
 from tessera.boards import Board
 from tessera.elf import Image
 from tessera.simulator import contents, diagnosis, soc
@@ -17,15 +19,32 @@ class SimulatorLink:
         self.image, self.config = image, board.config or config
         self.simulator = soc.start(board, image, config)
         self._cycle_limit = board.cycle_limit
-        self._watches: list[int] = []
-        self._seen: list[Contents] = []
+        self._stops: list[tuple[int, Callable[[], object]]] = []
         self.simulator.run(image.boot_cycles)
 
     def watch(self, number: int) -> list[Contents]:
         """Return a list that will hold the contents before and after a call of the next request."""
+        seen: list[Contents] = []
+
+        def read() -> None:
+            seen.append(contents.read(self.simulator))
+
+        self._around(number, read, read)
+        return seen
+
+    def profile(self, number: int) -> dict[int, list[int]]:
+        """Return a dictionary that will hold the profile of such a call."""
+        counted: dict[int, list[int]] = {}
+        simulator = self.simulator
+        self._around(
+            number, simulator.start_profile, lambda: counted.update(simulator.take_profile())
+        )
+        return counted
+
+    def _around(self, number: int, *actions: Callable[[], object]) -> None:
         around = [self.image.address(f"timed_call_{label}") for label in ("restart", "returned")]
-        self._watches, self._seen = around * (number + 1), []
-        return self._seen
+        self._stops = [(pc, lambda: None) for pc in around * number]
+        self._stops += zip(around, actions, strict=True)
 
     def send(self, data: bytes) -> None:
         self.simulator.send(data)
@@ -33,10 +52,10 @@ class SimulatorLink:
     def receive_frame(self) -> bytes:
         stop, end = Stop.BREAKPOINT, self.simulator.cycle + self._cycle_limit
         while stop is Stop.BREAKPOINT:
-            self.simulator.break_at(self._watches.pop(0) if self._watches else 0)
+            self.simulator.break_at(self._stops[0][0] if self._stops else 0)
             stop = self.simulator.run(end - self.simulator.cycle, until_frame=True)
-            if stop is Stop.BREAKPOINT and len(self._watches) < 2:
-                self._seen.append(contents.read(self.simulator))
+            if stop is Stop.BREAKPOINT:
+                self._stops.pop(0)[1]()
         data = self.simulator.receive()
         if stop is Stop.EXITED:
             raise TesseraError(f"the firmware {diagnosis.explain_exit(self.simulator, data)}")

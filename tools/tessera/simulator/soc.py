@@ -30,6 +30,17 @@ class Stop(IntEnum):
     BREAKPOINT = 3
 
 
+class Use(IntEnum):
+    """What became of a cycle; see sim/soc/profiler.h."""
+
+    RETIRING = 0
+    BUSY = 1
+    OPERAND = 2
+    ADDER = 3
+    WAITING = 4
+    REFILL = 5
+
+
 class TraceRecord(ctypes.Structure):
     """An instruction that retired or trapped; see sim/soc/tracer.h."""
 
@@ -57,6 +68,8 @@ _FUNCTIONS: paused.Prototypes = {
     "sim_broken": (c_char_p, c_void_p),
     "sim_receive": (c_size_t, c_void_p, c_void_p, c_size_t),
     "sim_take_trace": (c_size_t, c_void_p, c_void_p, c_size_t),
+    "sim_start_profile": (None, c_void_p),
+    "sim_take_profile": (c_bool, c_void_p, c_void_p, c_void_p),
     "sim_uart_has_room": (c_bool, c_void_p),
 }
 
@@ -158,6 +171,17 @@ class Simulator:
             records += buffer[:count]
             if count < len(buffer):
                 return records
+
+    def start_profile(self) -> None:
+        """Charge every cycle to an instruction from now on."""
+        self.library.sim_start_profile(self.handle)
+
+    def take_profile(self) -> dict[int, list[int]]:
+        """End that, and return the cycles of each `Use` by address."""
+        pc, cycles, taken = c_uint32(), (c_uint64 * len(Use))(), {}
+        while self.library.sim_take_profile(self.handle, ctypes.byref(pc), cycles):
+            taken[pc.value] = list(cycles)
+        return taken
 
     @property
     def cycle(self) -> int:

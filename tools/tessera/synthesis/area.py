@@ -13,7 +13,9 @@ from tessera.toolchain import liberty, netlist, rtl, yosys
 from tessera.toolchain.yosys import Design
 
 DESIGNS = {name: Design(**fields) for name, fields in rtl.designs("area").items()}
-LIMITS_UM2 = {"core+xmask": 67_500 * liberty.GATE_UM2, "tdma": 80_000}
+_LIMITS_GE = {"core+xmask": 67_500, "core+xmask2": 80_000}
+LIMITS_UM2 = {name: gates * liberty.GATE_UM2 for name, gates in _LIMITS_GE.items()}
+LIMITS_UM2["tdma"] = 80_000
 ADDITION_LIMITS_UM2 = {"core+xskiva": 9_000}
 
 

@@ -209,6 +209,11 @@ class Session:
         link = self._link
         return link.watch(len(operation.before)) if isinstance(link, SimulatorLink) else []
 
+    def profile(self, operation: Operation) -> dict[int, list[int]]:
+        """Return a dictionary that the next run fills with the profile of the operation's call."""
+        assert isinstance(self._link, SimulatorLink)
+        return self._link.profile(len(operation.before))
+
     def time_in_place(self, operation: Operation, inputs: Values, call: Call) -> Measurement:
         """Measure another call in the place of an operation's own, on the buffers that `check`
         left. Nothing is verified."""

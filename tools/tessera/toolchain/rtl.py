@@ -23,6 +23,12 @@ class Config:
     max_clock_hz: int | None
 
     @property
+    def has_xmask2(self) -> bool:
+        """Whether the parameter takes effect; see config_pkg.sv."""
+        built = self.parameters
+        return bool(built["Xmask"] and built["Xmask2"] and built["Harts"] == 1)
+
+    @property
     def assignments(self) -> str:
         """The parameters as the makefiles take them."""
         return " ".join(f"{name}={value}" for name, value in self.parameters.items())

@@ -1,0 +1,3 @@
+/* SM4 with Xmask2 */
+#define XMASK2
+#include "../ise-masked/sm4.S"

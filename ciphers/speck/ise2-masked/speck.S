@@ -1,0 +1,3 @@
+/* Speck with Xmask2 */
+#define XMASK2
+#include "../ise-masked/speck.S"
