@@ -29,6 +29,13 @@ package config_pkg;
       Debug: 0,
       Eval: 0
   };
+
+  // A lane's slots; see core/selects.sv. Without masks it needs no second one, and four harts with
+  // two would not fit the largest board.
+  function automatic int slots(config_t soc);
+    logic unused = ^soc;
+    return soc.Xmask && soc.Harts < 4 ? 2 : 1;
+  endfunction
 endpackage
 
 // Not every tool can set a struct from its command line. A top therefore declares the fields as

@@ -60,7 +60,7 @@ module lockstep_checker
     );
 
     // SEC: each result has its own tree and flip-flop, since glitches would carry both shares through
-    // a common one. It need not stop this cycle's access, whose address and data are compared.
+    // a common one. A store waits for it; see control.sv.
     always_ff @(posedge clk_i) begin
       for (int i = 0; i < 4; i++) begin
         words_q[hart][i]   <= watching && wrong.memory[i/2][i%2] != 0;

@@ -30,18 +30,21 @@ module alu
   );
   assign add_result = (sum[31:0] & {32{op_i.adds && !op_i.compares}}) | 32'(less_o);
 
-  // OR is both the AND and the XOR.
-  word_t logic_a, logic_b, second, logic_result;
+  // OR is both the AND and the XOR, and a copy is the XOR with zero.
+  word_t logic_a, logic_b, logic_result;
 
   operand_gate u_a_gate (
       .enable_i(op_i.conjoins || op_i.differs),
       .value_i (a_i),
       .value_o (logic_a)
   );
-  assign logic_b = b_i ^ {32{op_i.inverts}};
-  assign second = logic_b & {32{op_i.differs || op_i.copies}};
+  operand_gate u_b_gate (
+      .enable_i(op_i.conjoins || op_i.differs || op_i.copies),
+      .value_i (b_i ^ {32{op_i.inverts}}),
+      .value_o (logic_b)
+  );
   assign logic_result = (logic_a & logic_b & {32{op_i.conjoins}})
-      | ((logic_a & {32{op_i.differs}}) ^ second);
+      | ((logic_a ^ logic_b) & {32{op_i.differs || op_i.copies}});
 
   word_t shift_a, shift_result;
   logic [4:0] distance;

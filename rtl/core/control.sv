@@ -106,7 +106,7 @@ module control
   decoded_t decode_q;
   word_t decode_pc_q, decode_immediate_q, relative;
   flow_t flow_q;
-  logic needs_result, needs_seed, needs_flag, needs_adder, gives_up, emptied;
+  logic needs_result, needs_seed, needs_flag, needs_adder, needs_check, writes, gives_up, emptied;
   reg_ref_t summing, sum_rd;
   logic collect;
 
@@ -144,7 +144,7 @@ module control
   end
 
   selects #(
-      .Slots(Config.Xmask ? 2 : 1)
+      .Slots(slots(Config))
   ) u_selects (
       .clk_i,
       .rst_i,
@@ -161,6 +161,7 @@ module control
       .summing_i(summing),
       .read_o,
       .waits_o  (needs_result),
+      .writes_o (writes),
       .execute_o,
       .memory_o,
       .writeback_o
@@ -172,7 +173,10 @@ module control
       && !random_ready_i;
   // suband compares its copies in the memory stage, and a CSR instruction must see the outcome.
   assign needs_flag = Config.Fused && decode_q.op.csr && op_o.fused;
-  assign advance = !busy_i && !needs_result && !needs_seed && !needs_flag && !needs_adder;
+  // SEC: redundant harts take a cycle to compare a result, and no store may overtake that.
+  assign needs_check = is_in(group, Redundant) && decode_q.op.store && writes;
+  assign advance = !busy_i && !needs_result && !needs_seed && !needs_flag && !needs_adder
+      && !needs_check;
 
   // SEC: a redirect or a trap stops the next instruction in this same cycle, so a squashed
   // instruction never reaches an execution unit.

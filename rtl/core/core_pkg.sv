@@ -115,12 +115,13 @@ package core_pkg;
     logic       address;
     logic       store;
     logic       csr;
-    logic       skiva;
     logic       fused;
     logic       to_sp;
     logic       shared;        // the result comes from a unit that both slots use
     logic [1:0] base_banks;
     logic [1:0] masked_banks;
+
+    skiva_pkg::skiva_op_t skiva;
   } execute_t;
 
   // Which units keep their instruction for another cycle.
@@ -186,10 +187,10 @@ package core_pkg;
             address: op.load || op.store || op.jump_register,
             store: op.store,
             csr: op.csr,
-            skiva: op.skiva != 0,
+            skiva: op.skiva,
             fused: op.fused,
             to_sp: op.to_sp,
-            shared: op.divide || op.csr || op.random || op.skiva != 0 || is_wide,
+            shared: op.divide || op.csr || op.random || is_wide,
             base_banks: early_banks & {2{!result.masked}},
             masked_banks: early_banks & {2{result.masked}}
         };

@@ -15,7 +15,7 @@ module divider
   logic [5:0] step_q;
   word_t remainder_q, quotient_q;
 
-  logic first, done, a_negative, b_negative, negate;
+  logic first, done, a_negative, b_negative, negate, negative_q;
   word_t magnitude, signed_value;
   logic [32:0] shifted, difference;
 
@@ -26,13 +26,14 @@ module divider
 
   // One negation serves the dividend in the first cycle and the result in the last.
   assign magnitude = first ? a_i : kind_i[1] ? remainder_q : quotient_q;
-  assign negate = first || kind_i[1] ? a_negative : a_negative != b_negative && b_i != 0;
+  assign negate = first ? a_negative : negative_q;
   assign signed_value = (magnitude ^ {32{negate}}) + 32'(negate);
 
   assign shifted = {remainder_q, quotient_q[31]};
   assign difference = shifted + {1'b1, b_i ^ {32{!b_negative}}} + 33'(!b_negative);
 
   always_ff @(posedge clk_i) begin
+    negative_q <= kind_i[1] ? a_negative : a_negative != b_negative && b_i != 0;
     step_q <= step_q + 1;
     if (!busy_o) begin
       step_q <= '0;

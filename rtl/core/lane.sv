@@ -56,7 +56,7 @@ module lane
     output wide_operands_t operands_o,
     output lane_results_t  results_o
 );
-  localparam int Slots = Config.Xmask ? 2 : 1;  // a core without masks needs no second one
+  localparam int Slots = slots(Config);
 
   logic divide_busy, memory_busy, mask_busy;
   busy_t hold;
@@ -109,8 +109,8 @@ module lane
     assign port_b[side] = operand[1];
   end
 
-  // Base operands, and an ALU for each slot
-  slots_t a, b, alu_result;
+  // Base operands, and an ALU and an Xskiva unit for each slot
+  slots_t a, b, alu_result, skiva_result;
   word_t shared_result;
   logic [1:0] equal, less;
 
@@ -162,13 +162,26 @@ module lane
       assign {alu_result[slot], equal[slot], less[slot]} = '0;
     end
 
+    if (Config.Xskiva && slot < Slots) begin : g_skiva
+      skiva_alu u_skiva_alu (
+          .op_i    (execute_i[slot].skiva),
+          .a_i     (a[slot]),
+          .b_i     (b[slot]),
+          .result_o(skiva_result[slot])
+      );
+    end else begin : g_no_skiva
+      logic unused_skiva;
+      assign unused_skiva = ^execute_i[slot].skiva;
+      assign skiva_result[slot] = '0;
+    end
+
     operand_gate u_shared_gate (
         .enable_i(execute_i[slot].shared),
         .value_i (shared_result),
         .value_o (shared)
     );
 
-    assign base_result[slot] = alu_result[slot] | shared;
+    assign base_result[slot] = alu_result[slot] | skiva_result[slot] | shared;
   end
 
   assign equal_o = equal != 0 || wide_i.equal;
@@ -176,7 +189,7 @@ module lane
 
   // The units that both slots use. Each sees only its own instructions' operands.
   word_t factor_a, factor_b, dividend, divisor, base, stored, moved_sp;
-  word_t product, quotient, loaded, sampled, skiva_result;
+  word_t product, quotient, loaded, sampled;
   logic [63:0] whole_product;
   logic [1:0][63:0] both;
 
@@ -252,27 +265,6 @@ module lane
       .read_data_i
   );
 
-  if (Config.Xskiva) begin : g_skiva
-    word_t slice_a, slice_b;
-
-    word_select #(2, 64) u_slices (
-        .select_i({execute_i[1].skiva, execute_i[0].skiva}),
-        .words_i (both),
-        .word_o  ({slice_a, slice_b})
-    );
-
-    skiva_alu u_skiva_alu (
-        .op_i    (op_i.skiva),
-        .a_i     (slice_a),
-        .b_i     (slice_b),
-        .result_o(skiva_result)
-    );
-  end else begin : g_no_skiva
-    logic unused_skiva;
-    assign unused_skiva = ^{op_i.skiva, execute_i[0].skiva, execute_i[1].skiva};
-    assign skiva_result = '0;
-  end
-
   word_t fused_product, fused_flag;
   word_count_t fused_words;
 
@@ -310,7 +302,7 @@ module lane
   end
 
   assign sampled = random_i[LastWord] & {32{op_i.random}};
-  assign shared_result = quotient | csr_value_i | sampled | skiva_result | fused_flag | wide_i.result;
+  assign shared_result = quotient | csr_value_i | sampled | fused_flag | wide_i.result;
   assign base_late_result = (is_wide_i ? wide_i.late_result : product) | loaded | fused_product;
 
   // SEC: outside wide mode, which has no masks, the wide unit's carry chains see no data.
@@ -332,11 +324,11 @@ module lane
 
   // Masked unit
   word_count_t mask_words;
-  logic unused_alu;
+  logic unused_fields;
   route_t route;
 
   assign route = issue_i ? route_i : '0;
-  assign unused_alu = ^{op_i.alu, op_i.jump_register, route.a_banks, route.b_banks, route.b_immediate};
+  assign unused_fields = ^{op_i, route};
   assign random_words_o = (mask_words | fused_words) + 3'(op_i.random);
 
   if (Config.Xmask) begin : g_mask

@@ -30,6 +30,7 @@ module selects
 
     output read_t    [1:0] read_o,
     output logic           waits_o,      // for a late result
+    output logic           writes_o,     // the execute stage has a destination
     output execute_t [1:0] execute_o,
     output memory_t        memory_o,
     output writeback_t     writeback_o
@@ -80,6 +81,7 @@ module selects
   end
 
   assign execute = hold_i ? execute_q[0] | execute_q[1] : issue_i ? starting : '0;
+  assign writes_o = execute_rd_q.rd.banks != 0;
   assign execute_o = {execute_q[1], execute_q[0]};
 
   // Memory and writeback stages

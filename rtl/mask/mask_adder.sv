@@ -15,7 +15,7 @@ module mask_adder
 
     // Execute stage; the operation and the operands stay while busy_o is high.
     input  mask_op_t op_i,
-    input  share_t   x_i[2],
+    input  share_t   x_i[2],  // already inverted, if the operation says so
     input  share_t   y_i[2],
     output logic     busy_o,
     output logic     due_o,   // a detached addition has its last step next
@@ -82,7 +82,7 @@ module mask_adder
         .begin_i          (begins),
         .step_i           (step_q[5:2]),
         .wait_i           (waits_q),
-        .x_i              (x_i[d] ^ {32{d == 0 && op_i.invert_x}}),
+        .x_i              (x_i[d]),
         .y_i              (d == 0 ? y_i[d] ^ {32{op_i.invert_y}} : y_i[d] | offset),
         .blind_i          (blind),
         .fresh_generate_i (fresh_generate),

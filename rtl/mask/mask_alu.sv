@@ -58,7 +58,7 @@ module mask_alu
       matrix_q <= (y_i[d] & {32{take_matrix_i}}) | (square & {32{take_square_i}});
     end
 
-    assign x[d] = x_q;
+    assign x[d] = x_q ^ {32{d == 0 && op_i.invert_x}};
     assign y[d] = y_q;
     assign matrix[d] = matrix_q;
 
@@ -67,7 +67,6 @@ module mask_alu
         .Second(Second)
     ) u_linear (
         .op_i,
-        .invert_i(d == 0 && op_i.invert_result),
         .distance_i,
         .matrix_i({matrix[1], matrix[0]}),
         .x_i     (x[d]),

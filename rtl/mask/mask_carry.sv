@@ -108,7 +108,7 @@ module mask_carry
   assign generate_o = g;
   assign sum_o = inner_p_q ^ rotated_left(g, 32 - 4);
 
-  `SEC_ASSERT(factor_crosses_blinded, $past(and_i) -> blinded_o == $past(y_i ^ blind_i))
+  `SEC_ASSERT(conjunct_crosses_blinded, $past(and_i) -> blinded_o == $past(y_i ^ blind_i))
   `SEC_ASSERT(carries_move_in_every_step,
               $past(step_i != 0) -> blinded_o == $past({p[30:0], p[31]} ^ blind_i))
 endmodule

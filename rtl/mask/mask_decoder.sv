@@ -76,7 +76,7 @@ module mask_decoder
         {d.mask.arith, d.mask.arith_remask} = '1;
         rs1_free = 1;
       end
-      16'b1000000_00000_?_010: {d.mask.bool_xor, d.mask.invert_result} = '1;  // b.not
+      16'b1000000_00000_?_010: {d.mask.bool_xor, d.mask.invert_x} = '1;  // b.not
       16'b1000000_?????_?_100: {d.mask.bool_xor, rs2_is_pair} = '1;
       16'b1000000_?????_?_11?: begin  // b.and, and b.ior as ~(~x & ~y)
         {d.mask.bool_and, rs2_is_pair} = '1;

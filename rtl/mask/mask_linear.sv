@@ -8,9 +8,8 @@ module mask_linear
 ) (
     // Operation
     input mask_op_t    op_i,
-    input logic        invert_i,
     input logic [ 4:0] distance_i,
-    input logic [63:0] matrix_i,
+    input logic [63:0] matrix_i,    // zero unless it is used
 
     // Shares
     input  share_t x_i,
@@ -18,12 +17,12 @@ module mask_linear
     input  share_t random_i,
     output share_t result_o
 );
-  share_t copied, shifted, mapped, moved, added, addend, other_addend, sum;
+  share_t xored, shifted, mapped, moved, added, addend, other_addend, sum;
   logic unused;
 
   assign unused = ^{op_i, matrix_i};
-  assign copied = (x_i ^ {32{invert_i}}) & {32{op_i.bool_xor}};
-  assign added = y_i & {32{op_i.bool_xor || (Second && op_i.xor_after)}};
+  assign xored = (x_i ^ y_i) & {32{op_i.bool_xor}};
+  assign added = y_i & {32{Second && op_i.xor_after}};
 
   rotator u_rotator (
       .value_i ((x_i & {32{op_i.shift}}) ^ (y_i & {32{Second && op_i.xor_before}})),
@@ -43,7 +42,7 @@ module mask_linear
 
     byte_matrix u_map (
         .columns_i(columns),
-        .vector_i (x_i & {32{op_i.affine}}),
+        .vector_i (x_i),
         .result_o (mapped)
     );
   end else begin : g_no_field
@@ -64,5 +63,5 @@ module mask_linear
   assign other_addend = (y_i & {32{op_i.arith}}) ^ {32{op_i.subtract}};
   assign sum = addend + other_addend + 32'(op_i.subtract);
 
-  assign result_o = op_i.arith ? sum : (copied | shifted | mapped | moved) ^ added ^ random_i;
+  assign result_o = op_i.arith ? sum : (xored | shifted | mapped | moved) ^ added ^ random_i;
 endmodule

@@ -132,15 +132,16 @@ module skiva_alu
   slice_t transposed;
 
   // SEC: the two forms of invtr2 read neighbouring bits, so each is gated before they are joined.
-  always_comb begin
-    transposed = '0;
-    if (op_i.interleave && !op_i.field[0])
-      transposed |= spread(a_i[0+:W/2]) << 1 | spread(b_i[0+:W/2]);
-    if (op_i.interleave && op_i.field[0])
-      transposed |= spread(a_i[W/2+:W/2]) << 1 | spread(b_i[W/2+:W/2]);
-    if (op_i.deinterleave && !op_i.field[0]) transposed |= {gather(a_i), gather(b_i)};
-    if (op_i.deinterleave && op_i.field[0]) transposed |= {gather(a_i >> 1), gather(b_i >> 1)};
-  end
+  word_select #(4, W) u_transposition (
+      .select_i({op_i.deinterleave, op_i.interleave}),
+      .words_i({
+        {gather(a_i >> 1), gather(b_i >> 1)},
+        {gather(a_i), gather(b_i)},
+        spread(a_i[W/2+:W/2]) << 1 | spread(b_i[W/2+:W/2]),
+        spread(a_i[0+:W/2]) << 1 | spread(b_i[0+:W/2])
+      }),
+      .word_o(transposed)
+  );
 
   assign result_o = rotated | replicated | checked | logic_result | transposed;
 
@@ -150,5 +151,5 @@ module skiva_alu
   `SEC_ASSERT_COMB(idle_slice_and_sees_zero, !op_i.conjoin -> (and_a | and_b) == 0)
   `SEC_ASSERT_COMB(idle_slice_xor_sees_zero, !op_i.differ -> (xor_a | xor_b) == 0)
   `SEC_ASSERT_COMB(idle_transposition_is_zero,
-                   !op_i.interleave && !op_i.deinterleave -> transposed == 0)
+                   {op_i.interleave, op_i.deinterleave} == 0 -> transposed == 0)
 endmodule

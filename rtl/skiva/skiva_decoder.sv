@@ -52,9 +52,8 @@ module skiva_decoder
         known = funct7[6:4] <= 2 && funct7[3:0] <= 2;
       end
       5: begin
-        op_o.interleave = !funct7[0];
-        op_o.deinterleave = funct7[0];
-        op_o.field[0] = funct7[4];
+        op_o.interleave = 2'(!funct7[0]) << funct7[4];
+        op_o.deinterleave = 2'(funct7[0]) << funct7[4];
         known = funct7[6:4] <= 1 && funct7[3:0] <= 1;
       end
       default: ;

@@ -80,6 +80,8 @@ bool Folder::advance() {
   } else if (length_.least && cycle_ > kSlowest * length_.least + kGrace) {
     status = kUneven;
   } else {
+    // The way that an earlier call takes may depend on a secret, and is no matter here.
+    guesses.following = phase.first < phase.end;
     chip.step(ended);
     if (phase.first <= cycle_ && cycle_ < phase.end) {
       if (watches_.empty()) {

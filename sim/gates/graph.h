@@ -138,10 +138,12 @@ struct Guesses {
 
   // A run may follow the way of the first pilot trace alone. `strayed` is then 1 in the traces that
   // would have left it, and `conditions` are the bits that decided so.
+  bool following = false;
   Lit strayed = kZero;
   std::vector<Lit> conditions = {};
 
   Lit follow(Lit x) {
+    if (!following) return x;
     if (x = settle(x); is_constant(x)) return x;
     const Lit taken = graph.pilot(x, 0) & 1;
     strayed = graph.either(strayed, x ^ taken);

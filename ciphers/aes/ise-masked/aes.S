@@ -80,10 +80,11 @@ matrices:
 .endm
 
 /* Columns to rows, and back. A public word c is the sharing (c, 0). */
-.macro transpose
+.macro transpose midway
         li      W_1, 0
         li      W, 0x0000ffff
         swap_bits R0, R2, R1, R3, 16, W
+        \midway
         li      W, 0x00ff00ff
         swap_bits R0, R1, R2, R3, 8, W
 .endm
@@ -306,6 +307,10 @@ end_function aes_decrypt
         step_back R3, Z
 .endm
 
+.macro store_last_share
+        sw      Z_1, 16 * 9 + KEY_SHARE(a0)
+.endm
+
 function aes_expand
         enter   48, SAVED_BY_EXPAND
         load_matrices FORWARD
@@ -318,8 +323,7 @@ function aes_expand
         .endr
 
         sw      Z, 16 * 9(a0)
-        transpose
-        sw      Z_1, 16 * 9 + KEY_SHARE(a0)
+        transpose store_last_share
         .irp round, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0
         expand_backwards \round
         .endr

@@ -1,1 +1,1 @@
-CONFIG := quad
+CONFIG := dual

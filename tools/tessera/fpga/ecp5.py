@@ -10,7 +10,6 @@ from tessera.support import files
 from tessera.support.errors import TesseraError
 from tessera.toolchain import netlist, yosys
 
-_SYNTHESIS = "synth_ecp5 -top top -json netlist.json"
 # The loops are the ring oscillators. The clock has its frequency from pins.lpf and the PLL.
 _ROUTING = (
     "--json netlist.json --lpf pins.lpf --textcfg routed.config --report report.json "
@@ -21,13 +20,13 @@ _PACKING = f"--compress routed.config {BITSTREAM}"
 
 def inputs(project: Project) -> str:
     """Sum up all that decides the bitstream."""
-    return project.digest(_SYNTHESIS, _routing(project), _PACKING, _tools())
+    return project.digest(_synthesis(project), _routing(project), _PACKING, _tools())
 
 
 def build(project: Project) -> None:
     """Write the outcome, and the bitstream if timing is met."""
     directory = project.directory
-    cells = netlist.build(project.design, [_SYNTHESIS], directory)
+    cells = netlist.build(project.design, [_synthesis(project)], directory)
     used = {
         "luts": cells.luts,
         "flip_flops": cells.count("TRELLIS_FF"),
@@ -54,6 +53,12 @@ def timing(report: dict[str, Any], clock_mhz: float) -> dict[str, Any]:
         "fmax_mhz": round(min(each["achieved"] for each in soc), 2),
         "timing_met": all(each["achieved"] >= each["constraint"] for each in clocks),
     }
+
+
+def _synthesis(project: Project) -> str:
+    """Wide LUTs are faster, but several harts need the room."""
+    narrow = " -nowidelut" if project.design.parameters["Harts"] > 1 else ""
+    return f"synth_ecp5{narrow} -top top -json netlist.json"
 
 
 def _routing(project: Project) -> list[str]:
