@@ -3,6 +3,7 @@ module lemmas
   import mask_pkg::*;
   import carry_pkg::*;
   import field_pkg::*;
+  import xmask_pkg::rotated, xmask_pkg::zip;
 (
     input share_t [1:0] x_i,
     input share_t [1:0] y_i,
@@ -19,13 +20,19 @@ module lemmas
     assert ((x_i[0] - y_i[0]) - (x_i[1] - y_i[1]) == (x_i[0] - x_i[1]) - (y_i[0] - y_i[1]));
   end
 
-  // The steps of the adder, and subtraction by way of it
-  carries_t carries;
+  share_t [1:0] each, whole;
 
+  assign each  = rotated(x_i, r_i[4:0]);
+  assign whole = rotated({2{x_i[0] ^ x_i[1]}}, r_i[4:0]);
+  always_comb linear_rotation : assert ((each[0] ^ each[1]) == whole[0]);
+
+  // The steps of the adder, and subtraction by way of it
   always_comb begin
-    carries = first_step(x_i[0], y_i[0]);
-    for (int step = 1; step <= 5; step++) carries = next_step(carries, step);
-    b_add : assert (last_step(x_i[0] ^ y_i[0], carries) == x_i[0] + y_i[0]);
+    b_add : assert (added(x_i[0], y_i[0], 1) == x_i[0] + y_i[0]);
+    b_add2 :
+    assert (added(zip(x_i[0]), zip(y_i[0]), 2)
+        == zip({x_i[0][31:16] + y_i[0][31:16], x_i[0][15:0] + y_i[0][15:0]}));
+    b_sub2 : assert (~(~x_i[0][15:0] + y_i[0][15:0]) == x_i[0][15:0] - y_i[0][15:0]);
     b_sub : assert (~(~x_i[0] + y_i[0]) == x_i[0] - y_i[0]);
   end
 

@@ -1,7 +1,9 @@
 // The core's decoder, on a hart that runs alone and outside debug mode.
 module lone_decoder
   import core_pkg::*;
-(
+#(
+    parameter bit Second = 1
+) (
     input  word_t    word_i,
     output decoded_t decoded_o,
     output word_t    immediate_o
@@ -10,7 +12,7 @@ module lone_decoder
       Harts: 1,
       Xmask: 1,
       XmaskField: 1,
-      Xmask2: 1,
+      Xmask2: Second,
       Xskiva: 1,
       Fused: 1,
       default: 0

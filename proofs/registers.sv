@@ -66,23 +66,26 @@ module registers
   // the other slot even if a reset starts the turns again.
   logic slot, other_q;
   producer_t executing;
-  reg_ref_t memory_rd, writeback_rd;
+  reg_ref_t sum_rd, memory_rd, writeback_rd;
 
   assign slot = u_core.u_control.u_selects.second_q;
   assign executing = u_core.u_control.u_selects.execute_rd_q;
+  assign sum_rd = u_core.u_control.sum_rd;
   assign memory_rd = u_core.u_control.u_selects.memory_rd_q;
   assign writeback_rd = u_core.u_control.u_selects.writeback_rd_q;
 
   // The model: a retiring instruction writes its result at once, or a cycle later if it is late.
+  // A detached addition writes when its sum is collected, and nothing uses its register until then.
   word_t value_q, value, newest, result, late_result;
-  logic writes, late, awaited_q, known;
+  logic writes, late, awaited_q, known, collecting;
 
   assign result = 
       side ? u_core.u_lane.g_bank[1].result[slot] : u_core.u_lane.g_bank[0].result[slot];
   assign late_result =
       side ? u_core.u_lane.g_bank[1].late_result : u_core.u_lane.g_bank[0].late_result;
-  assign writes = u_core.u_control.retire && !rst && names(executing.rd);
-  assign late = u_core.u_control.flow_q.late;
+  assign collecting = u_core.mask_op.collect;
+  assign writes = (u_core.u_control.retire || collecting) && !rst && names(executing.rd);
+  assign late = u_core.u_control.flow_q.late || collecting;
   assign value = awaited_q ? late_result : value_q;
   assign newest = writes ? result : value;
   assign known = known_q || writes;
@@ -113,7 +116,8 @@ module registers
 
     assign source = port == 0 ? decoded.rs1 : decoded.rs2;
     assign read = port == 0 ? u_core.u_lane.port_a[side] : u_core.u_lane.port_b[side];
-    assign shared = port == 0 ? u_core.u_lane.g_mask.u_mask_alu.x[side]
+    assign shared = port == 0 ? (side ? u_core.u_lane.g_mask.u_mask_alu.g_domain[1].x_q
+        : u_core.u_lane.g_mask.u_mask_alu.g_domain[0].x_q)
         : matrix_q ? u_core.u_lane.g_mask.u_mask_alu.matrix[side]
         : u_core.u_lane.g_mask.u_mask_alu.y[side];
     assign operand = 
@@ -131,7 +135,7 @@ module registers
       if (expected_q) held_by_its_unit : assert (masked_q == executing.masked);
       if (expected_q && matrix_q) matrix_once : assert (u_core.mask_op.affine);
       if (started_q) begin
-        if (u_core.issue && names(source)) waits : assert (!(writes && late));
+        if (u_core.issue && names(source)) waits : assert (!(writes && late) && !names(sum_rd));
         if (!source.banks[side]) unread_is_zero : assert (read == 0);
         x0_is_unread : assert (!(source.pair == 0 && source.banks[0]));
       end else begin
@@ -163,13 +167,15 @@ module registers
     logic [5:0] slow = {
       op.load, op.multiply, op.fused, mask.bool_and, mask.bool_add, mask.field_mul
     };
-    logic [15:0] units = {
+    logic [16:0] units = {
       slow, op.alu != AluIdle, op.divide, op.store, op.csr, op.random, op.skiva != 0,
-      mask.bool_xor, mask.shift, mask.affine, mask.arith
+      mask.bool_xor, mask.shift, mask.affine, mask.arith, {mask.unzips, mask.packs} != 0
     };
-    return (units & (units - 1)) == 0 && flow.late == (slow != 0)
-        && (mask == 0 || {slow[2:0], units[3:0]} != 0)
+    return (units & (units - 1)) == 0 && flow.late == (slow != 0) && !mask.collect
+        && (mask == 0 || {slow[2:0], units[4:0]} != 0)
         && (mask.arith || !mask.arith_remask) && (flow.valid || rd == 0)
+        && (mask.bool_add || !mask.to_arith) && mask.detached == (mask.bool_add && !mask.to_arith)
+        && (!mask.invert_result || mask.bool_and || mask.bool_add)
         && !(rd.pair == 0 && rd.banks[0]);
   endfunction
 
@@ -184,12 +190,16 @@ module registers
 
   lane_op_t op;
   mask_op_t mask;
-  logic was_masked_q, was_fused_q;
+  logic was_masked_q, was_fused_q, detached, overdue;
+  logic [6:2] adder_step;
 
   assign {op, mask} = {u_core.op, u_core.mask_op};
+  assign adder_step = u_core.u_lane.g_mask.u_mask_alu.u_adder.step_q;
+  assign detached = u_core.u_lane.g_mask.u_mask_alu.u_adder.detached_q;
+  assign overdue = u_core.u_control.g_detached.u_sum.overdue_q;
 
   always_ff @(posedge clk_i) begin
-    was_masked_q <= mask.bool_and || mask.bool_add || mask.field_mul;
+    was_masked_q <= mask.bool_and || mask.bool_add || mask.field_mul || collecting;
     was_fused_q  <= op.fused;
   end
 
@@ -197,7 +207,23 @@ module registers
     if (started_q) begin
       routes : assert (well_routed(decoded));
       decode_stage : assert (well_formed(decoded.op, decoded.mask, decoded.flow, decoded.rd));
-      execute_stage : assert (well_formed(op, mask, u_core.u_control.flow_q, executing.rd));
+      if (collecting) begin
+        nothing_else :
+        assert ({op, u_core.u_control.flow_q} == 0 && $countones(mask) == 1
+            && !(executing.rd.pair == 0 && executing.rd.banks[0]));
+      end else begin
+        execute_stage : assert (well_formed(op, mask, u_core.u_control.flow_q, executing.rd));
+      end
+      if (decoded.mask.detached) has_a_pair : assert (decoded.rd.banks[1]);
+      if (mask.detached) writes_later : assert (executing.rd == 0 && sum_rd.banks != 0);
+      if (u_core.issue && names(sum_rd)) in_order : assert (!names(decoded.rd));
+      sum_is_not_x0 : assert (!(sum_rd.pair == 0 && sum_rd.banks[0]));
+      one_step : assert ($countones({adder_step, overdue && !adder_step[5]}) <= 1);
+      adder_detached : assert (detached == (collecting || (sum_rd.banks != 0 && !mask.detached)));
+      if (collecting) collected : assert (sum_rd.banks == 0 && adder_step[4:2] == 0 && !overdue);
+      if (overdue) is_pending : assert (detached);
+      if (detached) adder_is_taken : assert (!(mask.bool_and || mask.bool_add || mask.field_mul || op.fused));
+      adder_idle : assert (mask.to_arith || (detached ? !adder_step[6] : adder_step == 0));
       producer : assert ({executing.late, executing.masked} == {late, mask != 0});
       active_slot : assert (u_core.execute[slot] == execute_selects(op, executing, 1'b0));
       idle_slot : assert (u_core.execute[!slot] == 0);
@@ -206,13 +232,14 @@ module registers
         nothing_fetched : assert (!u_core.u_control.fetch_valid);
       end else begin
         turns : assert (other_q == slot);
-        adder_idle : assert (mask.bool_add || u_core.u_lane.g_mask.u_mask_alu.u_adder.step_q == 0);
         divider_idle : assert (op.divide || u_core.u_lane.u_divider.step_q == 0);
       end
-      if (writes && (mask.bool_xor || mask.shift || mask.affine || mask.arith)) begin
+      if (writes && mask != 0 && !late) begin
         xmask_result : assert (result == u_core.u_lane.masked_result[side]);
       end
-      if (writes && op.skiva != 0) xskiva_result : assert (result == u_core.u_lane.skiva_result);
+      if (writes && op.skiva != 0) begin
+        xskiva_result : assert (result == u_core.u_lane.skiva_result[slot]);
+      end
       if (writes && op.alu != AluIdle) begin
         alu_result : assert (result == u_core.u_lane.alu_result[slot]);
       end

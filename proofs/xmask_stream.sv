@@ -4,14 +4,17 @@ module xmask_stream
   import core_pkg::*;
   import mask_pkg::*;
   import xmask_pkg::*;
-(
+#(
+    parameter bit Second = 1
+) (
     input logic clk_i,
 
     // Decode stage: a word, and the pairs that its rs1 and rs2 fields lie in
     input word_t        word_i,
     input share_t [1:0] x_i,
     input share_t [1:0] y_i,
-    input share_t [2:0] random_i,
+    input share_t [3:0] random_i,
+    input logic         stall_i,   // another unit keeps the execute stage
 
     // Execute stage
     output xmask_e       kind_o,
@@ -22,6 +25,10 @@ module xmask_stream
     output share_t [1:0] z_o,
     output word_t        plain_o,
 
+    // The adder's step, if any. In step 6 it has the sum.
+    output logic   [2:0] step_o,
+    output logic         begins_o,
+
     // Memory stage
     output xmask_e       late_kind_o,
     output share_t [1:0] late_z_o
@@ -29,20 +36,22 @@ module xmask_stream
   // Only these start with a value. The word 0 is a bubble, as after a reset.
   word_t word_q = '0;
   logic [2:0] cycle_q = '0;
-  logic started_q = 0;
-  xmask_e late_kind_q = None;
+  logic started_q = 0, collect_q = 0;
+  xmask_e late_kind_q = None, detached_q = None;
+  logic [2:0] step_q;
 
   decoded_t issuing, executing;
   word_t immediate;
-  logic busy;
+  mask_op_t op;
+  logic busy, alu_busy, due, waits, collect, issue;
 
-  lone_decoder u_issuing (
+  lone_decoder #(Second) u_issuing (
       .word_i,
       .decoded_o  (issuing),
       .immediate_o()
   );
 
-  lone_decoder u_executing (
+  lone_decoder #(Second) u_executing (
       .word_i     (word_q),
       .decoded_o  (executing),
       .immediate_o(immediate)
@@ -63,8 +72,29 @@ module xmask_stream
 
   assign x = held(word_i[19:16], x_i);
   assign y = word_i[24:21] == word_i[19:16] ? x : held(word_i[24:21], y_i);
-  assign route = busy ? '0 : issuing.route;
-  assign random = '{random_i[0], random_i[1], random_i[2]};
+  assign busy = alu_busy || (stall_i && started_q && kind_o == None && !collect_q);
+  assign issue = !busy && !(started_q ? waits : issuing.mask.detached);
+  assign route = issue ? issuing.route : '0;
+  assign random = '{random_i[0], random_i[1], random_i[2], random_i[3]};
+
+  always_comb begin
+    op = executing.mask;
+    op.collect = collect_q;
+  end
+
+  detached_sum u_sum (
+      .clk_i,
+      .rst_i    (!started_q),
+      .decoded_i(issuing),
+      .advance_i(issue),
+      .issue_i  (issue),
+      .waits_o  (waits),
+      .busy_i   (busy),
+      .due_i    (due),
+      .collect_o(collect),
+      .rd_o     (),
+      .next_rd_o()
+  );
 
   for (genvar d = 0; d < 2; d++) begin : g_share
     assign a[d] = port(issuing.rs1, word_i[19:16], x[d], y[d], d);
@@ -77,18 +107,22 @@ module xmask_stream
     assign late_z_o[d] = late_z[d];
   end
 
-  mask_alu u_alu (
+  mask_alu #(
+      .Second(Second)
+  ) u_alu (
       .clk_i,
-      .hold_i        (busy),
+      .rst_i         (!started_q),
+      .hold_i        (alu_busy),
       .take_x_i      (route.x),
       .take_y_i      (route.y),
       .take_matrix_i (route.matrix),
       .take_square_i (route.square_matrix),
       .x_i           (port_a),
       .y_i           (port_b),
-      .op_i          (executing.mask),
+      .op_i          (op),
       .distance_i    (immediate[4:0]),
-      .busy_o        (busy),
+      .busy_o        (alu_busy),
+      .due_o         (due),
       .result_o      (z),
       .late_result_o (late_z),
       .random_i      (random),
@@ -104,14 +138,25 @@ module xmask_stream
       .less_o  ()
   );
 
+  logic detaches, pending;
+
+  assign kind_o = instruction(word_q, Second);
+  assign detaches = Second && is_sum(kind_o);
+  assign pending = detached_q != None;
+  assign begins_o = is_sum(kind_o) ? cycle_q == 0 : kind_o == B2a && cycle_q == 1;
+  assign step_o = pending ? step_q : kind_o == B2a ? cycle_q : kind_o inside {BAdd2, BSub2} ? 2
+      : is_sum(kind_o) ? cycle_q + 1 : 0;
+
   always_ff @(posedge clk_i) begin
-    if (!busy) {word_q, x_o, y_o} <= {word_i, x, y};
-    cycle_q <= busy ? cycle_q + 1 : '0;
-    late_kind_q <= busy ? None : kind_o;
+    if (!busy) {word_q, x_o, y_o} <= issue ? {word_i, x, y} : '0;
+    cycle_q <= alu_busy ? cycle_q + 1 : '0;
+    collect_q <= collect;
+    step_q <= step_o == 6 ? 6 : step_o + 1;
+    detached_q <= detaches ? kind_o : collect_q ? None : detached_q;
+    late_kind_q <= collect_q ? detached_q : busy || detaches ? None : kind_o;
     started_q <= 1;
   end
 
-  assign kind_o = instruction(word_q);
   assign {word_o, cycle_o} = {word_q, cycle_q};
   assign late_kind_o = late_kind_q;
 
@@ -130,15 +175,27 @@ module xmask_stream
       lateness : assert (executing.flow.late == is_late(kind_o));
       unit : assert (executing.route.x == !unmasks);
     end
-    duration : assert (cycle_q < cycles(kind_o));
+    duration : assert (cycle_q < cycles(kind_o, Second));
     if (!started_q) begin
-      bubble : assert (word_q == 0 && late_kind_q == None);
+      bubble : assert (word_q == 0 && late_kind_q == None && !pending && !collect_q);
     end else begin
-      step : assert (u_alu.u_adder.step_q == 6'(7'b1 << cycle_q >> 1));
-      timing : assert (busy == (cycle_q + 1 < cycles(kind_o)));
+      step :
+      assert (u_alu.u_adder.step_q == (begins_o || (pending && step_o == 6) ? '0 : 5'(7'b1 << step_o >> 2)));
+      drawn : assert (u_alu.u_adder.drawn_q == (kind_o == B2a && cycle_q == 1));
+      detached :
+      assert ({u_alu.u_adder.detached_q, u_alu.u_adder.waits_q} == {pending, pending && step_q == 6});
+      awaited : assert ((u_sum.rd_q.banks != 0) == (detaches || (pending && !collect_q)));
+      overdue : assert (u_sum.overdue_q == (pending && step_q >= 5 && !collect_q));
+      if (collect_q) collected : assert (pending && step_q >= 5 && word_q == 0);
+      if (pending) begin
+        alone : assert (Second && is_sum(detached_q) && !is_late(kind_o) && step_q inside {[2 : 6]});
+        sign : assert (u_alu.u_adder.subtracts_q == detached_q inside {BSub, BSub2, A2b});
+      end
+      timing : assert (alu_busy == (cycle_q + 1 < cycles(kind_o, Second)));
       x0 : assert ({x_o, y_o} == {held(word_q[19:16], x_o), held(word_q[24:21], y_o)});
       same_pair : assert (word_q[24:21] != word_q[19:16] || x_o == y_o);
-      held_x : assert ({u_alu.x[1], u_alu.x[0]} == (executing.route.x ? held_a : '0));
+      held_x : assert ({u_alu.g_domain[1].x_q, u_alu.g_domain[0].x_q}
+          == (executing.route.x ? held_a : '0));
       held_y : assert ({u_alu.y[1], u_alu.y[0]} == (executing.route.y ? held_b : '0));
       held_matrix :
       assert ({u_alu.matrix[1], u_alu.matrix[0]}
