@@ -25,7 +25,7 @@ from tessera.target.session import Session, draw_inputs
 _CAUSES = {
     Use.OPERAND: "late operand",
     Use.ADDER: "masked adder",
-    Use.WAITING: "seed or flag",
+    Use.WAITING: "seed or check",
     Use.REFILL: "jump",
 }
 # What keeps an instruction in the execute stage, by its opcode

@@ -36,6 +36,11 @@ def _every_skip(group: str, minutes: float, variant: str) -> list[Step]:
     ]
 
 
+def _long(kind: str) -> Step:
+    ciphers = each(f"{kind}-masked", ciphers=_CIPHERS)
+    return leakage(f"{kind}/long", 12, 10 * _MILLION, f"{ciphers} {_MAIN} --model=gates")
+
+
 def _bitsliced(kind: str) -> list[Step]:
     first = "--op=encrypt,permute --window=:8000"
     return [
@@ -57,15 +62,17 @@ def _coverage(name: str, variant: str) -> Step:
     return _faults(name, 3, 100, f"aes/{variant}* --model=*", Control(100, "*r1t1"))
 
 
-_DUAL = each("ise-masked-lockstep2", ciphers=("aes", "ascon")) + " --config=dual"
+_DUAL = each("ise-masked-lockstep2", ciphers=("aes", "ascon"))
 _BOTH = "--model=flip,pc"
 
 STEPS = (
     leakage("aes/all", 1, None, "aes/ise-masked"),
-    leakage("xmask/all", 1, None, "xmask"),
+    leakage("xmask/all", 1, None, "xmask,xmask2"),
     leakage("gadgets/all", 1, None, "gadgets/isa-masked"),
     *(leakage(f"ise/all-{name}", 1, None, f"{name}/ise-masked") for name in _CIPHERS[1:]),
-    leakage("ise/long", 12, 10 * _MILLION, f"{each('ise-masked', ciphers=_CIPHERS)} {_MAIN}"),
+    _long("ise"),
+    *(leakage(f"ise2/all-{name}", 1, None, f"{name}/ise2-masked") for name in _CIPHERS),
+    _long("ise2"),
     *(leakage(f"isa/all-{name}", 3, None, f"{name}/isa-masked") for name in _CIPHERS),
     leakage("slices/d2", 0.5, _MILLION, "slices/d2r1 --op=and,refresh"),
     leakage("slices/d2-nina", 0.5, _MILLION, "slices/d2r2* --op=nina"),
@@ -92,7 +99,7 @@ STEPS = (
     *_data("data", "sliced-d1"),
     _faults("lockstep/plain", 0.5, 10_000, f"aes/plain {_BOTH}", Control(2)),
     _faults("lockstep/quad", 1, 10_000, f"aes/lockstep4 {_BOTH}"),
-    _faults("lockstep/dual", 1, 10_000, f"aes/ise-masked-lockstep2 --config=dual {_BOTH}"),
+    _faults("lockstep/dual", 1, 10_000, f"aes/ise-masked-lockstep2 {_BOTH}"),
     leakage("lockstep/leakage", 3, None, _DUAL),
     _coverage("coverage/all", "sliced-d1"),
 )

@@ -14,7 +14,7 @@ from tessera.synthesis import area, fit
 
 BOARDS = ("ulx3s", "arty-a7", "cw305", "cw312-a35", "sasebo-giii")
 CIPHERS = tuple(TITLES)
-MASKINGS = ("plain", "isa-masked", "ise-masked")
+MASKINGS = ("plain", "isa-masked", "ise-masked", "ise2-masked")
 
 _AREA_MINUTES = {"arx": 0.5, "tdma": 1, "soc-quad": 10}
 _OPEN = Size("traces", USUAL_TRACES, parallel=False, fewest=assessment.FEWEST_TRACES)

@@ -138,7 +138,7 @@ class Data(Model):
     def fault(self, place: int, seed: Seed) -> Fault:
         reference, history, rng = self._subject, self._subject.history, np.random.default_rng(seed)
         instruction, bank = int(self._instructions[place]), int(self._banks[place])
-        cycle, (keep, flip) = int(history.retired[instruction]), self._damage(rng)
+        cycle, (keep, flip) = int(history.completed[instruction]), self._damage(rng)
         how = f"XOR {flip:#010x}" if keep else f"set to {flip:#010x}"
         hart, whose = reference.harts[0], ""
         if (copies := history.copies[instruction]) > 1:

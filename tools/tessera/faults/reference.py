@@ -13,6 +13,7 @@ from tessera.firmware.implementation import Implementation
 from tessera.firmware.layout import Layout
 from tessera.firmware.shares import DisagreementError
 from tessera.simulator.paused import KEPT
+from tessera.simulator.pipeline import completions
 from tessera.simulator.soc import SEED_BYTES
 from tessera.spec import Operation, Values
 from tessera.support.arrays import Array
@@ -22,7 +23,7 @@ from tessera.target.session import Session
 from tessera.toolchain import rtl
 
 _WATCHED = [
-    *map(rtl.signal, ("execute_pc", "retire", "advance", "destination")),
+    *map(rtl.signal, ("execute_pc", "retire", "advance", "destination", "summing")),
     *(rtl.signal("in_writeback", bank=bank, slot=slot) for slot in (0, 1) for bank in (0, 1)),
     rtl.signal("address"),
     *(rtl.signal("next_source", port=port) for port in (0, 1)),
@@ -51,6 +52,7 @@ class History:
     fetched: Array  # the cycle in which each left the fetch stage
     issued: Array  # and the decode stage
     retired: Array
+    completed: Array  # later for a detached addition: when its sum was in the execute stage
     destination: Array  # reg_ref_t of rtl/core/core_pkg.sv
     sources: Array  # the same, by port
     base_banks: Array  # by port, the banks that are read for the base units
@@ -109,8 +111,8 @@ class Reference:
     def _record(self, injector: Injector, arena: bytes, seed: bytes) -> History:
         injector.prepare(arena, seed)
         watched = injector.watch([self.cells[self.harts[0] + name] for name in _WATCHED])
-        pc, retire, advance, destination = watched[:4]
-        slot_0, slot_1, (address,), sources, base_banks = np.split(watched[4:], [2, 4, 5, 7])
+        pc, retire, advance, destination, summing = watched[:5]
+        slot_0, slot_1, (address,), sources, base_banks = np.split(watched[5:], [2, 4, 5, 7])
         retired = np.flatnonzero(retire)
         first = int(np.argmax(pc[retired] == self.image.address(self.operation.call.function)))
         back = pc[retired[first:]] == pc[retired[first - 1]] + 4
@@ -118,16 +120,18 @@ class Reference:
         # An instruction moves on with each advance: into decode, and then into execute.
         advances = np.flatnonzero(advance)
         fetched, issued = (advances[np.searchsorted(advances, retired) - n] for n in (2, 1))
+        completed = completions(summing)[retired]
         copies, lanes = harts.composition(injector, self.cells)
         return History(
             pc=pc[retired],
             fetched=fetched,
             issued=issued,
             retired=retired,
-            destination=destination[retired + 2],
+            completed=completed,
+            destination=destination[completed + 2],
             sources=sources[:, issued - 1],
             base_banks=base_banks[:, issued],
-            written=(slot_0 | slot_1)[:, retired + 2],
+            written=(slot_0 | slot_1)[:, completed + 2],
             ram_word=address[retired] // 4 % self.ram_words,
             copies=np.minimum(copies[fetched], copies[retired]),
             lanes=lanes[retired],

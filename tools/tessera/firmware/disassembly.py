@@ -13,7 +13,7 @@ REGISTERS = [
 ]
 
 _TABLES = rtl.table("instructions.toml")
-CUSTOM, XMASK2, XSKIVA = _TABLES["xmask"], _TABLES["xmask2"], _TABLES["xskiva"]
+XMASK, XMASK2, XSKIVA = _TABLES["xmask"], _TABLES["xmask2"], _TABLES["xskiva"]
 _LEGAL_NUMBERS = _TABLES["numbers"]
 _SUBAND, _SUBAND_FIELDS = 0x0000600B, 0x0000707F
 # Bits 3 to 1 of its funct7: the copies, and whether they are complementary
@@ -29,7 +29,7 @@ def custom_instruction(word: int) -> str | None:
         registers = (REGISTERS[word >> position & 31] for position in _FIELD_POSITIONS[:3])
         options = map(str, (2 << (word >> 25 & 1), *layout, word >> 29))
         return f"suband {', '.join([*registers, *options])}"
-    for name, (base, kinds) in (CUSTOM | XMASK2 | XSKIVA).items():
+    for name, (base, kinds) in (XMASK | XMASK2 | XSKIVA).items():
         rest, operands = word, []
         for kind, position in zip(kinds, _FIELD_POSITIONS, strict=False):
             number = word >> position & _FIELD_BITS[kind]

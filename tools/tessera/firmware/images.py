@@ -14,7 +14,7 @@ from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
 from tessera.support.progress import log
 from tessera.support.sources import ROOT
-from tessera.toolchain import executables
+from tessera.toolchain import executables, rtl
 from tessera.toolchain.make import PLAIN_NAME, Make
 
 _OBJECTS = "objects"
@@ -91,7 +91,8 @@ def needed_config(source: Path | None, libraries: Sequence[Implementation]) -> s
     """Return the SoC configuration for a user's program."""
     if source and arx_source(source):
         return "arx"
-    return next((each.config for each in libraries if each.config != "default"), "default")
+    special = [each.config for each in libraries if each.config != "default"]
+    return max(special, key=lambda name: rtl.config(name).parameters["Harts"], default="default")
 
 
 def read_or_build(build: Path, source: Path, libraries: Sequence[Implementation] = ()) -> Image:

@@ -34,6 +34,7 @@ def _cases() -> Iterator[Case]:
     for name in "forwarded", "round-trip", "back-to-back", "linear":
         yield Case(name, _SEQUENCES, name.replace("-", "_"))
     yield Case("nets", _XMASK)
+    yield Case("xmask2", "xmask2/ise2-masked")
     for name in (f"fused-d{shares}{layout}" for shares in (2, 4) for layout in _LAYOUTS):
         yield Case(name, f"slices/{name}", "and")
         yield Case(f"{name}/dependent", f"slices/{name}", "chain")

@@ -7,6 +7,7 @@ import numpy as np
 from tessera.elf import Image, Location
 from tessera.gates.netlist import Netlist
 from tessera.lab.stages import Stage
+from tessera.simulator.pipeline import completions
 from tessera.support.arrays import Array
 from tessera.toolchain import rtl
 
@@ -22,7 +23,7 @@ def watches(netlist: Netlist) -> Array:
     def nets(role: str) -> Array:
         return netlist.signals[rtl.scope("hart") + rtl.signal(role)]
 
-    flags = [nets("retire"), nets("busy")]
+    flags = [nets("retire"), nets("busy"), nets("summing")]
     words = [*map(nets, _WORDS), np.concatenate(flags)]
     return np.array([np.pad(word, (0, 32 - len(word))) for word in words], np.uint32)
 
@@ -39,7 +40,11 @@ class Timeline:
         self._retired = flags & 1 == 1
         # A bubble stands for the last instruction before it.
         occupied = np.where(flags & 3, np.arange(len(execute)), 0)
-        self._execute = execute[np.maximum.accumulate(occupied)]
+        source = np.maximum.accumulate(occupied)
+        completed = completions(flags >> 2)
+        detached = np.flatnonzero(completed != np.arange(len(execute)))
+        source[completed[detached]] = detached
+        self._execute = execute[source]
 
     def __len__(self) -> int:
         return len(self._execute)

@@ -154,12 +154,15 @@ def _assess(
         LeakageResult(**_measures(group), verdict=verdict, leaks=found, t=t, **common)
         for group, verdict, found, t in zip(groups, judged, leaks, peaks, strict=True)
     ]
-    worthwhile = implementation.shares == 2 and results[0].verdict == "clean"
-    if worthwhile if settings.glitches is None else settings.glitches:
+    gates = results[0]
+    known_leak = any(old.finding and old.outranks(gates) for old in store.like(gates))
+    worthwhile = implementation.shares == 2 and gates.verdict == "clean" and not known_leak
+    # A stored verdict with glitches includes the gates', so it must not outlive their leak.
+    earlier = store.like(gates.model_copy(update={"model": "glitch"}))
+    overturns = gates.finding and any(old.ok and not old.outdated for old in earlier)
+    if overturns or (worthwhile if settings.glitches is None else settings.glitches):
         checked = Glitches.of(experiment, settings.traces or glitches.USUAL_TRACES)
-        results.insert(
-            1, _with_glitches(results[0], campaign.run(workers, window, [checked]), cycles)
-        )
+        results.insert(1, _with_glitches(gates, campaign.run(workers, window, [checked]), cycles))
     title = f"{experiment.name}, {results[0].traces:,} traces"
     title += "" if settings.masks else ", masks off"
     panels = {f"{each.model}, order {each.order}": np.asarray(each.t) for each in results}
@@ -168,8 +171,8 @@ def _assess(
         results,
         lambda path: plot.plot_t(path, title, *drawn, experiment.timeline().functions(cycles)),
     )
-    # The result with glitches includes that of the gates.
-    return stored[any(each.model == "glitch" for each in stored) :]
+    # The result with glitches includes that of the gates, but not a leak that an earlier run found.
+    return stored[any(each.model == "glitch" for each in stored) and not known_leak :]
 
 
 def _with_glitches(

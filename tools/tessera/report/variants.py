@@ -28,7 +28,7 @@ _WRITTEN = {
     ),
     "ise-masked": Variant("2 shares, masking instructions", "Xmask", ("core+xmask",), 2),
     "ise2-masked": Variant("2 shares, more instructions", "Xmask2", ("core+xmask2",), 2),
-    "ise-masked-lockstep2": Variant("2 shares, 2 cores in lockstep", "4-core SoC", _QUAD, 2),
+    "ise-masked-lockstep2": Variant("2 shares, 2 cores in lockstep", "2-core SoC", (), 2),
     "lockstep2": Variant("no masks, 2 cores in lockstep", "4-core SoC", _QUAD, 1),
     "lockstep4": Variant("no masks, 4 cores in lockstep", "4-core SoC", _QUAD, 1),
     "simd2": Variant("no protection, 2 cores", "4-core SoC", _QUAD, 1),

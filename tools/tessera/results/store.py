@@ -48,6 +48,15 @@ class Store(Generic[R]):
             _date(result, present)
         return results
 
+    def like(self, result: R) -> list[R]:
+        """Return the stored result of the same experiment, if there is one."""
+        found = [
+            old for key, (_, old) in self._by_key(self._entries()).items() if key == result.key
+        ]
+        for old in found:
+            _date(old, Present())
+        return found
+
     def add(
         self,
         results: Sequence[R],

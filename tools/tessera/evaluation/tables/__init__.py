@@ -20,6 +20,7 @@ RENDERERS: dict[str, Renderer] = {
     "transpose-layout": cycles.transpose_layout,
     "savings": cycles.savings,
     "leakage": attacks.leakage,
+    "glitches": attacks.glitches,
     "faults": attacks.faults,
     "lockstep": attacks.lockstep,
     "coverage": attacks.coverage,

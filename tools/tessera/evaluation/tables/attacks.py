@@ -9,9 +9,11 @@ from tessera.results.faults import FaultResult
 from tessera.results.leakage import AttackResult, CurveResult, LeakageResult
 
 _LEAKAGE_ROWS = (
-    *("xmask/*", "gadgets/*", "aes/*,ise/all-*", "ise/long", "isa/*", "lockstep/leakage"),
+    *("xmask/*", "gadgets/*", "aes/*,ise/all-*", "ise/long", "ise2/all-*", "ise2/long"),
+    *("isa/*", "lockstep/leakage"),
     *("slices/d2*", "slices/d4*", "sliced/d2", "suband/d2*", "suband/d4*", "fused/d2"),
 )
+_GLITCH_ROWS = "aes/*,ise/all-*", "ise2/all-*", "isa/*", "lockstep/leakage", "sliced/d2", "fused/d2"
 _FAULT_STEPS = ("skips/*,data/*", "fused-faults/[!c]*")
 _OUTCOMES = ("no_effect", "detected", "crashed", "undetected_wrong")
 _CURVE_POINTS = 5  # a longer run has these, and more
@@ -20,7 +22,7 @@ _CURVE_POINTS = 5  # a longer run has these, and more
 def leakage(evidence: Evidence) -> Iterator[Row]:
     """The worst of each set of clean campaigns."""
     for steps in _LEAKAGE_ROWS:
-        found = evidence.results(LeakageResult, steps)
+        found = [r for r in evidence.results(LeakageResult, steps) if r.model != "glitch"]
         order = max(each.order for each in found)
         traces = sorted({min(each.traces for each in found), max(each.traces for each in found)})
         yield [
@@ -30,6 +32,15 @@ def leakage(evidence: Evidence) -> Iterator[Row]:
             f"{max(each.max_t or 0 for each in found):.1f}",
             f"{min(each.threshold for each in found):.1f}",
         ]
+
+
+def glitches(evidence: Evidence) -> Iterator[Row]:
+    """The operations of each set of campaigns, and the range of the probes that were proved."""
+    for steps in _GLITCH_ROWS:
+        found = evidence.results(LeakageResult, steps, model="glitch")
+        shares = sorted(100 * (each.proved or 0) // each.probes for each in found)
+        proved = " to ".join(f"{share}%" for share in dict.fromkeys([shares[0], shares[-1]]))
+        yield [KEEP, len(found), proved, sum(each.leaking or 0 for each in found)]
 
 
 def faults(evidence: Evidence) -> Iterator[Row]:

@@ -41,7 +41,8 @@ def _ops(evidence: Evidence, step: str, name: str) -> list[str]:
 
 
 def _masked(evidence: Evidence, step: str, cipher: str, op: str) -> list[str]:
-    names = [f"{cipher}/{variant}" for variant in MASKINGS]
+    variants = MASKINGS if cipher in CIPHERS else MASKINGS[:-1]
+    names = [f"{cipher}/{variant}" for variant in variants]
     return [_beside(_cycles(evidence, step, n, op), _MASKING_PAPER.get((n, op))) for n in names]
 
 
