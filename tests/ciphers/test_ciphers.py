@@ -9,7 +9,7 @@ from tests.support.helpers import private_build
 from tests.support.implementations import select
 
 CIPHERS = ("aes", "ascon", "chacha20", "gift", "sm4", "sparx", "speck")
-VARIANTS = ("plain", "isa-masked", "ise-masked")
+VARIANTS = ("plain", "isa-masked", "ise-masked", "ise2-masked")
 MATRIX = select(",".join(f"{c}/{v}" for c in CIPHERS for v in VARIANTS))
 MASKED = [each for each in MATRIX if each.shares > 1]
 LENGTHS = (0, 1, 3, 15, 16, 17, 63, 64, 65, 130)
@@ -68,9 +68,11 @@ def main_operation(implementation):
 
 @by_name(MASKED)
 def test_the_main_operation_is_clean(implementation, tmp_path):
-    """The Xmask variants get the default of a million traces."""
-    traces = None if implementation.name.endswith("/ise-masked") else 10_000
+    """The Xmask variants get the default of a million traces. With glitches, ChaCha20 takes too
+    long for this suite, so its gadgets stand in for it."""
+    traces = 10_000 if implementation.name.endswith("/isa-masked") else None
+    model = "gates" if implementation.name.startswith("chacha20/") else None
     options = {"op": main_operation(implementation).name, "build": private_build(tmp_path)}
-    (result,) = assess_leakage(implementation.name, traces=traces, **options)
-    assert (result.verdict, result.model, result.window) == ("clean", "gates", "all")
+    (result,) = assess_leakage(implementation.name, traces=traces, model=model, **options)
+    assert (result.verdict, result.model, result.window) == ("clean", model or "glitch", "all")
     assert result.traces == (traces or 1_000_000)

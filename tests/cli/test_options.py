@@ -82,7 +82,6 @@ def test_the_environment_breaks_no_command(tmp_path):
         ("leakage --only=aes --scheduler=nowhere --workers=2", "leave out WORKERS="),
         ("curve --only=aes --scheduler=nowhere --workers=2", "leave out WORKERS="),
         ("faults --only=aes --scheduler=nowhere --workers=2", "leave out WORKERS="),
-        ("glitch --only=b.and --traces=5000", "leave out TRACES="),
         ("run a.elf --only=aes/plain", "leave out ONLY="),
         ("run a.c --src=b.c", "not both"),
         ("compile a.v --src=b.v", "not both"),

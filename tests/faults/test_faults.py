@@ -254,11 +254,11 @@ def test_flip_has_every_flip_flop_of_the_core(checked):
     assert sum("u_csr.cycle_q" in name for name, _ in bits) == 64
     assert sum(bool(re.search(r"u_rbg\.[abc]_q", name)) for name, _ in bits) == 288
 
-    # Synthesis drops the few bits that are constant or unused.
+    # Synthesis drops the few bits that are constant or unused, and the netlist has no Trivium.
     netlist = build_netlist(checked.board.build, "default")
     in_core = [nets for name, nets in netlist.signals.items() if re.match(r"u_core\..*_q\b", name)]
     kept = np.intersect1d(np.concatenate(in_core), netlist.flip_flops)
-    assert 1 <= len(bits) / len(kept) < 1.01
+    assert 1 <= (len(bits) - 288) / len(kept) < 1.01
 
     cycles = checked.history.retired[-1] - checked.history.retired[0] + 1
     whole = FaultCampaign(checked, "flip", 10**9, None)

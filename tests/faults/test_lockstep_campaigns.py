@@ -185,7 +185,7 @@ def test_lanes_can_skip_but_have_no_model_of_data(program):
 
 
 def test_a_bitstream_is_named_by_its_harts():
-    names = [extensions.identify(bits, 128 * 1024, None, "quad") for bits in (0x1B, 0x3B, 0x5B)]
+    names = [extensions.identify(bits, 128 * 1024, None, "quad") for bits in (0x41B, 0x3B, 0x5B)]
     assert names == ["default", "dual", "quad"]
 
 

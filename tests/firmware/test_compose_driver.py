@@ -4,14 +4,14 @@ from contextlib import closing
 
 import pytest
 
-from tessera import assess_leakage
+from tessera import assess_leakage, profile_cycles
 from tessera.firmware import images
 from tessera.simulator import diagnosis, soc
 from tessera.simulator.soc import Stop
 from tessera.support.sources import ROOT
 from tessera.target.session import Session, draw_inputs
 from tests.support.aes_records import GOOD
-from tests.support.helpers import private_build, tessera, write_files
+from tests.support.helpers import options_of, private_build, tessera, write_files
 from tests.support.implementations import select
 
 WIDE, SIMD, REDUNDANT = range(3)
@@ -152,7 +152,10 @@ def test_a_variant_never_runs_outside_lockstep(board, names, expected):
 
 
 @pytest.mark.parametrize(("name", "single"), LOCKSTEP.items())
-def test_a_variant_is_right_and_costs_only_its_entry_check(board, name, single):
+def test_a_variant_is_right_and_costs_only_its_checks(board, name, single):
+    waits = {
+        r.op: r.stalls.get("seed or check", 0) for r in profile_cycles(name, **options_of(board))
+    }
     sessions = [(each, Session(board, each)) for each in select(f"{name},{single}")]
     for operation in sessions[0][0].cipher.operations:
         if operation.bytes <= 64:
@@ -160,7 +163,7 @@ def test_a_variant_is_right_and_costs_only_its_entry_check(board, name, single):
                 session.check(operation, draw_inputs(each, operation, session.rng)).cycles
                 for each, session in sessions
             )
-            assert composed == single_hart + ENTRY_CHECK, operation.name
+            assert composed == single_hart + ENTRY_CHECK + waits[operation.name], operation.name
 
 
 @pytest.mark.slow

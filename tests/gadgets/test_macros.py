@@ -2,12 +2,13 @@
 
 import pytest
 
-from tessera.firmware.disassembly import CUSTOM, custom_instruction
+from tessera.firmware.disassembly import XMASK, XMASK2, custom_instruction
 from tessera.support.errors import TesseraError
 from tests.support.helpers import tessera
 from tests.support.instructions import assemble
 
-OPERANDS = {"P": ["a0", "s2", "t5"], "R": ["a1", "t6", "ra"], "N": [None, None, "31"]}
+CUSTOM = XMASK | XMASK2
+OPERANDS = {"P": ["a0", "s2", "t5"], "R": ["a1", "t6", "ra"], "N": ["31"] * 4, "S": ["2"] * 4}
 
 
 def example(name, odd=None):
@@ -40,6 +41,9 @@ def test_an_odd_register_in_a_pair_is_an_error(tmp_path, name):
     [
         ("mask.b.slli a0, a0, 32", "not in 0..31"),
         ("mask.b.srli a0, a0, -1", "not in 0..31"),
+        ("mask.b.rorxor a0, a0, a2, 32", "not in 0..31"),
+        ("mask.b.zip a0, a0, 3", "not in 1..2"),
+        ("mask.f.sqrmul a0, a0, a2, 0", "not in 1..3"),
         ("mask.b.not a0, q7", "q7 is not a register"),
         ("mask.b.xor a0, a2", "Missing value"),
     ],
@@ -66,6 +70,14 @@ def test_every_intrinsic(tmp_path):
         "mask_f_mul(mask_b_mask(0x57570201), mask_b_mask(0x83138799))": 0xC1FE_1599,
         "mask_f_sqr(mask_b_mask(0x01021080))": 0x0104_1B9A,
         "mask_f_aff(x, 0x0102040810204080)": 0xEA83_0140,
+        "mask_b_rorxor(x, y, 8)": 0x0257_C180 ^ y,
+        "mask_b_xorror(x, mask_b_xor(x, y), 16)": 0x0187_83FF,
+        "mask_b_andn(x, y)": x & ~y,
+        "mask_b_unzip(mask_b_add2(mask_b_zip(x, 1), mask_b_zip(x, 1)), 1)": 0xAF82_0004,
+        "mask_b_unzip(mask_b_sub2(mask_b_zip(y, 1), mask_b_zip(x, 1)), 1)": 0x2C3E_8185,
+        "mask_b_packe(x, y)": 0xFF87_C102,
+        "mask_b_packo(x, y)": 0x8301_5780,
+        "mask_f_sqrmul(mask_b_mask(0x01021080), mask_b_mask(0x02020101), 1)": 0x0208_1B9A,
         "mask_b_mask(rbgsamp() != rbgsamp())": 1,
     }
     prints = "".join(f'printf("%08lx\\n", mask_b_unmask({call}));\n' for call in boolean)

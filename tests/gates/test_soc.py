@@ -8,6 +8,7 @@ import pytest
 
 from tessera.elf import RAM_BASE, RAM_BYTES
 from tessera.gates.soc import FOREVER, GateSoc
+from tessera.simulator.pipeline import completions
 from tessera.simulator.soc import Simulator, Stop, build_simulator
 from tessera.toolchain import rtl
 from tests.rtl.core import composed_programs
@@ -62,13 +63,15 @@ def on_gates(soc, image, names):
 
 def differences(soc, image, outcome):
     cycles, trace, ram = outcome
-    roles = [*map(rtl.signal, ("execute_pc", "retire", "destination"))]
-    roles += [rtl.signal("in_writeback", bank=bank) for bank in (0, 1)]
+    roles = [*map(rtl.signal, ("execute_pc", "retire", "summing", "destination"))]
+    roles += [rtl.signal("in_writeback", bank=b, slot=slot) for slot in (0, 1) for b in (0, 1)]
     values, our_ram = on_gates(soc, image, [rtl.scope("hart") + role for role in roles])
     found = ["cycles"] * (len(values) + LAG != cycles) + ["RAM"] * (our_ram != ram)
+    written = np.column_stack([values[:, 3], values[:, 4:6] | values[:, 6:]])
+    ends = np.pad(completions(values[:, 2]) + 2, (0, cycles))
     for each in trace[:-2]:
         now = each.cycle - 1 - LAG
-        ours = [*values[now : now + 1, :2].ravel(), *values[now + 2 : now + 3, 2:].ravel()]
+        ours = [*values[now : now + 1, :2].ravel(), *written[ends[now] : ends[now] + 1].ravel()]
         if ours != [each.pc, 1 - each.trapped, each.destination, each.even, each.odd]:
             found.append(f"cycle {each.cycle}")
     return found

@@ -150,19 +150,20 @@ def test_verdicts(leaks, control, shares, expected):
 
 
 def test_masked_aes_is_clean_and_leaks_with_masks_off(leakage, tmp_path):
-    done, (clean,) = leakage(*ENCRYPT, "--traces=1000")
+    done, (gates, clean) = leakage(*ENCRYPT, "--traces=1000")
     assert done.returncode == 0, done.stderr
     expected = {"name": "aes/ise-masked", "op": "encrypt", "order": 1, "masks": "on", "seed": 0}
     expected |= {"window": "all", "traces": 1000, "verdict": "clean", "leaks": []}
     assert clean.items() >= expected.items()
     assert clean.keys() >= {"commit", "board", "config", "tools", "flags"}
-    assert (clean["model"], clean["probes"] > 40_000) == ("gates", True)
+    assert (gates["model"], clean["model"], clean["probes"] > 40_000) == ("gates", "glitch", True)
+    assert clean["proved"] > 0.99 * clean["probes"]
     assert 3 < clean["max_t"] < clean["threshold"] < 7.5
-    assert "gates at order 1: every net, the whole call, one cycle at a time." in done.stdout
+    assert "every net, the whole call, one cycle at a time, with glitches." in done.stdout
     assert (tmp_path / "build/verilator" / clean["plot"]).read_bytes().startswith(b"\x89PNG")
     assert not list(tmp_path.glob("build/verilator/checkpoints/*"))
 
-    done, (kept, control) = leakage(*ENCRYPT, "--traces=400", "--masks=off")
+    done, (_, kept, control) = leakage(*ENCRYPT, "--traces=400", "--masks=off")
     assert_bad_verdict(done, "aes/ise-masked encrypt leaks at order 1")
     assert kept == clean
     assert (control["masks"], control["verdict"]) == ("off", "leaks")
@@ -175,8 +176,8 @@ def test_masked_aes_is_clean_and_leaks_with_masks_off(leakage, tmp_path):
 def test_masked_aes_leaks_at_order_2(leakage):
     done, results = leakage(*ENCRYPT, "--order=2", "--traces=2400", "--window=40:100")
     assert_bad_verdict(done, "leaks at order 2")
-    assert [result["verdict"] for result in results] == ["clean", "leaks"]
-    assert [result["model"] for result in results] == ["gates", "words"]
+    assert [result["verdict"] for result in results] == ["clean", "clean", "leaks"]
+    assert [result["model"] for result in results] == ["gates", "glitch", "words"]
     covered = "cycles 40:100, one cycle, and two (flip-flops up to 16 cycles apart, 2,400 traces)"
     assert covered in done.stdout
 
@@ -188,9 +189,9 @@ def test_words_follow_a_pass_on_the_gates(leakage):
 
 
 def test_too_few_traces_for_order_2_are_inconclusive(leakage):
-    done, results = leakage(*ENCRYPT, "--order=2", "--traces=60", "--window=40:100")
+    done, results = leakage(*ENCRYPT, "--order=2", "--traces=60", "--window=40:80")
     assert_bad_verdict(done, "inconclusive at order 2", "add traces")
-    assert [result["verdict"] for result in results] == ["clean", "inconclusive"]
+    assert [result["verdict"] for result in results] == ["clean", "clean", "inconclusive"]
 
 
 def test_a_window_with_no_secret_is_inconclusive(leakage):
@@ -216,7 +217,7 @@ def test_plain_aes_leaks(leakage):
         ("--masks=no", "MASKS= takes on or off"),
         ("--traces=59", "TRACES= takes a whole number from 60 to"),
         ("--traces=10000000001", "to 10,000,000,000"),
-        ("--model=volts", "MODEL= takes gates or words"),
+        ("--model=volts", "MODEL= takes glitch or gates or words"),
         ("--window=sign", "runs no function sign; choose from: aes_encrypt"),
     ],
 )

@@ -160,8 +160,10 @@ def test_xskiva_keeps_the_shares_of_a_slice_word_apart(plant):
 
 
 def test_a_slice_word_followed_by_its_own_rotation(plant):
-    result = plant(SLICED + "xori t0, a6, 0\n subrot t2, a6, 2 # leaks")
-    assert_blamed(result, "result|_q")
+    result = plant(
+        SLICED + "subrot t2, a6, 2; nop; nop; nop; xori t0, a6, 0\n xori t1, t2, 0 # leaks"
+    )
+    assert_blamed(result, "port|u_a|u_bank")
 
 
 def test_mv_passes_a_slice_word_through_the_adder(plant):

@@ -28,7 +28,8 @@ def test_complementary_copies_leak_weight_only_where_a_word_is_cut(board, tmp_pa
     words = Words.of(experiment, 10_000, 2, "weight")
     _, second = campaign.run(Runner(tmp_path, workers=1), WHOLE, [words]).found
     signals = {words.labels[group] for group in second.leaks["story"]["first"]["where"]}
-    assert {name.split(".")[-1] for name in signals} == {"value_i", "write_data_i"}
+    names = {name.split(".")[-1].partition("[")[0] for name in signals}
+    assert names == {"value_i", "words_i", "packed_bytes", "packed_halves"}
 
 
 def test_the_curve_shows_that_only_direct_copies_leak_weight_in_registers(tmp_path):

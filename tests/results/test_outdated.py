@@ -60,7 +60,7 @@ def test_a_clean_verdict_ends_with_its_code(build, tmp_path):
     assert "No leak found" not in page
     assert f"{folder}/m has changed" in page
     edit(folder / "m/pad.S", "b.and", "b.xor")
-    assert [each.ok for each in stored(build, "leakage")] == [True]
+    assert [each.ok for each in stored(build, "leakage")] == [True, True]
 
     edit(folder / "m/gap.inc", "nop", "")
     assert [each.verdict for each in assess_leakage(**options)] == ["leaks"]
@@ -78,6 +78,13 @@ def test_files_from_outside_the_folder_count_too(build, tmp_path, name):
     assert [each.outdated for each in stored(build, "bench")] == [None]
     edit(tmp_path / name, "1", "0")
     assert [each.outdated for each in stored(build, "bench")] == [f"{tmp_path / name} has changed"]
+
+
+def test_a_longer_run_overturns_the_verdict_with_glitches_too(build, tmp_path):
+    options = {"folder": case("faint", tmp_path), "build": build, "workers": 1}
+    assert [(r.model, r.ok) for r in assess_leakage(traces=60, **options)] == [("glitch", True)]
+    assess_leakage(traces=50_000, model="gates", **options)
+    assert [each.verdict for each in stored(build, "leakage")] == ["leaks", "leaks"]
 
 
 def test_a_faint_leak_outlasts_shorter_runs_and_comments(build, tmp_path):

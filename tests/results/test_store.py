@@ -151,7 +151,7 @@ def test_what_this_version_does_not_understand_is_kept(tmp_path):
         store.read()
 
 
-@pytest.mark.parametrize("name", sorted(set(KINDS) - {"cpa.json", "curve.json"}))
+@pytest.mark.parametrize("name", sorted(set(KINDS) - {"cpa.json", "curve.json", "profile.json"}))
 def test_a_released_file_opens_whole(tmp_path, name):
     entries = json.loads((RELEASED / name).read_text())["results"]
     results = Store(KINDS[name], RELEASED).read()

@@ -24,8 +24,8 @@ BUGS = {
         "li a0, 9; li a1, 2; div a2, a0, a1",
     ),
     "one_source_at_most": (
-        ("core/hazard.sv", "\n      & ~in_execute;", ";"),
-        "li a0, 1; li a0, 2; mv a1, a0",
+        ("core/hazard.sv", "writeback_i) & ~in_execute & ~in_memory;", "writeback_i);"),
+        "li a0, 1; li a0, 2; nop; mv a1, a0",
     ),
     "squashed_instruction_does_not_issue": (
         ("core/control.sv", "flush = redirect || own_trap", "flush = redirect"),

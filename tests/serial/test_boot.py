@@ -105,7 +105,7 @@ def with_data(board, size):
 def test_the_greeting_describes_the_soc(bench, ulx3s):
     hello = loader.attention(bench.port)
     assert (hello.clock_hz, hello.ram_bytes) == (ulx3s.clock_hz, RAM_BYTES)
-    assert hello.extensions == 0b11011
+    assert hello.extensions == 0x41B
     assert hello.entropy_ok
     assert hello.wipes
 

@@ -70,7 +70,7 @@ def test_a_lost_board_stops_the_run_and_spares_the_hardwares_results(ulx3s, stor
     (earlier, *_) = cycles.measure(replace(ulx3s.board, name="verilator", port=None), chosen[0])
     store.add([earlier.model_copy(update={"emulated": False})])
     after_first_result(monkeypatch, ulx3s.process.kill)
-    with pytest.raises(TesseraError, match=r"unplugged.*\nstopped with 2 of 3 not tried$"):
+    with pytest.raises(TesseraError, match=r"unplugged.*\nstopped with 3 of 4 not tried$"):
         bench(ulx3s.board, "speck/plain,speck/*-masked")
     assert [(r.op, r.emulated) for r in store.read()] == [
         (operation, False),
@@ -82,7 +82,7 @@ def test_silence_is_waited_for_once(ulx3s_build, store, monkeypatch):
     monkeypatch.setattr(loader, "_ANSWER_SECONDS", 0.001)
     master, slave = os.openpty()
     silent = replace(ulx3s_build, port=os.ttyname(slave))
-    with pytest.raises(TesseraError, match=r"^the board is silent.*\nstopped with 2 of 3"):
+    with pytest.raises(TesseraError, match=r"^the board is silent.*\nstopped with 3 of 4"):
         bench(silent, "speck/plain,speck/*-masked")
     os.close(master)
     os.close(slave)

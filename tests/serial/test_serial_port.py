@@ -175,12 +175,12 @@ def test_an_evaluation_build_is_announced_and_an_old_bitstream_refused(remarks):
 
 def test_a_bitstream_is_named_by_its_extensions():
     ram = 128 * 1024
-    assert extensions.identify(0x1F, ram, None, "default") == "default"
-    assert extensions.identify(0x21B, ram, None, "default") == "no-blinding"
+    assert extensions.identify(0x41F, ram, None, "default") == "default"
+    assert extensions.identify(0x61B, ram, None, "default") == "no-blinding"
     with pytest.raises(LinkError, match="configuration default, not no-blinding"):
-        extensions.identify(0x1B, ram, "no-blinding", "default")
+        extensions.identify(0x41B, ram, "no-blinding", "default")
     assert extensions.identify(0x18, ram, None, "default") == "no-xmask"
-    for unknown in (0x08, 0x41B):
+    for unknown in (0x08, 0x81B):
         with pytest.raises(LinkError, match="has no configuration of"):
             extensions.identify(unknown, ram, None, "default")
     with pytest.raises(LinkError, match="configuration base, not default"):
@@ -194,6 +194,7 @@ def test_a_bitstream_is_named_by_its_extensions():
     [
         (0x18, 2, 0xE000005B, 0, "Xmask"),
         (0x19, 2, 0xE000005B, 0, "Xmask's field instructions"),
+        (0x1B, 2, 0x8000505B, 0, "Xmask2"),
         (0x13, 2, 0x0000500B, 0, "Xskiva"),
         (0x0B, 7, 0, 0x0300_0004, "the T-DMA"),
         (0x1B, 2, 0xE000005B, 0, None),

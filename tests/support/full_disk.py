@@ -1,7 +1,9 @@
 """A disk that is full, for as long as a block lasts."""
 
 import resource
+import sys
 from contextlib import contextmanager
+from unittest import mock
 
 
 @contextmanager
@@ -10,6 +12,8 @@ def room_for(size):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:
-        yield
+        # Python would keep the truncated bytecode of a module that it imports meanwhile.
+        with mock.patch.object(sys, "dont_write_bytecode", True):
+            yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)

@@ -23,7 +23,7 @@ def test_a_gate_equivalent_is_a_nand():
 
 def test_area_counts_every_flip_flop(tmp_path):
     result = area.measure(Design("divider", "divider"), tmp_path)
-    assert result.flip_flops == 6 + 32 + 32
+    assert result.flip_flops == 6 + 32 + 32 + 1
     assert result.area_um2 > 20 * result.flip_flops
     assert result.cells > result.luts > 64
 
@@ -52,8 +52,9 @@ def complaints(areas):
 
 
 def test_area_limits():
-    assert complaints({"core+xmask": 225_216}) == ""
-    assert "its limit is 225,216" in complaints({"core+xmask": 225_217})
+    assert complaints({"core+xmask": 253_367, "core+xmask2": 300_287}) == ""
+    assert "its limit is 253,368" in complaints({"core+xmask": 253_369})
+    assert "its limit is 300,288" in complaints({"core+xmask2": 300_289})
     assert complaints({"core": 100_000, "core+xskiva": 109_000}) == ""
     assert "its limit is 109,000" in complaints({"core": 100_000, "core+xskiva": 109_001})
 

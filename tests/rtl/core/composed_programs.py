@@ -26,10 +26,10 @@ from tests.rtl.core.model import ONES
 from tests.rtl.core.random_programs import (
     BASE,
     CORNERS,
-    CUSTOM,
     DATA,
     EXIT,
     HANDLER,
+    PURE,
     Loop,
     Program,
     branch,
@@ -48,6 +48,7 @@ COUNTERS, SLICES = LOG_AREA.stop, LOG_AREA.stop + 0x100
 UNMODELLED = slice(COUNTERS - RAM_BASE, DATA - RAM_BASE - 0x100)
 ITEMS = 4096
 
+CUSTOM = [form for form in PURE if form.extension in ("xmask", "field", "xskiva")]
 WIDE_FORMS = [f for f in BASE if REGISTER_FORM.get(f.name, f.name) in wide_operations(64)]
 SHIFTS = ("sll", "srl", "sra", "rol", "ror")
 
@@ -68,7 +69,7 @@ class ComposedLoop(Loop):
 
     def weights(self):
         weights = super().weights()
-        del weights[self.jump_unmapped], weights[self.modify_code]
+        del weights[self.jump_unmapped], weights[self.modify_code], weights[self.add_and_divide]
         return weights | {
             self.load_value: 8,
             self.compare_neighbours: 4,

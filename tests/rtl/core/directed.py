@@ -5,12 +5,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 from tessera.elf import RAM_BASE
-from tessera.firmware.disassembly import CUSTOM
+from tessera.firmware.disassembly import XMASK as FIRST
+from tessera.firmware.disassembly import XMASK2
 from tessera.firmware.images import build_program
 from tessera.simulator import soc
 from tessera.simulator.soc import Stop
 
-XMASK = {name: kinds for name, (word, kinds) in CUSTOM.items() if word & 0x7F == 0x5B}
+TABLE = FIRST | XMASK2
+XMASK = {name: kinds for name, (word, kinds) in TABLE.items() if word & 0x7F == 0x5B}
 EDGES = (0, 1, 31, 0xFFFF, 0x7FFF_FFFF, 0x8000_0000, 0xFFFF_FFFF, 0x9E37_79B9)
 ILLEGAL_INSTRUCTION = 2
 
@@ -63,8 +65,9 @@ def written(records, register):
 def instruction(name):
     """An Xmask instruction, or rbgsamp, that writes a0 and reads a2 and a4."""
     kinds = XMASK.get(name, "R")
-    operands = ["a0", "a2", "7" if kinds.endswith("N") else "a4"]
-    return f"{name} {', '.join(operands[: len(kinds)])}"
+    registers = iter(["a0", "a2", "a4"])
+    operands = [{"N": "7", "S": "2"}.get(kind) or next(registers) for kind in kinds]
+    return f"{name} {', '.join(operands)}"
 
 
 def costs(records):

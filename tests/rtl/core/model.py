@@ -5,7 +5,7 @@ An instruction is a row of FORMS, from which the random programs are drawn as we
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache, partial, reduce
 
@@ -14,6 +14,7 @@ from tests.rtl.core import xskiva_model
 
 ONES = 0xFFFF_FFFF
 EXTENSION_BITS = {"xmask": 1, "field": 2, "masks-off": 4, "xskiva": 8, "tdma": 16}
+EXTENSION_BITS |= {"xmask2": 0x400, "field2": 0}
 
 MSTATUS, MISA, MIE, MTVEC = 0x300, 0x301, 0x304, 0x305
 MSCRATCH, MEPC, MCAUSE, MTVAL, MIP = range(0x340, 0x345)
@@ -54,8 +55,9 @@ def field(word, low, bits):
 
 
 # The bits that each kind of operand may set, from the low end of its field: a register, a pair,
-# a five-bit number, a twelve-bit number, and the rest of the word above rd.
-OPERAND_BITS = {"-": 0, "R": 31, "P": 30, "5": 31, "I": 0xFFF, "U": 0xFFFFF}
+# a five-bit number, a twelve-bit number, the rest of the word above rd, and a pair with a five-bit
+# number above it.
+OPERAND_BITS = {"-": 0, "R": 31, "P": 30, "5": 31, "I": 0xFFF, "U": 0xFFFFF, "Q": 0x3FE}
 
 
 @dataclass(frozen=True)
@@ -144,7 +146,7 @@ class Model:
         self.next_pc = target & ONES
 
     def operand(self, kind, number, combine=None):
-        if kind == "P":
+        if kind in "PQ":
             return combine(self.x[number & ~1], self.x[number | 1])
         if kind == "I":
             return signed(self.word >> 20, 12) & ONES
@@ -191,6 +193,10 @@ def rotate_right(a, b):
 def permutation(source):
     """The function whose result has bit `source(i)` of its operand in bit i."""
     return lambda a, _: sum((a >> source(i) & 1) << i for i in range(32))
+
+
+_zip = permutation(lambda i: i // 2 + i % 2 * 16)
+_unzip = permutation(lambda i: i % 16 * 2 + i // 16)
 
 
 def quotient(a, b):
@@ -307,8 +313,8 @@ def _base_forms():
             )
     yield computation("brev8", 0x68705013, "RR-", permutation(lambda i: i ^ 7))
     yield computation("rev8", 0x69805013, "RR-", permutation(lambda i: i ^ 24))
-    yield computation("zip", 0x08F01013, "RR-", permutation(lambda i: i // 2 + i % 2 * 16))
-    yield computation("unzip", 0x08F05013, "RR-", permutation(lambda i: i % 16 * 2 + i // 16))
+    yield computation("zip", 0x08F01013, "RR-", _zip)
+    yield computation("unzip", 0x08F05013, "RR-", _unzip)
     yield Form("lui", 0x37, "RU-", lambda m: m.write(m.rd, m.word & ~0xFFF), pure=True)
     yield Form("auipc", 0x17, "RU-", lambda m: m.write(m.rd, m.pc + (m.word & ~0xFFF)), pure=True)
     yield Form("jal", 0x6F, "RU-", _jal)
@@ -413,10 +419,57 @@ def _xmask_forms():
     yield Form("rbgsamp", 0x00500073, "R--", _rbgsamp, "xmask", pure=True)
 
 
+def _rotating(function, m):
+    distance = field(m.word, 25, 5)
+    masked("", 0, "PPQ", lambda x, y: function(x, y, distance)).execute(m)
+
+
+def _by_halves(function, x, y):
+    x, y = _unzip(x, 0), _unzip(y, 0)
+    return _zip(function(x >> 16, y >> 16) << 16 & ONES | function(x, y) & 0xFFFF, 0)
+
+
+def _pack(first, x, y):
+    return int.from_bytes(_join(x, y).to_bytes(8, "little")[first::2], "little")
+
+
+def _repeated(function, times, x, y):
+    return reduce(lambda value, _: function(value, value), range(times), x)
+
+
+def _power_product(squarings, x, y):
+    return _field_product(_repeated(_field_product, squarings, x, y), y)
+
+
+def _xmask2_forms():
+    for name, match, function in (
+        ("mask.b.rorxor", 0x0000305B, lambda x, y, n: rotate_right(x, n) ^ y),
+        ("mask.b.xorror", 0x4000305B, lambda x, y, n: rotate_right(x ^ y, n)),
+    ):
+        yield Form(name, match, "PPQ", partial(_rotating, function), "xmask2", pure=True)
+    forms = [
+        masked("b.andn", 0x8000505B, "PPP", lambda x, y: x & ~y),
+        masked("b.add2", 0x8400505B, "PPP", partial(_by_halves, operator.add)),
+        masked("b.sub2", 0x8600505B, "PPP", partial(_by_halves, operator.sub)),
+        masked("b.packe", 0x8800505B, "PPP", partial(_pack, 0)),
+        masked("b.packo", 0x8A00505B, "PPP", partial(_pack, 1)),
+    ]
+    for n in (1, 2):
+        for name, match, function in (("unzip", 0xC000505B, _unzip), ("zip", 0xC200505B, _zip)):
+            forms += [
+                masked(f"b.{name} {n}", match | n << 20, "PP-", partial(_repeated, function, n))
+            ]
+    yield from (replace(form, extension="xmask2") for form in forms)
+    for n in (1, 2, 3):
+        form = masked(f"f.sqrmul {n}", 0xE000305B | n << 25, "PPP", partial(_power_product, n))
+        yield replace(form, extension="field2")
+
+
 def _xskiva_forms():
     for name, operation in xskiva_model.operations(32).items():
         operands = "RRR" if operation.imm is None else "RR-"
         yield computation(name, operation.match, operands, operation, "xskiva")
 
 
-FORMS = {form.name: form for form in (*_base_forms(), *_xmask_forms(), *_xskiva_forms())}
+_CUSTOM = *_xmask_forms(), *_xmask2_forms(), *_xskiva_forms()
+FORMS = {form.name: form for form in (*_base_forms(), *_CUSTOM)}

@@ -93,6 +93,7 @@ class Loop:
     def weights(self):
         return {
             self.compute: 24,
+            self.add_and_divide: 1,
             self.set_value: 3,
             self.access: 6,
             self.access_through_pointer: 2,
@@ -135,13 +136,20 @@ class Loop:
         return value if self.rng.random() < 0.1 else 0
 
     def instance(self, form):
-        operands = (
-            self.register() if kind in "RP" else self.rng.getrandbits(20) for kind in form.operands
-        )
-        return form.encode(*operands)
+        return form.encode(*map(self.operand, form.operands))
+
+    def operand(self, kind):
+        bits = self.rng.getrandbits(20)
+        return bits << 5 | self.register() if kind in "RPQ" else bits
 
     def compute(self):
         return [self.instance(self.rng.choice(self.rng.choice((BASE, CUSTOM))))]
+
+    def add_and_divide(self):
+        """The sum is ready while the division holds the pipeline."""
+        addition = self.instance(FORMS[self.rng.choice(("mask.b.sub", "mask.b.add2"))])
+        fill = [op("addi")] * self.rng.randrange(3)
+        return [addition, *fill, op("divu", self.rng.choice((0, self.register())), self.base, 0)]
 
     def set_value(self):
         rd, value = self.register(), self.rng.choice((*CORNERS, self.rng.getrandbits(32)))

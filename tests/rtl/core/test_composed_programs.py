@@ -24,7 +24,7 @@ def compare(program, harts, trace, ram):
     if ram is None:
         raise MismatchError(f"{program.image.path} did not end; it reached {trace[-1].pc:#x}")
     memory[UNMODELLED] = ram[UNMODELLED]
-    machine = Machine(memory, EXTENSIONS["default"], harts, ram, LOG_AREA)
+    machine = Machine(memory, EXTENSIONS["no-xmask2"], harts, ram, LOG_AREA)
     try:
         follow(machine, program, trace, ram)
     except MismatchError as error:
@@ -35,7 +35,8 @@ def compare(program, harts, trace, ram):
 def supported(mode):
     if mode == WIDE:
         return {"lw", "sw", "jal", "jalr", "lui", "auipc", *BRANCHES, *(f.name for f in WIDE_FORMS)}
-    return set(FORMS) - {"ecall", "ebreak", "mret"} - (NARROW_ACCESSES if mode == SIMD else set())
+    built = {f.name for f in FORMS.values() if f.extension in ("base", *EXTENSIONS["no-xmask2"])}
+    return built - {"ecall", "ebreak", "mret"} - (NARROW_ACCESSES if mode == SIMD else set())
 
 
 @pytest.mark.parametrize("name", MODES)

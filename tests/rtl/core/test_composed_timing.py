@@ -6,6 +6,7 @@ from itertools import product
 import pytest
 
 from tessera.bench.cycles import measure
+from tessera.firmware.disassembly import XMASK2
 from tests.rtl.core.composed_assembly import Bench
 from tests.rtl.core.composed_model import MODES, REDUNDANT, WIDE
 from tests.rtl.core.directed import XMASK, batched, instruction
@@ -40,7 +41,7 @@ def test_the_cycles_of_composed_instructions(bench, mode, harts):
         expected[f"{name} a0, a2, a4"] = 1 + harts * wide
         expected[f"{name} a0, a2, a4; mv a1, a0"] = 3 + harts * wide
     if not wide:
-        expected |= {"div a0, a2, a4": 34, "mask.b.add a0, a2, a4": 6, "mask.b.and a0, a2, a4": 1}
+        expected |= {"div a0, a2, a4": 34, "mask.b.add a0, a2, a4": 5, "mask.b.and a0, a2, a4": 1}
     setup = "la s0, buffer; li a0, 1; li a2, 2; li a3, 3; li a4, 4; li a5, 5"
     outcome = bench.run(f"compose {mode}, {harts}; {setup}", *timed(expected), "release")
     assert cycles(outcome, expected) == expected
@@ -76,10 +77,10 @@ def transfer(items):
 
 def test_hart_0_alone_has_the_cycles_of_a_single_core_beside_a_transfer(bench):
     accesses = [f"{name} a0, {4 * i}(s0)" for name in ("lw", "sw") for i in range(5)]
-    masked = [instruction(name) for name in XMASK]
+    masked = [instruction(name) for name in XMASK if name not in XMASK2]
     poll = "lw a1, 24(s4); bnez a1, 1b"
     image = bench.assemble("la s0, buffer", *masked, transfer(128), "1:", *accesses, poll)
-    single, quad = (bench.run_image(image, config).records for config in ("default", "quad"))
+    single, quad = (bench.run_image(image, config).records for config in ("no-xmask2", "quad"))
     assert [(r.pc, r.cycle - quad[0].cycle) for r in quad] == [
         (r.pc, r.cycle - single[0].cycle) for r in single
     ]

@@ -5,6 +5,7 @@ from itertools import product
 import pytest
 
 from tessera.elf import RAM_BASE, RAM_BYTES
+from tessera.firmware.disassembly import XMASK2
 from tests.rtl.core.composed_assembly import Bench
 from tests.rtl.core.composed_model import MODES, REDUNDANT, SIMD, WIDE
 from tests.rtl.core.directed import XMASK, batched, instruction
@@ -32,7 +33,7 @@ def test_a_single_core_has_no_composition(bench):
     numbers = ("CSR_COMPOSE", "CSR_MODE", "CSR_START")
     uses = ["csrwi CSR_COMPOSE, 2", "csrwi CSR_COMPOSE, 4", *(f"csrr a0, {n}" for n in numbers)]
     lines = [f"{use}; cause" for use in uses]
-    outcome = bench.run(*lines, "csrr a0, CSR_EXTENSIONS; srli t6, a0, 5", config="default")
+    outcome = bench.run(*lines, "csrr a0, CSR_EXTENSIONS; andi t6, a0, 0x60", config="default")
     assert outcome.shown == [ILLEGAL] * len(uses) + [0]
 
 
@@ -53,11 +54,18 @@ def test_the_values_that_the_csrs_refuse(bench, config, harts):
 
 
 def test_what_each_mode_refuses(bench):
+    first = [name for name in XMASK if name not in XMASK2]
     per_lane = [f"{name} a0, a2, a4" for name in ("div", "divu", "rem", "remu", "pack", "packh")]
     per_lane += [f"{name} a0, a2" for name in ("rev8", "brev8", "zip", "unzip")]
-    per_lane += [*map(instruction, (*XMASK, "rbgsamp")), "tr2l a0, a2, a4", "subrot a0, a2, 2"]
+    per_lane += [*map(instruction, (*first, "rbgsamp")), "tr2l a0, a2, a4", "subrot a0, a2, 2"]
     narrow = [f"{name} a0, 0(s0)" for name in ("lb", "lbu", "lh", "lhu", "sb", "sh")]
-    shared = {"mret": ILLEGAL, ".word 0": ILLEGAL, "ecall": Cause.ECALL, "ebreak": Cause.BREAKPOINT}
+    shared = {
+        "mret": ILLEGAL,
+        instruction("mask.b.andn"): ILLEGAL,
+        ".word 0": ILLEGAL,
+        "ecall": Cause.ECALL,
+        "ebreak": Cause.BREAKPOINT,
+    }
     shared |= {"lw a0, 2(s0)": Cause.LOAD_MISALIGNED, "sw a0, 1(s0)": Cause.STORE_MISALIGNED}
     shared |= {"lw a0, 0(zero)": Cause.LOAD_FAULT, "sw a0, 0(zero)": Cause.STORE_FAULT}
     devices = {"lw a0, 0(s1)": Cause.LOAD_FAULT, "sw zero, 0(s1)": Cause.STORE_FAULT}

@@ -6,13 +6,13 @@ from itertools import pairwise, product
 
 import pytest
 
-from tessera.firmware.disassembly import CUSTOM
+from tessera.firmware.disassembly import XMASK2
 from tests.rtl.core.directed import (
     EDGES,
+    TABLE,
     XMASK,
     accepted,
     assemble,
-    costs,
     instruction,
     trace,
     whole_trace,
@@ -20,17 +20,43 @@ from tests.rtl.core.directed import (
 )
 
 
+@pytest.mark.parametrize("config", ["default", "no-xmask2"])
 @pytest.mark.parametrize("reader", ["nop", "mv a6, a0", "mask.b.xor a6, a4, a0"])
-def test_issue_cycles_and_latencies(board, tmp_path, reader):
-    names = [*XMASK, "rbgsamp"]
-    lines = [line for name in names for line in ("nop", instruction(name), reader)]
-    measured = dict(zip(names, costs(trace(board, assemble(tmp_path, lines))), strict=True))
+def test_issue_cycles_and_latencies(board, tmp_path, reader, config):
+    names = [name for name in (*XMASK, "rbgsamp") if config == "default" or name not in XMASK2]
+    lines = [
+        f"fence.i; nop; nop; nop; case{i}: {instruction(n)}; {reader}" for i, n in enumerate(names)
+    ]
+    image = assemble(tmp_path, lines)
+    at = {record.pc: record.cycle for record in trace(board, image, config)}
+    cases = {name: image.address(f"case{i}") for i, name in enumerate(names)}
     late = reader != "nop"
+    detached = config == "default" and not late
     expected = dict.fromkeys(names, 1)
     expected |= dict.fromkeys(("mask.b.and", "mask.b.ior", "mask.f.mul"), 1 + late)
-    expected |= dict.fromkeys(("mask.b.add", "mask.b.sub", "mask.a2b"), 6 + late)
+    expected |= dict.fromkeys(("mask.b.add", "mask.b.sub", "mask.a2b"), 1 if detached else 5 + late)
     expected["mask.b2a"] = 7 + late
-    assert measured == expected
+    if config == "default":
+        expected |= dict.fromkeys(("mask.b.andn", "mask.f.sqrmul"), 1 + late)
+        expected |= dict.fromkeys(("mask.b.add2", "mask.b.sub2"), 1 if detached else 5)
+    assert {name: at[pc + 4] - at[pc - 4] - 1 for name, pc in cases.items()} == expected
+
+
+@pytest.mark.parametrize(
+    ("following", "cycles"),
+    [
+        (["nop"] * 3, 3),
+        (["nop"] * 4, 5),
+        (["mask.b.xorror a6, a2, a4, 1", "lw t1, -4(sp)", "rbgsamp t3"], 3),
+        (["mask.b.add a6, a2, a4"], 5),
+        (["mask.f.mul a6, a2, a4"], 5),
+        (["li a1, 0"], 5),
+        (["rdcycle a6"], 5),
+    ],
+)
+def test_what_runs_beside_an_addition(board, tmp_path, following, cycles):
+    first, *_, last = trace(board, assemble(tmp_path, ["mask.b.add a0, a2, a4", *following]))
+    assert last.cycle - first.cycle == cycles
 
 
 def data_dependent(board, folder, instructions):
@@ -81,9 +107,14 @@ def specified(words, names):
     """Select the words that encode one of the named instructions."""
     forms = defaultdict(set)
     for name in names:
-        base, kinds = CUSTOM[name]
-        fields = zip(kinds, (7, 15, 20), strict=False)
-        forms[sum((30 if kind == "P" else 31) << at for kind, at in fields)].add(base)
+        base, kinds = TABLE[name]
+        fields = list(zip(kinds, (7, 15, 20, 25), strict=False))
+        if kinds[-1] == "S":
+            at = fields.pop()[1]
+            bases = [base | n << at for n in ((1, 2, 3) if name == "mask.f.sqrmul" else (1, 2))]
+        else:
+            bases = [base]
+        forms[sum((30 if kind == "P" else 31) << at for kind, at in fields)].update(bases)
     return {word for free, bases in forms.items() for word in words if word & ~free in bases}
 
 
@@ -102,10 +133,14 @@ def test_exactly_the_specified_words_are_legal(board, tmp_path, sweep):
     legal = accepted(board, tmp_path, sweep)
     assert legal == specified(sweep, XMASK)
     # Nine forms read two pairs, three shift, four have a single register, and six are unary.
-    assert len(legal) == 9 * 16 + 3 * 32 + 4 * 2 + 6
+    # Xmask2 has two that rotate, three squarings, five more on two pairs, and four zips.
+    assert len(legal) == 9 * 16 + 3 * 32 + 4 * 2 + 6 + (2 * 32 + 3 + 5) * 16 + 4
 
 
-@pytest.mark.parametrize(("config", "missing"), [("base", "mask."), ("no-field", "mask.f.")])
+@pytest.mark.parametrize(
+    ("config", "missing"),
+    [("base", "mask."), ("no-field", "mask.f."), ("no-xmask2", tuple(XMASK2))],
+)
 def test_instructions_that_are_not_built_in_trap(board, tmp_path, sweep, config, missing):
     words = sorted(specified(sweep, XMASK))
     present = [name for name in XMASK if not name.startswith(missing)]
@@ -113,7 +148,8 @@ def test_instructions_that_are_not_built_in_trap(board, tmp_path, sweep, config,
 
 
 @pytest.mark.parametrize(
-    ("config", "extensions"), [("default", 0b11111), ("no-field", 0b11101), ("base", 0)]
+    ("config", "extensions"),
+    [("default", 0x41F), ("no-xmask2", 0x1F), ("no-field", 0x41D), ("base", 0)],
 )
 def test_the_extension_csr_tells_what_is_built_in(board, tmp_path, config, extensions):
     lines = ["csrr a0, 0xfc0", "rbgsamp a0", "csrr a0, 0x7c2"]

@@ -13,7 +13,7 @@ from tests.support.slice_words import rank
 PAIR_RESULTS = [name for name, kinds in XMASK.items() if kinds[0] == "P"]
 SHAREWISE = ("mask.a.add", "mask.a.sub")
 ARITHMETIC = (*SHAREWISE, "mask.b2a", "mask.a.mask", "mask.a.remask")
-WORDS_PER_CYCLE = 3
+WORDS_PER_CYCLE = 4
 
 
 def trivium(key, size):
@@ -74,7 +74,7 @@ def test_samples_are_the_keystream_of_the_seed(board, tmp_path):
 
 def test_no_random_word_is_used_twice(board, tmp_path):
     # With operands of zero, share 1 of these results is a word of the generator as it came.
-    others = (*SHAREWISE, "mask.b.add", "mask.b.sub", "mask.a2b")
+    others = (*SHAREWISE, "mask.b.add", "mask.b.sub", "mask.a2b", "mask.b.add2", "mask.b.sub2")
     names = [name for name in PAIR_RESULTS if name not in others]
     lines = [line for name in names for line in (*[instruction(name)] * 2, "rbgsamp a1")]
     records = trace(board, assemble(tmp_path, [*load([0] * 4), *lines]))
@@ -103,12 +103,16 @@ def test_the_random_words_are_counted(board, tmp_path):
     expected = dict.fromkeys([*XMASK, "rbgsamp"], 1)
     expected |= dict.fromkeys((*SHAREWISE, "mask.b.unmask", "mask.a.unmask"), 0)
     expected |= dict.fromkeys(("mask.b.and", "mask.b.ior", "mask.f.mul"), 2)
-    # An AND and five carry steps of three words; b2a also draws the arithmetic mask.
-    expected |= dict.fromkeys(("mask.b.add", "mask.b.sub", "mask.a2b"), 2 + 5 * 3)
-    expected["mask.b2a"] = 2 + 5 * 3 + 1
+    expected |= dict.fromkeys(("mask.b.andn", "mask.f.sqrmul"), 2)
+    expected |= dict.fromkeys(("mask.b.add2", "mask.b.sub2"), 4 * 3)
+    # Five carry steps of three words; b2a also draws the arithmetic mask.
+    expected |= dict.fromkeys(("mask.b.add", "mask.b.sub", "mask.a2b"), 5 * 3)
+    expected["mask.b2a"] = 5 * 3 + 1
     work = {name: instruction(name) for name in expected}
     work["stalled"], expected["stalled"] = "lw a2, -4(sp); mask.b.not a0, a2", 1
     work["skipped"], expected["skipped"] = "beqz zero, 1f; mask.b.add a0, a2, a4; 1:", 0
+    work["beside"] = "mask.b.add a0, a2, a4; mask.b.not a2, a2; rbgsamp a4"
+    expected["beside"] = 5 * 3 + 2
     work["division"], expected["division"] = "div a0, a2, a4", 0
     lines = [f"{text}; csrr s2, 0xfc1" for text in ("nop", *work.values())]
     counts = written(trace(board, assemble(tmp_path, lines)), 18)

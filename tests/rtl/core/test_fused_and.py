@@ -261,9 +261,9 @@ def test_the_intrinsic_draws_new_masks_in_every_call(tmp_path):
 
 def test_the_host_names_the_extension(run):
     (present,) = written(run("csrr a0, 0xfc0"), A0)
-    assert present == 0x11F
-    assert extensions.identify(0x11B, 1 << 17, None, "default") == "fused"
-    assert extensions.identify(0x1B, 1 << 17, None, "fused") == "default"
+    assert present == 0x51F
+    assert extensions.identify(0x51B, 1 << 17, None, "default") == "fused"
+    assert extensions.identify(0x41B, 1 << 17, None, "fused") == "default"
     for each in word(*FORMS[0]), *FLAG_WORDS:
         assert extensions.lacking(0x1B, ILLEGAL_INSTRUCTION, each, 0) == "the fused AND"
         assert extensions.lacking(present, ILLEGAL_INSTRUCTION, each, 0) is None

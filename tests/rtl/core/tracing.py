@@ -5,8 +5,9 @@ from tessera.simulator.soc import Simulator, Stop
 from tests.rtl.core.model import MCAUSE, Cause, MismatchError
 
 EXTENSIONS = {
-    "default": ("xmask", "field", "masks-off", "xskiva", "tdma"),
-    "no-field": ("xmask", "masks-off", "xskiva", "tdma"),
+    "default": ("xmask", "field", "xmask2", "field2", "masks-off", "xskiva", "tdma"),
+    "no-xmask2": ("xmask", "field", "masks-off", "xskiva", "tdma"),
+    "no-field": ("xmask", "xmask2", "masks-off", "xskiva", "tdma"),
     "base": (),
 }
 
