@@ -58,15 +58,15 @@ typedef struct {
     (masked_t){share_0, share_1};                                                            \
   })
 
-#define XMASK_TERNARY(mnemonic, first, second, number)             \
-  __extension__({                                                  \
-    const masked_t first_ = (first), second_ = (second);           \
-    XMASK_PAIR(x_, "a4", "a5", first_);                            \
-    XMASK_PAIR(y_, "a6", "a7", second_);                           \
-    __asm__ volatile(mnemonic " a4, a4, a6, %4"                    \
-                     : "+r"(x_0), "+r"(x_1)                        \
-                     : "r"(y_0), "r"(y_1), "n"(number));           \
-    (masked_t){x_0, x_1};                                          \
+#define XMASK_TERNARY(mnemonic, first, second, number)   \
+  __extension__({                                        \
+    const masked_t first_ = (first), second_ = (second); \
+    XMASK_PAIR(x_, "a4", "a5", first_);                  \
+    XMASK_PAIR(y_, "a6", "a7", second_);                 \
+    __asm__ volatile(mnemonic " a4, a4, a6, %4"          \
+                     : "+r"(x_0), "+r"(x_1)              \
+                     : "r"(y_0), "r"(y_1), "n"(number)); \
+    (masked_t){x_0, x_1};                                \
   })
 
 XMASK_MASK(mask_b_mask, "mask.b.mask")
