@@ -312,7 +312,7 @@ def test_a_second_hart_uses_the_element(board):
 
 
 def test_the_host_names_the_element():
-    assert extensions.identify(0x9B, 1 << 17, None, "default") == "arx"
-    assert extensions.identify(0x1B, 1 << 17, None, "arx") == "default"
+    assert extensions.identify(0x49B, 1 << 17, None, "default") == "arx"
+    assert extensions.identify(0x41B, 1 << 17, None, "arx") == "default"
     assert extensions.lacking(0x1B, 5, 0, STATUS) == "the ARX element"
     assert extensions.lacking(0x9B, 5, 0, ARX + 0x18) is None

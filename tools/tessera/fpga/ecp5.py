@@ -11,9 +11,10 @@ from tessera.support.errors import TesseraError
 from tessera.toolchain import netlist, yosys
 
 # The loops are the ring oscillators. The clock has its frequency from pins.lpf and the PLL.
+# With its usual weights for timing, the placer misses 35 MHz.
 _ROUTING = (
     "--json netlist.json --lpf pins.lpf --textcfg routed.config --report report.json "
-    "--ignore-loops --timing-allow-fail"
+    "--ignore-loops --timing-allow-fail --placer-heap-timingweight 30 --placer-heap-critexp 4"
 )
 _PACKING = f"--compress routed.config {BITSTREAM}"
 
