@@ -13,7 +13,7 @@ BUILD ?= build
 export PYTHONDONTWRITEBYTECODE := 1
 
 # The options that each target takes
-MACHINE := BAUD BOARD BUILD CONFIG CYCLES PORT SEED WITH
+MACHINE := BAUD BOARD BUILD CC CONFIG CYCLES PORT SEED WITH
 CAMPAIGNS := $(MACHINE) ONLY OP SCHEDULER WINDOW WORKERS
 takes.bench := $(MACHINE) ONLY OP
 takes.profile := $(takes.bench)
@@ -33,7 +33,7 @@ takes.bitstream := BAUD BOARD BUILD CONFIG DEBUG EVAL PART SEED
 takes.flash := $(takes.bitstream)
 takes.fit := $(takes.bitstream)
 takes.emulate := $(takes.bitstream) TESSERA_ENTROPY
-takes.debug := BOARD BUILD CONFIG GDB JTAG_ADAPTER ONLY SEED SRC WITH
+takes.debug := BOARD BUILD CC CONFIG GDB JTAG_ADAPTER ONLY SEED SRC WITH
 takes.compile := BUILD ISA OUT SET SRC VARIANT
 takes.arx-asm := OUT SRC
 takes.list := BUILD ONLY WITH
@@ -58,7 +58,7 @@ $(if $(refused),$(error `make $(goals)` does not take $(refused:%=%=); it takes 
 
 # Options may also come from the environment, except names that shells export for other programs.
 # The command leaves out such an option, rather than refuse it, if it does not go with the others.
-$(foreach name,$(filter DEBUG GDB LIST PORT WINDOW,$(exported)),$(eval $(name) :=))
+$(foreach name,$(filter DEBUG GDB LIST PORT WINDOW,$(exported)) $(filter-out $(given),CC),$(eval $(name) :=))
 export TESSERA_OPTIONAL = $(filter $(exported),$(takes.$@))
 
 # A user's values reach the command through the environment, where neither make nor the shell
@@ -71,7 +71,7 @@ help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
 	@echo
 	@echo 'ONLY= takes names or globs, separated by commas. Most targets also take'
-	@echo 'BOARD=verilator SEED=0 WITH=your/cipher CONFIG=default CYCLES=limit BUILD=build'
+	@echo 'BOARD=verilator SEED=0 WITH=your/cipher CONFIG=default CC=clang CYCLES=limit BUILD=build'
 	@echo 'docs/reference/commands.md has every option.'
 
 setup: ## Install the system and Python packages; safe to repeat

@@ -9,13 +9,22 @@
 .include "registers.inc"
 
 #define KEPT gp, tp, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
-#define MEASUREMENT 60(sp)
+#define STACKED 32 /* bytes of arguments */
+#define MEASUREMENT STACKED + 60(sp)
 #define CANARY 0x600
 
 function timed_call
         enter   64, ra, KEPT
+        addi    sp, sp, -STACKED
         sw      a1, MEASUREMENT
-        sw      sp, harness_sp, t0
+        lw      t0, 0(a0)
+        andi    t0, t0, 1
+        beqz    t0, 3f
+        .irp offset, 0, 4, 8, 12, 16, 20, 24, 28
+        lw      t0, 40 + \offset(a0)
+        sw      t0, \offset(sp)
+        .endr
+3:      sw      sp, harness_sp, t0
         csrr    t0, CSR_RANDOM_WORDS
         sw      t0, 12(a1)
         csrw    CSR_STACK_LOWEST, sp
@@ -61,7 +70,7 @@ function timed_call
         beq     t0, sp, 1f
         ori     t4, t4, 1 << .Lnumber_sp
         mv      sp, t0
-1:      lw      t0, 8(sp)
+1:      lw      t0, STACKED + 8(sp)
         beq     t0, tp, 2f
         ori     t4, t4, 1 << .Lnumber_tp
 2:      .irp register, gp, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
@@ -86,6 +95,7 @@ function timed_call
         csrr    t1, CSR_STACK_LOWEST
         sub     t1, sp, t1
         sw      t1, 20(t0)
+        addi    sp, sp, STACKED
         leave   64, ra, KEPT
 end_function timed_call
 

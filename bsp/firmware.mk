@@ -8,40 +8,29 @@
 #   OBJECT_DIR       where objects go (objects)
 #   COMMON_DIR       the OBJECT_DIR of another build, whose objects of Tessera's sources to link
 #   CFLAGS, LDFLAGS, LDLIBS  added to ours
+#
+# `make CC=clang` chooses the compiler for the C of SOURCES and IMPLEMENTATIONS.
 
 TESSERA := $(patsubst %/bsp/firmware.mk,%,$(lastword $(MAKEFILE_LIST)))
 include $(TESSERA)/bsp/content/content.mk
+include $(TESSERA)/bsp/compiler/compiler.mk
 IMAGE ?= firmware.elf
 OBJECT_DIR ?= objects
 TESSERA_COMMAND ?= tessera
-TARGET_CC := riscv64-unknown-elf-gcc --specs=picolibc.specs -mabi=ilp32
 
-# A _z... suffix would select the 64-bit libraries, so only the compiler hears of the extensions.
-TARGET_CFLAGS := -march=rv32im_zicsr_zifencei_zbkb -O2 -g -ffunction-sections -fdata-sections \
-	-Wall -Wextra $(addprefix -I$(TESSERA)/,bsp drivers gadgets)
+# Makefiles and shells set CC for the host, so it counts only on the command line.
+CHOSEN_CC := $(if $(filter command line,$(origin CC)),$(CC))
+TARGET_CFLAGS := -O2 -g -ffunction-sections -fdata-sections -Wall -Wextra \
+	$(addprefix -I$(TESSERA)/,bsp drivers gadgets)
 TARGET_LDFLAGS := -march=rv32im -nostartfiles -T$(TESSERA)/linker/ram.ld -Wl,--gc-sections
 
 ALL_SOURCES := $(SOURCES) $(wildcard $(addprefix $(TESSERA)/,bsp/*.S bsp/*.c drivers/*.S drivers/*.c))
+$(foreach source,$(filter-out $(TESSERA)/bench/%,$(SOURCES)),$(eval compiler.$(source) := $$(CHOSEN_CC)))
 
-# A variant is its own folder's sources and those of the cipher's folder above it. The cipher's
-# header learns the number of shares from a macro such as AES_SHARES.
-define add_implementation
-VARIANT_FOLDER := $(1)
-include $(TESSERA)/bsp/variant.mk
-ALL_SOURCES += $(wildcard $(foreach folder,$(1)/ $(dir $(1)),$(folder)*.c $(folder)*.S) $(1)/*.arx)
-TARGET_CFLAGS += -I$(1) -I$(dir $(1)) \
-	-D$(shell echo $(notdir $(patsubst %/,%,$(dir $(1)))) | tr a-z.- A-Z__)_SHARES=$$(SHARES)
-endef
-folder_of = $(or $(wildcard $(TESSERA)/ciphers/$(1)),$(wildcard $(1)))
-is_generated = $(if $(call folder_of,$(1)),\
-	$(shell grep -s '^SLICED_HARTS *:*= *[24]' $(call folder_of,$(1))/variant.mk),$(filter sliced-% fused-%,$(notdir $(1))))
-find_implementation = $(or $(if $(strip $(call is_generated,$(1))),$\
-	$(shell $(TESSERA_COMMAND) generate $(1) --build=$(OBJECT_DIR)),$(call folder_of,$(1))),\
-	$(error no implementation $(1): `tessera list` names them))
-$(foreach name,$(IMPLEMENTATIONS),$(eval $(call add_implementation,$(call find_implementation,$(name)))))
+include $(TESSERA)/bsp/implementations.mk
+$(foreach name,$(IMPLEMENTATIONS),$(call add_implementation,$(name),))
 
-# With the variants' own makefiles, and what they include
-FIRMWARE_RULES := $(sort $(MAKEFILE_LIST))
+FIRMWARE_RULES := $(sort $(MAKEFILE_LIST) $(VARIANT_RULES))
 
 COMMON_SOURCES := $(if $(COMMON_DIR),$(filter $(addprefix $(TESSERA)/,bsp/% drivers/% bench/%),$(ALL_SOURCES)))
 OWN_SOURCES := $(filter-out $(COMMON_SOURCES),$(ALL_SOURCES))
@@ -51,10 +40,14 @@ OBJECTS := $(foreach source,$(ALL_SOURCES),$(call object_of,$(source)))
 
 .DELETE_ON_ERROR:
 
-TARGET_TOOLS := $(call version,$(TARGET_CC)) $(call version,riscv64-unknown-elf-as)
+compiler_of = $(or $(compiler.$(1)),$(TARGET_GCC))
+COMPILERS := $(sort $(TARGET_GCC) $(foreach source,$(ALL_SOURCES),$(compiler.$(source))))
+TARGET_TOOLS := $(foreach tool,$(COMPILERS) riscv64-unknown-elf-as,$(call version_of,$(tool)))
 LINKED := $(OBJECT_DIR)/$(notdir $(IMAGE))
-LINK = $(TARGET_CC) $(TARGET_LDFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) $(LDLIBS)
-COMPILE_OBJECT = $(TARGET_CC) $(TARGET_CFLAGS) $(CFLAGS) -pipe -c -o $@ $<
+LINK = $(TARGET_CC) $(TARGET_LDFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) $(LDLIBS) $(VARIANT_LDLIBS)
+flags_of = $(folders.$(1)) $(TARGET_CFLAGS) $(CFLAGS) $(flags.$(1))
+COMPILE_OBJECT = $(if $(filter %.c,$(1)),$(call compile_c,$(compiler_of),$(flags_of),$(1),$@),\
+	$(TARGET_CC) $(TARGET_ARCH) $(flags_of) -pipe -MD -MF $@.d -Wa,--MD,$@.as.d -c -o $@ $(1))
 # In a checkout, or in a wheel
 ARX_ASSEMBLER := $(wildcard $(TESSERA)/tools/tessera/arx/*.py $(TESSERA)/../arx/*.py)
 
@@ -70,14 +63,14 @@ read_by = $(wildcard $(filter-out /usr/%,$(file <$(1).paths)))
 define compile
 $(2): $(1) $(OBJECT_DIR)/flags $$(call read_by,$(2))
 	@$$(call begin,$$@)
-	$$(COMPILE_OBJECT) -MD -MF $$@.d -Wa,--MD,$$@.as.d
-	@$$(call finish,$$@,$$(TARGET_TOOLS),$$< $$(FIRMWARE_RULES),$$(COMPILE_OBJECT))
+	$$(call COMPILE_OBJECT,$(1))
+	@$$(call finish,$$@,$$(TARGET_TOOLS),$$< $$(FIRMWARE_RULES),$$(call COMPILE_OBJECT,$(1)))
 endef
 define assemble_arx
 $(2): $(1) $(OBJECT_DIR)/flags $$(call read_by,$(2))
 	@$$(call begin,$$@)
 	$$(TESSERA_COMMAND) arx-asm $$< --out=$$(@:.o=.s) --depends=$$@.d
-	$$(TARGET_CC) $$(TARGET_CFLAGS) -c -o $$@ $$(@:.o=.s)
+	$$(TARGET_CC) $$(TARGET_ARCH) $$(TARGET_CFLAGS) -c -o $$@ $$(@:.o=.s)
 	@$$(call finish,$$@,$$(TARGET_TOOLS),$$(FIRMWARE_RULES) $$(ARX_ASSEMBLER))
 endef
 rule_for = $(call $(if $(filter %.arx,$(1)),assemble_arx,compile),$(1),$(call object_of,$(1)))
@@ -88,8 +81,10 @@ $(patsubst $(LINKED),$(IMAGE),$(call changed,$(OWN_OBJECTS) $(LINKED),$(TARGET_T
 
 # Rewritten only when it changes, so that other flags or another variant rebuild everything.
 define FLAGS
-$(TARGET_CFLAGS) $(CFLAGS)
-$(LDFLAGS) $(LDLIBS)
+$(COMPILERS)
+$(TARGET_ARCH) $(TARGET_CFLAGS) $(CFLAGS) $(VARIANT_CFLAGS)
+$(LDFLAGS) $(LDLIBS) $(VARIANT_LDLIBS)
+$(foreach source,$(ALL_SOURCES),$(call compiler_of,$(source)))
 $(OBJECTS)
 endef
 $(OBJECT_DIR)/flags: export RECORD = $(FLAGS)

@@ -1,5 +1,11 @@
-# The settings of the variant in the folder $(VARIANT_FOLDER), for firmware.mk and for the tools.
-# It has two shares, unless it is named plain or its own variant.mk sets SHARES.
+# The settings of the variant named $(VARIANT), for firmware.mk and for the tools. A make of its own
+# reads this in the variant's folder, so nothing in a variant.mk reaches other sources.
 
-SHARES := $(if $(filter plain,$(notdir $(VARIANT_FOLDER))),1,2)
--include $(VARIANT_FOLDER)/variant.mk
+SHARES := $(if $(filter plain,$(VARIANT)),1,2)
+MAKEFILE_LIST :=
+-include variant.mk
+
+# Prints each word of a setting as NAME=word.
+tessera-settings:
+	@: $(foreach name,SHARES SLICED_HARTS CC CPPFLAGS CFLAGS LDFLAGS LDLIBS SOURCES IMPLEMENTATIONS \
+	  MAKEFILE_LIST,$(info $(addprefix $(name)=,$($(name)))))

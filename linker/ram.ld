@@ -61,6 +61,9 @@ SECTIONS {
     /* The linker gives .tbss no room of its own. */
     . = MAX(ABSOLUTE(.), ADDR(.tbss) + SIZEOF(.tbss));
     *(.sbss .sbss.* .bss .bss.* COMMON)
+    /* The harness's buffers lie between unused bytes, which show a stray write. */
+    . += DEFINED(harness_arena) ? 1K : 0;
+    *(.noinit.arena)
     . = ALIGN(16);
     __bss_end = .;
   } >RAM :data

@@ -12,14 +12,15 @@
 // A bit of the subcommands of G and T
 #define UNMASKED 0x2
 
-typedef uint32_t function_t(uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t,
-                            uint32_t);
+#define EIGHT(a) a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]
+#define EIGHT_WORDS uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t
+typedef void function_t(EIGHT_WORDS, EIGHT_WORDS);
 
-static call_t program[MAX_CALLS];
+static call_t program[MAX_CALLS + 1];
 static size_t program_length, triggered;
 
 bool arena_holds(size_t offset, size_t size) {
-  return size <= ARENA_BYTES && offset <= ARENA_BYTES - size;
+  return size <= sizeof harness_arena && offset <= sizeof harness_arena - size;
 }
 
 void triggered_call(void (*function)(), void *first, const void *second, const void *third) {
@@ -29,26 +30,24 @@ void triggered_call(void (*function)(), void *first, const void *second, const v
 }
 
 static ss_status set_program(uint8_t measured, const uint8_t *data, size_t length) {
-  const size_t count = length / sizeof(call_t);
-  if (measured >= count || length % sizeof(call_t)) return SS_BAD_LENGTH;
+  if (measured >= length / sizeof(call_t) || length % sizeof(call_t)) return SS_BAD_LENGTH;
   program_length = 0;
   memcpy(program, data, length);
-  for (size_t i = 0; i < count; i++) {
-    if (!is_code(program[i].function)) return SS_BAD_ADDRESS;
-  }
+  const size_t count = count_calls(program, length / sizeof(call_t));
+  if (measured >= count) return SS_BAD_ADDRESS;
   program_length = count;
   triggered = measured;
   return SS_OK;
 }
 
 static void run_program(measurement_t *measurement, uint32_t quiet_cycles) {
-  for (size_t i = 0; i < program_length; i++) {
-    const uint32_t *a = program[i].arguments;
+  const call_t *call = program;
+  for (size_t i = 0; i < program_length; i++, call = next_call(call)) {
     if (i != triggered) {
-      ((function_t *)program[i].function)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]);
+      ((function_t *)(call->function & ~1u))(EIGHT(call[0].arguments), EIGHT(call[1].arguments));
       continue;
     }
-    timed_call(&program[i], measurement);
+    timed_call(call, measurement);
     // The counter started at the trigger. Nothing else may happen while the scope records.
     while (csr_read(mcycle) < quiet_cycles) {
     }

@@ -146,17 +146,18 @@ class Prover::Attempt {
 Prover::Prover(const Graph &graph, const std::vector<Variable> &variables) : graph_(graph) {
   id_of_.push_back(leaf(kOpaque, false));
   for (const Variable &each : variables) {
-    const bool is_mask = each.kind == Variable::kMask || each.kind == Variable::kArithmeticMask;
+    const bool is_mask = each.kind == Variable::kMask || each.kind == Variable::kCarryingMask;
     id_of_.push_back(leaf(is_mask ? kMask : kOpaque, each.kind == Variable::kSecret));
   }
   uint32_t *const row_id = id_of_.data() + 1, carry = 0;
   for (uint32_t row = 0; row < variables.size(); ++row) {
     const auto [kind, other] = variables[row];
     // A carry is some function of the lower bits of the sum and of the mask.
-    if (kind == Variable::kArithmeticMask && (carry || row % 32)) {
-      const uint32_t lower = row % 32 ? gate(kProduct, row_id[other - 1], row_id[row - 1]) : 0;
-      carry = lower ? gate(kProduct, lower, carry) : 0;
+    if (kind == Variable::kCarryingMask) {
+      carry = gate(kProduct, gate(kProduct, row_id[other - 1], row_id[row - 1]), carry);
       row_id[other] = gate(kSum, row_id[other], carry);
+    } else {
+      carry = 0;
     }
     if (at(row_id[row]).kind == kMask) row_id[other] = gate(kSum, row_id[other], row_id[row]);
   }

@@ -14,9 +14,10 @@ class Prover {
  public:
   static constexpr size_t kMostBits = 512;
 
-  // What a row of the inputs is. A mask was added to the row `other`, and a copy repeats it.
+  // What a row of the inputs is. A mask was added to the row `other`, and a copy repeats it. A
+  // carrying one was added as a number, above the mask in the row before.
   struct Variable {
-    enum Kind : uint32_t { kPublic, kSecret, kMask, kArithmeticMask, kCopy } kind;
+    enum Kind : uint32_t { kPublic, kSecret, kMask, kCarryingMask, kCopy } kind;
     uint32_t other;
   };
 

@@ -17,7 +17,7 @@ from tests.support.helpers import private_build, write_files
 
 COMPILE = (
     'make --file="$PWD/bsp/firmware.mk" snippet '
-    "--eval='snippet: ; $(TARGET_CC) $(TARGET_CFLAGS) -Werror -c {}'"
+    "--eval='snippet: ; $(TARGET_CC) $(TARGET_ARCH) $(TARGET_CFLAGS) -Werror -c {}'"
 )
 MAIN = "int main(void) { return 0; }\n"
 

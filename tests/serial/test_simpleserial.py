@@ -5,7 +5,7 @@ from cobs import cobs
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tessera.firmware.layout import ARENA_BYTES
+from tessera.firmware.layout import USUAL_ARENA as ARENA_BYTES
 from tessera.serial.simpleserial import crc8, decode_reply, encode_request
 from tessera.support.errors import TesseraError
 from tessera.target.session import Session

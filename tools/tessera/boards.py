@@ -1,5 +1,6 @@
 """The boards under boards/, and the options that say what a program runs on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +26,7 @@ class BoardOptions(TypedDict, total=False):
     cycles: int
     port: str | None
     baud: int | None
+    cc: str | None
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Board:
     cycle_limit: int = DEFAULT_CYCLE_LIMIT
     port: str | None = None
     baud: int | None = None
+    cc: str | None = None
 
     def __post_init__(self) -> None:
         known = sorted(path.parent.name for path in ROOT.glob("boards/*/board.mk"))
@@ -55,6 +58,7 @@ class Board:
         cycles: Annotated[int, "Cycles after which a program has hung."] = DEFAULT_CYCLE_LIMIT,
         port: Annotated[str | None, "The board's serial port."] = None,
         baud: o.Baud = None,
+        cc: Annotated[str | None, "The compiler for your C: Clang, or a GCC for RISC-V."] = None,
     ) -> Self:
         """Return the board that a user's `BoardOptions` name."""
         if board == SIMULATOR:
@@ -63,7 +67,14 @@ class Board:
         o.require_within(0, SEED=seed)
         o.require_within(1, CYCLES=cycles, BAUD=baud)
         return cls(
-            board, Path(build), int(seed or 0), config, int(cycles), port, baud and int(baud)
+            board,
+            Path(build),
+            int(seed or 0),
+            config,
+            int(cycles),
+            port,
+            baud and int(baud),
+            executables.compiler(cc) if cc else None,
         )
 
     @property
@@ -75,7 +86,7 @@ class Board:
     def run_options(self) -> dict[str, object]:
         """The options that say how firmware runs, with None for each that is at its default."""
         cycles = None if self.cycle_limit == DEFAULT_CYCLE_LIMIT else self.cycle_limit
-        line = {"PORT": self.port, "BAUD": self.baud}
+        line = {"PORT": self.port, "BAUD": self.baud, "CC": self.cc}
         return {"SEED": self.seed or None, "CONFIG": self.config, "CYCLES": cycles, **line}
 
     @property
@@ -119,9 +130,11 @@ class Board:
                 "leave out BOARD= or --board"
             )
 
-    def origin(self, config: str, flags: str) -> Origin:
-        """Say how a result of firmware that was compiled with these flags came about."""
+    def origin(self, config: str, flags: str, compilers: Sequence[str]) -> Origin:
+        """Say how a result came about, given its firmware's flags and any unusual compilers."""
         tools = {"gcc": executables.version(executables.GCC)}
+        if compilers:
+            tools["cc"] = ", ".join(map(executables.version, compilers))
         if self.simulated:
             tools["verilator"] = executables.version("verilator")
         return origin(tools, flags, config, self.seed, self.name)

@@ -1,16 +1,23 @@
 """What a cipher's `cipher.py` tells the tools: its operations, their arguments and their model.
 
-A buffer is its shares one after the other, each as long as the plain value. docs/guide/ciphers.md
-describes the folder format.
+Unless its sharing says otherwise, a buffer is its shares one after the other, each as long as the
+plain value. docs/guide/ciphers.md describes the folder format.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 from typing import Any, Literal
 
 from tessera.compiler.protection import Protection
+from tessera.elf import RAM_BYTES
 from tessera.formats.answers import Record as Record
+from tessera.sharings import NAMED, Scheme
+from tessera.sharings import Custom as Custom
+from tessera.sharings import Interleaved as Interleaved
+from tessera.sharings import Modular as Modular
+from tessera.sharings import Rotated as Rotated
 from tessera.support.errors import TesseraError
 
 # Buffers are bytes and words are integers. "result" is what the function returns.
@@ -38,7 +45,21 @@ class Slices:
 
 
 # Arithmetic shares are little-endian words that mean x0 - x1; "none" is one plain copy.
-Sharing = Literal["boolean", "arithmetic", "none"] | Slices
+Sharing = Literal["boolean", "arithmetic", "none"] | Slices | Scheme
+
+
+def _check_buffer(name: str, size: int, sharing: Sharing = "none") -> None:
+    if not isinstance(sharing, Slices | Scheme) and sharing not in tuple(NAMED):
+        raise TesseraError(
+            f'{name} has the unknown sharing {sharing!r}; choose from: "boolean", "arithmetic", '
+            '"none", Interleaved(word=), Modular(modulus, word=), Rotated(by), '
+            "Custom(share, open), Slices(protection)"
+        )
+    if not isinstance(size, Integral) or not 0 <= size <= RAM_BYTES:
+        raise TesseraError(f"the size of {name} must be from 0 to {RAM_BYTES:,} bytes, not {size}")
+    scheme = NAMED[sharing] if isinstance(sharing, str) else sharing
+    if isinstance(scheme, Scheme) and size % scheme.unit:
+        raise TesseraError(f"the {size:,} bytes of {name} are not whole words of {scheme.unit}")
 
 
 @dataclass(frozen=True)
@@ -53,6 +74,9 @@ class Input:
     sharing: Sharing = "boolean"
     secret: bool = True
 
+    def __post_init__(self) -> None:
+        _check_buffer(self.name, self.size, self.sharing)
+
 
 @dataclass(frozen=True)
 class Output:
@@ -63,6 +87,28 @@ class Output:
     sharing: Sharing = "boolean"
     like: str | None = None
 
+    def __post_init__(self) -> None:
+        _check_buffer(self.name, self.size, self.sharing)
+
+
+@dataclass(frozen=True)
+class InOut(Input):
+    """An input that the function replaces with an output of the same name.
+
+    That has the sharing `becomes`, if the function converts it.
+    """
+
+    becomes: Sharing | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _check_buffer(self.name, self.size, self.output.sharing)
+
+    @property
+    def output(self) -> Output:
+        """What the buffer holds afterwards."""
+        return Output(self.name, self.size, self.becomes or self.sharing)
+
 
 @dataclass(frozen=True)
 class State:
@@ -71,27 +117,54 @@ class State:
     name: str
     size: int
 
+    def __post_init__(self) -> None:
+        _check_buffer(self.name, self.size)
+
 
 @dataclass(frozen=True)
 class Length:
-    """The length of an input, less `minus`, passed by value."""
+    """The length of an input, less `minus`, passed by value in 32 or 64 `bits`."""
 
     of: str
     minus: int = 0
+    bits: Literal[32, 64] = 32
 
 
 @dataclass(frozen=True)
 class Word:
-    """A public 32-bit value, passed by value."""
+    """A public number of 32 or 64 `bits`, passed by value."""
 
     name: str
     default: int = 0
+    bits: Literal[32, 64] = 32
+
+
+@dataclass(frozen=True)
+class Constant:
+    """A number of 32 or 64 `bits` that the model need not know, such as a stride."""
+
+    value: int
+    bits: Literal[32, 64] = 32
 
 
 Buffer = Input | Output | State
-Argument = Buffer | Length | Word
-MAX_ARGUMENTS = 8
+Argument = Buffer | Length | Word | Constant
+# So many words of arguments are in registers, and as many more may be on the stack.
+REGISTER_WORDS = 8
 MAX_CALLS = 6
+
+
+def argument_words(arguments: Sequence[Argument], values: Iterable[int]) -> list[int]:
+    """Lay out the values of arguments as the calling convention does."""
+    words: list[int] = []
+    for argument, value in zip(arguments, values, strict=True):
+        bits = getattr(argument, "bits", 32)
+        if bits not in (32, 64) or not -(2 ** (bits - 1)) <= value < 2**bits:
+            raise TesseraError(f"{argument}: {value} is not a number of 32 or 64 bits, as declared")
+        if bits == 64 and len(words) > REGISTER_WORDS and len(words) % 2:
+            words.append(0)
+        words += [value >> shift & 0xFFFFFFFF for shift in range(0, bits, 32)]
+    return words
 
 
 @dataclass(frozen=True)
@@ -102,8 +175,19 @@ class Call:
     arguments: Sequence[Argument]
 
     def __post_init__(self) -> None:
-        if len(self.arguments) > MAX_ARGUMENTS:
-            raise TesseraError(f"{self.function} has more than {MAX_ARGUMENTS} arguments")
+        for each in self.arguments:
+            if not isinstance(each, Argument):
+                raise TesseraError(
+                    f"{self.function} has the argument {each!r}; choose from: "
+                    "Input, Output, InOut, State, Length, Word, Constant"
+                )
+        if self.words > 2 * REGISTER_WORDS:
+            raise TesseraError(f"{self.function} has more than {2 * REGISTER_WORDS} argument words")
+
+    @property
+    def words(self) -> int:
+        """The words that its arguments take."""
+        return len(argument_words(self.arguments, [0] * len(self.arguments)))
 
 
 @dataclass(frozen=True)
@@ -132,15 +216,22 @@ class Operation:
     long: bool = False
 
     def __post_init__(self) -> None:
-        if len(self.calls) > MAX_CALLS:
-            raise TesseraError(f"operation {self.name} has more than {MAX_CALLS} calls")
+        if sum(1 + (call.words > REGISTER_WORDS) for call in self.calls) > MAX_CALLS:
+            raise TesseraError(
+                f"operation {self.name} has more than {MAX_CALLS} calls, "
+                f"where one with over {REGISTER_WORDS} argument words counts twice"
+            )
         if not self.outputs:
             raise TesseraError(f"operation {self.name} has no output to verify")
         if self.overhead and list(self.overhead.arguments) != list(self.call.arguments):
             raise TesseraError(f"the overhead of {self.name} must take the arguments of its call")
-        names = [a.name for a in self.arguments if not isinstance(a, Length)]
+        names = [a.name for a in self.arguments if not isinstance(a, Length | Constant)]
         if len(names) != len(set(names)):
             raise TesseraError(f"operation {self.name} gives one name to different arguments")
+        inputs = {None, *(each.name for each in self.inputs)}
+        lengths = [each.of for each in self.arguments if isinstance(each, Length)]
+        for name in {*lengths, *(each.like for each in self.outputs)} - inputs:
+            raise TesseraError(f"operation {self.name} has no input {name} to take a length from")
 
     @cached_property
     def calls(self) -> list[Call]:
@@ -160,7 +251,15 @@ class Operation:
     @cached_property
     def outputs(self) -> list[Output]:
         """The buffers that the host checks."""
-        return [argument for argument in self.arguments if isinstance(argument, Output)]
+        returned = (each.output if isinstance(each, InOut) else each for each in self.arguments)
+        return [argument for argument in returned if isinstance(argument, Output)]
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether its call leaves inputs on which it can run again."""
+        replaced = [each for each in self.call.arguments if isinstance(each, InOut)]
+        converts = any(each.output.sharing != each.sharing for each in replaced)
+        return not (converts or (replaced and self.prepare))
 
     @property
     def sliced(self) -> bool:

@@ -9,7 +9,7 @@ from tessera.bench import leftovers
 from tessera.boards import Board, BoardOptions
 from tessera.firmware import catalog, images
 from tessera.firmware.implementation import Implementation
-from tessera.results.cycles import CycleResult
+from tessera.results.cycles import NO_RANDOMNESS, CycleResult
 from tessera.results.store import Store
 from tessera.spec import Operation
 from tessera.support import options as o
@@ -18,6 +18,7 @@ from tessera.support.attempts import attempt_all
 from tessera.support.errors import TesseraError
 from tessera.support.progress import log
 from tessera.support.sources import ROOT
+from tessera.target import trials
 from tessera.target.session import Session, draw_inputs, host_call
 
 _RUNS = 3
@@ -81,6 +82,7 @@ def _measure_operation(session: Session, operation: Operation, count: int) -> Cy
     public = {
         each.name: session.rng.bytes(each.size) for each in operation.inputs if not each.secret
     }
+    session.longest_call = session.random_words = 0
     runs, watched, heaps = [], [], [session.harness.heap_bytes()]
     for _ in range(count):
         inputs = draw_inputs(implementation, operation, session.rng, **public)
@@ -97,6 +99,8 @@ def _measure_operation(session: Session, operation: Operation, count: int) -> Cy
             f"{implementation.name} {operation.name} took from {min(steady):,} to "
             f"{max(steady):,} cycles, depending on its inputs; the longest is reported"
         )
+    more = trials.affordable(session, operation)
+    trials.check_all(session, operation, trials.drawn(session, operation, more))
     size = images.footprint(session.image, operation.call.function)
     result = CycleResult(
         name=implementation.name,
@@ -110,9 +114,12 @@ def _measure_operation(session: Session, operation: Operation, count: int) -> Cy
         heap_bytes=max(new - old for old, new in pairwise(heaps)),
         random_bits=32 * slowest.random_words,
         verified=True,
+        checked=count + more,
         identity=session.identity,
         **session.origin,
     )
+    if session.draws_no_masks:
+        log.info(f"{implementation.name} {operation.name} {NO_RANDOMNESS}")
     if operation.overhead:
         idle = session.time_in_place(operation, inputs, operation.overhead)
         result.cycles -= idle.cycles

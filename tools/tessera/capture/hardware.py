@@ -14,6 +14,7 @@ from tessera.capture.rows import labelled, trace_bytes
 from tessera.capture.settings import CaptureSettings, Protocol
 from tessera.capture.target import Target
 from tessera.firmware.implementation import Implementation
+from tessera.firmware.layout import USUAL_ARENA
 from tessera.formats.trace_files import Writer
 from tessera.fpga import flash
 from tessera.serial import extensions, loader, scope
@@ -36,10 +37,11 @@ class Setup:
         board: Board,
         implementation: Implementation,
         settings: CaptureSettings,
+        arena: int = USUAL_ARENA,
     ) -> None:
         self.board, self.implementation, self.settings = board, implementation, settings
         self.protocol = Protocol(settings.protocol or Protocol.V2_1)
-        self.image = firmware.build(board.build, implementation, self.protocol)
+        self.image = firmware.build(board.build, implementation, self.protocol, board.cc, arena)
         self.connection: scope.Connection | None = None
         self._stack = stack
         self.board = board = extensions.as_flashed(board, self._wake(), implementation.config)
@@ -172,7 +174,7 @@ def measurement(
             f"traces of {implementation.name} {operation.name}"
         )
     with ExitStack() as stack:
-        ready = Measurement(Setup(stack, board, implementation, settings), queue)
+        ready = Measurement(Setup(stack, board, implementation, settings, queue.arena_bytes), queue)
         stack.callback(ready.digitiser.release)
         yield ready
 

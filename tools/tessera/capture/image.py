@@ -6,6 +6,7 @@ from tessera.capture.settings import KEY, Protocol
 from tessera.elf import Image
 from tessera.firmware import images
 from tessera.firmware.implementation import Implementation
+from tessera.firmware.layout import USUAL_ARENA
 from tessera.serial.simpleserial import MAX_DATA
 from tessera.spec import Call, Input, Operation, Output, State
 
@@ -34,7 +35,13 @@ def block_api(implementation: Implementation) -> dict[str, object]:
     return {}
 
 
-def build(build: Path, implementation: Implementation, protocol: Protocol) -> Image:
+def build(
+    build: Path,
+    implementation: Implementation,
+    protocol: Protocol,
+    cc: str | None = None,
+    arena: int = USUAL_ARENA,
+) -> Image:
     """Link the firmware for a version of SimpleSerial."""
     block = block_api(implementation)
     sources = [*_SOURCES, _FRAMING[protocol]]
@@ -44,4 +51,4 @@ def build(build: Path, implementation: Implementation, protocol: Protocol) -> Im
     macros = {**block, "PROTOCOL": protocol.replace(".", "")}
     flags = [f"-DCAPTURE_{name}={value}" for name, value in macros.items()]
     directory = build / "capture" / f"{implementation.name}-{protocol}"
-    return images.build_caller(directory, implementation, sources, flags)
+    return images.build_caller(directory, implementation, sources, flags, cc=cc, arena=arena)

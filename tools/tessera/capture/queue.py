@@ -8,8 +8,8 @@ import numpy as np
 
 from tessera.capture.settings import CaptureSettings
 from tessera.firmware.implementation import Implementation
-from tessera.firmware.layout import ARENA_BYTES, Layout
-from tessera.spec import Input, Operation, Output, Slices
+from tessera.firmware.layout import Layout, arena_for
+from tessera.spec import Input, Operation, Output
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
 from tessera.target.campaign_inputs import CampaignInputs
@@ -17,7 +17,7 @@ from tessera.target.harness import Harness, pack_calls
 
 _VARIED, _ARITHMETIC, _OUTPUT = 1, 2, 4
 _INTERLEAVED, _UNMASKED = 1, 2
-_WORD = 2**32 - 1
+_WORD, _LARGEST_ARENA = 2**32 - 1, 63 * 1024
 # Round a measured call, timed_call.S keeps the trigger high for this much longer.
 _TRIGGER_MARGIN = 7
 
@@ -43,8 +43,8 @@ class Batch:
 class Queue:
     """An operation with its fixed inputs, and the room for `capacity` traces in the arena.
 
-    The target derives and masks the inputs, unless only the host can: slice words, parts of
-    words, and inputs such as a valid tag. Then the host sends their shares.
+    The target derives and masks the inputs, unless only the host can: other sharings than Boolean
+    and arithmetic, parts of words, and inputs such as a valid tag. Then it sends their shares.
     """
 
     def __init__(
@@ -61,20 +61,24 @@ class Queue:
         self._rng = np.random.default_rng([seed, *b"queue"])
         self._layout = Layout(operation, implementation.shares, self.inputs.fixed)
         self.derived = not operation.prepare and all(
-            not isinstance(each.sharing, Slices) and each.size % 4 == 0 for each in operation.inputs
+            isinstance(each.sharing, str) and each.size % 4 == 0 for each in operation.inputs
         )
         # Entry 0 is what the target derives the others from.
         self._first = int(self.derived)
-        buffers: list[Input | Output] = [*operation.inputs, *operation.outputs]
-        self._sizes = {b.name: len(range(ARENA_BYTES)[self._layout.spans[b.name]]) for b in buffers}
-        padded = {name: -(-size // 4) * 4 for name, size in self._sizes.items()}
-        entries = (ARENA_BYTES - self._layout.size) // max(sum(padded.values()), 1)
-        self.capacity = entries - self._first
-        if self.capacity < 1:
+        # The target loads them in this order, so an input wins over the output in its place.
+        self._buffers: list[Input | Output] = [*operation.outputs, *operation.inputs]
+        self._sizes = {name: span.stop - span.start for name, span in self._layout.spans.items()}
+        padded = {each: -(-self._sizes[each.name] // 4) * 4 for each in self._buffers}
+        entry = max(sum(padded.values()), 1)
+        least = self._layout.size + (self._first + 1) * entry
+        if least > _LARGEST_ARENA:
             raise TesseraError(
-                f"the buffers of {operation.name} leave no room for a queue "
-                f"in the firmware's {ARENA_BYTES:,} bytes"
+                f"the buffers of {operation.name} and their queue need {least:,} bytes, "
+                f"and a capture on a board has {_LARGEST_ARENA:,}"
             )
+        self.arena_bytes = arena_for(least)
+        entries = (self.arena_bytes - self._layout.size) // entry
+        self.capacity = entries - self._first
         ends = np.cumsum([self._layout.size, *padded.values()]) - self._layout.size
         starts = (self._layout.size + entries * ends[:-1]).tolist()
         self._starts = dict(zip(padded, starts, strict=True))
@@ -84,8 +88,7 @@ class Queue:
         operation = self.operation
         calls = self._layout.calls(target.link.image)
         target.command("P", len(operation.before), pack_calls(calls))
-        buffers: list[Input | Output] = [*operation.inputs, *operation.outputs]
-        target.command("Q", 0, b"".join(map(self._describe, buffers)))
+        target.command("Q", 0, b"".join(map(self._describe, self._buffers)))
         if self.derived:
             self._send(target, self.inputs.all_fixed(1), None)
 
@@ -95,7 +98,7 @@ class Queue:
         flags |= _ARITHMETIC * (buffer.sharing == "arithmetic")
         shares = 1 if buffer.sharing == "none" else self._implementation.shares
         home = self._layout.spans[name].start
-        return struct.pack("<3H2B", home, self._starts[name], self._sizes[name], shares, flags)
+        return struct.pack("<3H2B", home, self._starts[buffer], self._sizes[name], shares, flags)
 
     def fill(self, target: Harness, count: int) -> Batch:
         """Put the inputs of `count` traces in the queue."""
@@ -125,8 +128,8 @@ class Queue:
         count = max(map(len, inputs.values()), default=0)
         arenas = np.zeros((count, self._layout.size), np.uint8)
         self._layout.fill(arenas, inputs, masks)
-        for name in inputs:
-            target.write(self._starts[name], arenas[:, self._layout.spans[name]].tobytes())
+        for each in self.operation.inputs:
+            target.write(self._starts[each], arenas[:, self._layout.spans[each.name]].tobytes())
 
     def start_request(self, traces: range, quiet_cycles: int) -> tuple[str, int, bytes]:
         """Return the command that runs traces, with `quiet_cycles` or more between triggers."""
@@ -143,9 +146,9 @@ class Queue:
     def verify(self, target: Harness, batch: Batch, count: int) -> Sequence[Mapping[str, bytes]]:
         """Return the outputs of the first traces, after comparing each with the host model."""
         arenas = np.zeros((count, self._layout.size), np.uint8)
-        for name in (each.name for each in self.operation.outputs):
-            size = self._sizes[name]
-            data = target.read(self._starts[name] + self._first * size, count * size)
+        for each in self.operation.outputs:
+            name, size = each.name, self._sizes[each.name]
+            data = target.read(self._starts[each] + self._first * size, count * size)
             arenas[:, self._layout.spans[name]] = np.frombuffer(data, np.uint8).reshape(count, size)
         outputs = [self._layout.outputs(arena, arena) for arena in arenas]
         for trace, actual in enumerate(outputs):

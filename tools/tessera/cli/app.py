@@ -48,8 +48,8 @@ _NAMED: dict[str, options.Command] = {
 }
 # The board options that mean nothing to a command
 _WITHOUT = {
-    "bitstream": ("cycles", "port"),
-    "flash": ("cycles", "port"),
+    "bitstream": ("cc", "cycles", "port"),
+    "flash": ("cc", "cycles", "port"),
     "debug": ("baud", "cycles", "port"),
 }
 for _name, _command in sorted(_NAMED.items()):

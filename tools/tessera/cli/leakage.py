@@ -12,6 +12,7 @@ from tessera.cli.options import like
 from tessera.cli.verdicts import present
 from tessera.leakage.curve import curves
 from tessera.leakage.simulated import FEWEST_TRACES, Settings, assess_all, chosen_operations
+from tessera.results.cycles import NO_RANDOMNESS
 from tessera.results.leakage import Leak, LeakageResult
 from tessera.support import options as o
 from tessera.support import patterns
@@ -50,6 +51,8 @@ def _show_simulated(results: Sequence[LeakageResult]) -> None:
             f"With glitches, {each.name} {each.op} has {each.proved:,} probes proved, "
             f"{each.leaking:,} leaking and {each.open:,} open after {each.open_traces:,} traces."
         )
+    for name in dict.fromkeys(f"{each.name} {each.op}" for each in results if each.no_randomness):
+        console.out.print(f"{name} {NO_RANDOMNESS}.")
     _show_coverage(results)
     first = results[0]
     console.out.print(f"See {first.stored_in}, and the plots in {first.folder / 'leakage'}")

@@ -40,12 +40,12 @@ class Folder:
     @cached_property
     def written(self) -> list[Implementation]:
         """The variants whose sources are in a folder."""
-        return [each for each in self._with_folder if each.harts == 1]
+        return [each for each in self._with_folder if not _is_composed(each)]
 
     @cached_property
     def composed(self) -> list[Implementation]:
         """The variants that are compiled from its circuit for several harts."""
-        several = (each for each in self._with_folder if each.harts > 1)
+        several = (each for each in self._with_folder if _is_composed(each))
         return [replace(each, protection=Protection()) for each in several]
 
     @cached_property
@@ -95,6 +95,14 @@ class Folder:
                 f"{self.path} has no variant: no folder in it holds a .c or .S file, "
                 f"and there is no {CIRCUIT}"
             )
+
+
+def _is_composed(variant: Implementation) -> bool:
+    """A variant whose settings are wrong fails when it is used, and does not stop the others."""
+    try:
+        return variant.harts > 1
+    except TesseraError:
+        return False
 
 
 def folders(build: Path, own: Folders = None) -> list[Folder]:

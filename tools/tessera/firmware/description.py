@@ -92,4 +92,5 @@ def describe_failure(folder: Path, error: Exception) -> TesseraError:
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if Path(frame.filename).is_relative_to(folder)]
     place = f"{own[-1].filename}:{own[-1].lineno}" if own else folder / DESCRIPTION
-    return TesseraError(f"{place}: {type(error).__name__}: {error}")
+    kind = "" if isinstance(error, TesseraError) else f"{type(error).__name__}: "
+    return TesseraError(f"{place}: {kind}{error}")

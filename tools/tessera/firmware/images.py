@@ -10,6 +10,8 @@ from pathlib import Path
 
 from tessera.elf import RAM_BYTES, Image
 from tessera.firmware.implementation import Implementation
+from tessera.firmware.layout import USUAL_ARENA
+from tessera.support import options
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
 from tessera.support.progress import log
@@ -17,7 +19,7 @@ from tessera.support.sources import ROOT
 from tessera.toolchain import executables, rtl
 from tessera.toolchain.make import PLAIN_NAME, Make
 
-_OBJECTS = "objects"
+_OBJECTS, _ARENA_FLAG = "objects", "-DHARNESS_ARENA_BYTES=%d"
 # -P, because make works in a folder that has a link named tessera.
 _THIS_COMMAND = shlex.join([sys.executable, "-P", "-m", "tessera"]).replace("$", "$$")
 
@@ -30,13 +32,15 @@ class Footprint:
     data: int
 
 
-def build_harness(build: Path, implementation: Implementation) -> Image:
-    """Link the harness with one implementation."""
+def build_harness(
+    build: Path, implementation: Implementation, cc: str | None = None, arena: int = USUAL_ARENA
+) -> Image:
+    """Link the harness, with so many bytes for buffers, and one implementation."""
     sources = [path.name for path in sorted(ROOT.glob("bench/*.[cS]"))]
     # Users' folders may have one name, and be built at one time.
     whose = "" if implementation.built_in else fingerprint(implementation.folder.resolve())[:8]
     directory = build / "firmware" / whose / implementation.name
-    return build_caller(directory, implementation, sources, shared=build)
+    return build_caller(directory, implementation, sources, shared=build, cc=cc, arena=arena)
 
 
 def build_caller(
@@ -45,6 +49,8 @@ def build_caller(
     sources: Sequence[str],
     flags: Sequence[str] = (),
     shared: Path | None = None,
+    cc: str | None = None,
+    arena: int = USUAL_ARENA,
 ) -> Image:
     """Link sources of bench/ with every function that an implementation's operations call."""
     operations = implementation.cipher.operations
@@ -52,15 +58,21 @@ def build_caller(
     for function in functions:
         if not re.fullmatch(r"[A-Za-z_]\w*", function, re.ASCII):
             raise TesseraError(f"{implementation.name}: {function!r} is not the name of a function")
+    what = implementation.name
+    if arena != USUAL_ARENA:
+        what, flags = f"{what} with {arena:,} bytes of buffers", [*flags, _ARENA_FLAG % arena]
+        directory = directory.with_name(f"{directory.name}@{arena}")
     variables = {
         "SOURCES": " ".join(f"tessera/bench/{name}" for name in sources),
         "LDFLAGS": " ".join(f"-Wl,--require-defined={name}" for name in sorted(functions)),
         "CFLAGS": " ".join([*flags, "-Werror"] if implementation.built_in else flags),
     }
-    return _build(implementation.name, directory, variables, {}, [implementation], shared)
+    return _build(what, directory, variables, {}, [implementation], shared, cc)
 
 
-def build_program(build: Path, source: Path, libraries: Sequence[Implementation] = ()) -> Image:
+def build_program(
+    build: Path, source: Path, libraries: Sequence[Implementation] = (), cc: str | None = None
+) -> Image:
     """Build a user's C or assembly file, which defines `main`, and its ARX programs."""
     if source.suffix not in (".c", ".S", ".s"):
         raise TesseraError(f"{source}: expected a .c, .S or .s source, or an ELF file")
@@ -78,7 +90,7 @@ def build_program(build: Path, source: Path, libraries: Sequence[Implementation]
     if len({each.folder.parent for each in libraries}) < len(libraries):
         raise TesseraError("variants of a cipher share their function names, so link only one")
     variables = {"SOURCES": " ".join(names), "CFLAGS": "-Isource"}
-    return _build(str(source), directory, variables, links, libraries, build)
+    return _build(str(source), directory, variables, links, libraries, build, cc)
 
 
 def arx_source(source: Path) -> Path | None:
@@ -95,11 +107,15 @@ def needed_config(source: Path | None, libraries: Sequence[Implementation]) -> s
     return max(special, key=lambda name: rtl.config(name).parameters["Harts"], default="default")
 
 
-def read_or_build(build: Path, source: Path, libraries: Sequence[Implementation] = ()) -> Image:
+def read_or_build(
+    build: Path, source: Path, libraries: Sequence[Implementation] = (), cc: str | None = None
+) -> Image:
     """Read a user's ELF file, or build their source."""
     with source.open("rb") as stream:
         is_elf = stream.read(4) == b"\x7fELF" or source.suffix == ".elf"
-    return Image.read(source) if is_elf else build_program(build, source, libraries)
+    if is_elf:
+        options.refuse(f"{source} is compiled already", CC=cc)
+    return Image.read(source) if is_elf else build_program(build, source, libraries, cc)
 
 
 def _build(
@@ -109,6 +125,7 @@ def _build(
     links: Mapping[str, Path],
     implementations: Sequence[Implementation],
     shared: Path | None,
+    cc: str | None,
 ) -> Image:
     """Images with the same flags share the objects of Tessera's own sources, under `shared`."""
     executables.require_firmware_tools()
@@ -117,7 +134,10 @@ def _build(
     linked = " ".join(f"with/{each.name}" for each in implementations)
     variables = {**variables, "IMPLEMENTATIONS": linked, "TESSERA_COMMAND": _THIS_COMMAND}
     variables["OBJECT_DIR"] = _OBJECTS
-    if shared and not any(each.adds_flags for each in implementations):
+    if cc:
+        variables["CC"] = cc
+        directory = directory.with_name(f"{directory.name}@{fingerprint(cc)[:8]}")
+    if shared:
         links = {**links, "common": _common_objects(shared, variables)}
         variables["COMMON_DIR"] = "common"
     make = Make("bsp/firmware.mk", directory, variables, {**links, **ciphers})
@@ -146,14 +166,24 @@ def _common_objects(build: Path, variables: Mapping[str, str]) -> Path:
 
 def compiler_flags(image: Image) -> str:
     """Return the options that an image was compiled with, less the include paths."""
-    recorded = (image.path.parent / _OBJECTS / "flags").read_text().splitlines()[0]
-    return " ".join(flag for flag in recorded.split() if not flag.startswith("-I"))
+    return " ".join(flag for flag in _recorded(image, 1) if not flag.startswith("-I"))
+
+
+def other_compilers(image: Image) -> list[str]:
+    """Name the compilers that had a part in an image, besides the usual one."""
+    return [each for each in _recorded(image, 0) if each != executables.GCC]
+
+
+def _recorded(image: Image, line: int) -> list[str]:
+    """Read a line of what firmware.mk noted: the compilers, the flags, and last the objects."""
+    text = (image.path.parent / _OBJECTS / "flags").read_text(errors="replace")
+    return text.splitlines()[line].split()
 
 
 def searched(image: Image) -> list[Path]:
     """List the files that an image's own objects were made from, or that were looked for."""
     directory = image.path.parent
-    objects = (directory / _OBJECTS / "flags").read_text().splitlines()[-1].split()
+    objects = _recorded(image, -1)
     lists = [directory / f"{name}.paths" for name in objects if name.startswith(_OBJECTS)]
     names = {os.fsdecode(line) for each in lists for line in each.read_bytes().splitlines()}
     return [directory / name for name in names if not name.startswith("/usr/")]
@@ -162,7 +192,7 @@ def searched(image: Image) -> list[Path]:
 def footprint(image: Image, function: str) -> Footprint:
     """Link one function by itself and measure what the linker keeps."""
     directory = image.path.parent
-    objects = (directory / _OBJECTS / "flags").read_text().splitlines()[-1].split()
+    objects = [*_recorded(image, -1), *(w for w in _recorded(image, 2) if w[:3] != "-Wl")]
     linked = f"{_OBJECTS}/{function}.elf"
     link = ["--specs=picolibc.specs", "-march=rv32im", "-mabi=ilp32", "-nostartfiles"]
     script = [f"-T{ROOT}/linker/footprint.ld", f"-Wl,--gc-sections,--entry={function}"]

@@ -13,6 +13,8 @@ from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.toolchain import make
 
+_SETTINGS = ("SHARES", "CONFIG", "SLICED_HARTS", "CC", "CFLAGS", "SOURCES", "IMPLEMENTATIONS")
+
 
 @dataclass(frozen=True)
 class Implementation:
@@ -63,15 +65,23 @@ class Implementation:
         return self._number("SLICED_HARTS", "[124]", "2 or 4") if self._file.is_file() else 1
 
     @property
-    def adds_flags(self) -> bool:
-        """Whether its variant.mk changes how every source of an image is compiled."""
-        return any(name.endswith(("CFLAGS", "_CC")) for name in self._settings)
-
-    @property
     def config(self) -> str:
         """The SoC configuration that it runs on."""
         fused = self.protection and self.protection.fused
-        return self._settings.get("CONFIG", "fused" if fused else "default")
+        needed = [each.config for each in self._linked if each.config != "default"]
+        return self._settings.get("CONFIG", "fused" if fused else next(iter(needed), "default"))
+
+    @property
+    def _linked(self) -> list["Implementation"]:
+        """The built-in variants that it links."""
+        folders = (ROOT / "ciphers" / n for n in self._settings.get("IMPLEMENTATIONS", "").split())
+        fused = {each.variant: each for each in Protection.every_fused()}
+        return [
+            Implementation(
+                folder, built_in=True, build=self.build, protection=fused.get(folder.name)
+            )
+            for folder in folders
+        ]
 
     @cached_property
     def _compiled(self) -> CompiledVariant | None:
@@ -90,9 +100,11 @@ class Implementation:
         rules, file = ROOT / "bsp" / "variant.mk", self._file
         if file.is_file() and re.search(rb"\r[^\r\n]|\0", file.read_bytes()):
             raise TesseraError(f"{file}: make reads only UTF-8 with LF or CRLF line endings")
-        found = make.variables(rules, self.folder.parent, VARIANT_FOLDER=self.folder.name)
+        if not self.folder.is_dir():
+            return {}
+        found = make.variables(rules, self.folder, VARIANT=self.folder.name)
         for name in found:
-            if name != name.upper() and name.upper() in ("SHARES", "CONFIG", "SLICED_HARTS"):
+            if name != name.upper() and name.upper() in _SETTINGS:
                 raise TesseraError(f"{file}: write {name} in capitals")
         return found
 

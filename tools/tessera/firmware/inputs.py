@@ -1,5 +1,6 @@
 """Builds an implementation's harness, and says what went into it."""
 
+import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -17,16 +18,17 @@ _PLATFORM = ("rtl", "sim", "bsp", "drivers", "linker", "bench")
 
 
 def build_identified(
-    build: Path, implementation: Implementation, tools: Iterable[str]
+    build: Path, implementation: Implementation, tools: Iterable[str], cc: str | None, arena: int
 ) -> tuple[Image, Identity]:
     """Return the harness, and the identity of results that `tools` get from it."""
     folder = implementation.folder.parent.resolve()
     found = identity.identify([*versions.FIRMWARE, *tools], *_PLATFORM)
     found.data = description.loaded_from(folder, implementation.description)
     before = identity.describe([folder, folder / implementation.folder.name, ROOT / "gadgets"])
-    image = images.build_harness(build, implementation)
+    image = images.build_harness(build, implementation, cc, arena)
     circuits = yosys.gather(folder / CIRCUIT)[0] if implementation.protection else []
-    read = {path.resolve() for path in (*images.searched(image), *circuits)}
+    compilers = (Path(shutil.which(each) or each) for each in images.other_compilers(image))
+    read = {path.resolve() for path in (*images.searched(image), *circuits, *compilers)}
     others = identity.describe(sorted(set(_entries(read, folder, image, build))))
     found.sources = before | {name: each for name, each in others.items() if name not in before}
     return image, found

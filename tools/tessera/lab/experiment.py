@@ -1,6 +1,6 @@
 """One operation on the gates of the SoC, ready to be run for any number of traces."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -21,18 +21,20 @@ from tessera.support import patterns, progress
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
+from tessera.target import trials
 from tessera.target.harness import pack_calls
 from tessera.target.session import Session
 
 WHOLE = range(FOREVER)
 
-# The secrets and the public inputs of the first pilot traces, whose outputs are verified. The first
-# of all is the reference, and the rest of the pilot is random.
+# The secrets and the public inputs of the first pilot traces, whose outputs are always verified.
+# The first of all is the reference, and the rest of the pilot is random.
 _VERIFIED = [(Fill.SEEDED, Fill.SEEDED), (Fill.ZEROS, Fill.ZEROS), (Fill.ONES, Fill.ONES)]
 _VERIFIED += [(Fill.RANDOM, Fill.RANDOM)] * 3
 
 # A call may take so many times as long as on the RTL, and so many cycles more.
 _SLOWEST, _GRACE = 16, 20_000
+_MOST_ON_RTL = 64
 
 Value = TypeVar("Value")
 
@@ -41,7 +43,7 @@ class Experiment:
     """An operation that gave right answers, on the RTL and on the gates.
 
     `cycles` is the length of its call, `rows` about the bits that a trace's state needs, and
-    `operations` about what a trace takes without its tests.
+    `operations` about what a trace takes without its tests. A leakage test makes so many `calls`.
     """
 
     def __init__(
@@ -56,17 +58,17 @@ class Experiment:
         self.board, self.implementation, self.operation = board, implementation, operation
         self.masks, self.name = masks, f"{implementation.name} {operation.name}"
         self.stimuli = Stimuli(implementation, operation, board.seed, masks=masks)
+        self._measured, self.calls = len(operation.before), 1 + operation.repeatable
         with Session(board, implementation) as session:
             session.check(operation, self.stimuli.inputs.fixed)
-        self.session, self.image = session, session.image
-        self.soc = GateSoc(board.build, session.config)
-        self._arena = self.image.address("harness_arena") - RAM_BASE
-        self._limit = _SLOWEST * session.longest_call + _GRACE
-        self._measured = len(operation.before)
-        with progress.working(f"Folding {self.name}"):
-            loaded = self.soc.written(self.soc.blank(), 0, self.image.memory)
-            self._start = self.soc.boot(self._scripted(loaded, [0]), self.image.boot_cycles)
-            self._survey()
+            self.session, self.image = session, session.image
+            self.soc = GateSoc(board.build, session.config)
+            self._arena = self.image.address("harness_arena") - RAM_BASE
+            self._limit = _SLOWEST * session.longest_call + _GRACE
+            with progress.working(f"Folding {self.name}"):
+                loaded = self.soc.written(self.soc.blank(), 0, self.image.memory)
+                self._start = self.soc.boot(self._scripted(loaded, [0]), self.image.boot_cycles)
+                self._survey()
 
     def _scripted(self, state: State, calls: Sequence[int]) -> State:
         known = self.stimuli.layout.calls(self.image)
@@ -74,9 +76,9 @@ class Experiment:
         return self.soc.written(state, self.image.address("harness_script") - RAM_BASE, script)
 
     def _survey(self) -> None:
-        stimuli, count = self.stimuli, 64 * pilot.WORDS
-        rng = stimuli.generator("pilot")
-        plain = {}
+        stimuli, piloted = self.stimuli, 64 * pilot.WORDS
+        checked = max(trials.affordable(self.session, self.operation), len(_VERIFIED))
+        rng, count, plain = stimuli.generator("pilot"), max(piloted, checked), {}
         for each in self.operation.inputs:
             known = [stimuli.fill(each, fills[not each.secret], 1, rng) for fills in _VERIFIED]
             rest = stimuli.fill(each, Fill.RANDOM, count - len(known), rng)
@@ -85,21 +87,34 @@ class Experiment:
         stimulus = stimuli.shared(
             {n: np.tile(rows, (2, 1)) for n, rows in plain.items()}, count, rng
         )
-        self.pilot = Pilot(stimulus.inputs[0], stimulus.keys[0, : pilot.WORDS])
+        self.pilot = Pilot(stimulus.inputs[0, :piloted], stimulus.keys[0, : pilot.WORDS])
 
         observer = {"watches": watches(self.soc.netlist)}
         folder = Folder(self.soc.engine, self._tables(observer, WHOLE, 1, to_the_end=True))
         traces = Traces(self.soc.engine, stimulus)
         self.rows = self.operations = 0
-        for window in folder:
-            traces.count_ones(window, np.zeros(0, np.uint64))
-            self.rows, self.operations = max(self.rows, window.rows), self.operations + window.size
+        try:
+            for window in folder:
+                traces.count_ones(window, np.zeros(0, np.uint64))
+                self.rows = max(self.rows, window.rows)
+                self.operations += window.size
+        except ChildProcessError:
+            self._check_on_rtl(plain, range(piloted))
+            raise
         self._timelines = {1: Timeline(self.image, folder.watched)}
         self.length = folder.lengths[2 * self._measured]
         self.cycles = int(self.length["most"])
         memory = read_words(folder, traces, self.visible_words)
-        for trace in range(len(_VERIFIED)):
-            self.verify(plain, trace, stimulus.inputs[0, trace], memory[0, trace])
+        broken = traces.read(folder.locate_broken())[0, 0, :checked].astype(bool)
+        self._check_on_rtl(plain, np.flatnonzero(broken)[:_MOST_ON_RTL].tolist())
+        for trace in np.flatnonzero(~broken).tolist():
+            with trials.naming_inputs(stimuli.inputs.values(plain, trace)):
+                self.verify(plain, trace, stimulus.inputs[0, trace], memory[0, trace])
+
+    def _check_on_rtl(self, plain: Plain, traces: Iterable[int]) -> None:
+        """The RTL says why a trace did not end, or went another way than the pilot's."""
+        inputs = (self.stimuli.inputs.values(plain, trace) for trace in traces)
+        trials.check_all(self.session, self.operation, inputs)
 
     @cached_property
     def _visible(self) -> Array:
@@ -172,7 +187,7 @@ class Experiment:
         """Read FIRST:END, or a function's name: all its cycles, on any path and in either call."""
         if not str(text or ":").replace(".", "_").isidentifier():
             return patterns.window(text or ":", self.cycles)
-        timelines = self.timeline(1), self.timeline(2)
+        timelines = [self.timeline(1 + call) for call in range(self.calls)]
         known = dict.fromkeys(name for each in timelines for name in each.function_names())
         if text not in known:
             raise TesseraError(f"the call runs no function {text}; choose from: {', '.join(known)}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tessera.campaign import statistics
-from tessera.firmware import shares
+from tessera.firmware.shares import scheme
 from tessera.gates import engine, jobs
 from tessera.gates.engine import Folder
 from tessera.lab import pilot, stimuli
@@ -14,12 +14,13 @@ from tessera.lab.campaign import Finding
 from tessera.lab.experiment import Experiment
 from tessera.lab.probes import Nets, observer
 from tessera.lab.stimuli import Fill
+from tessera.sharings import Role
 from tessera.support import progress
 from tessera.support.arrays import Array
 from tessera.toolchain import rtl
 
 # The kinds of variable in sim/gates/prover.h
-PUBLIC, SECRET, MASK, ARITHMETIC_MASK, COPY = range(5)
+PUBLIC, SECRET, MASK, CARRYING_MASK, COPY = range(5)
 # In the order of sim/gates/glitches.h
 _VERDICTS = "proved", "open", "leaking"
 
@@ -68,7 +69,7 @@ class Glitches(Nets):
         return Located(dict(zip(_VERDICTS, counts.tolist(), strict=True)), witnesses)
 
     def _recipe(self, tables: dict[str, Array], window: range) -> jobs.Recipe:
-        calls = 2 if self.experiment.cycles <= _REPEATED_CYCLES else 1
+        calls = self.experiment.calls if self.experiment.cycles <= _REPEATED_CYCLES else 1
         return self.experiment.recipe(tables, window, calls)
 
     def _tables(self, *, explain: bool) -> dict[str, Array]:
@@ -100,11 +101,10 @@ class Glitches(Nets):
         """Say what each bit of the stored inputs is."""
         experiment, first_row = self.experiment, 0
         for each in experiment.operation.inputs:
-            count = experiment.stimuli.layout.shares_of(each)
-            roles, others = shares.roles(each.size, count, each.sharing)
-            mask = ARITHMETIC_MASK if each.sharing == "arithmetic" else MASK
-            kinds = np.array([SECRET if each.secret else PUBLIC, mask, COPY])
-            if not experiment.masks:
-                kinds[shares.MASK] = PUBLIC
+            roles, others = scheme(each.sharing).roles(each.size, experiment.implementation.shares)
+            kinds = np.full(len(Role), PUBLIC)
+            kinds[[Role.VALUE, Role.COPY]] = SECRET if each.secret else PUBLIC, COPY
+            if experiment.masks:
+                kinds[[Role.MASK, Role.CARRYING]] = MASK, CARRYING_MASK
             yield np.stack([kinds[roles], first_row + others], axis=1)
             first_row += len(roles)

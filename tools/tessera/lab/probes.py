@@ -80,7 +80,7 @@ class Probes(ABC):
         """Return the t of each test of a comparison, and how many of them can be tested."""
 
     def _recipe(self, tables: dict[str, Array], window: range) -> jobs.Recipe:
-        return self.experiment.recipe(tables, window, calls=2)
+        return self.experiment.recipe(tables, window, calls=self.experiment.calls)
 
 
 class Nets(Probes):

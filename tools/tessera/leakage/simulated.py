@@ -150,6 +150,8 @@ def _assess(
         "identity": experiment.session.identity,
         **experiment.session.origin,
     }
+    if experiment.session.draws_no_masks:
+        common["no_randomness"] = True
     results = [
         LeakageResult(**_measures(group), verdict=verdict, leaks=found, t=t, **common)
         for group, verdict, found, t in zip(groups, judged, leaks, peaks, strict=True)

@@ -2,11 +2,17 @@
 
 from tessera.results.result import Count, Model, Result
 
+NO_RANDOMNESS = (
+    "drew no random bit, which is enough only for linear code. "
+    "rand(), randombytes() and rbgsamp() give fresh ones; a generator of its own does not"
+)
+
 
 class CycleResult(Result):
     """The cost of one call of an operation, after its output matched the host model.
 
-    `bytes` is what the call processes. `leftovers` names the places in which it left something
+    `bytes` is what the call processes, and `checked` counts the runs that matched the model.
+    `leftovers` names the places in which it left something
     secret, and is None if that was not checked. On a board, `emulated` and `masks_switch` say
     whether it was emulated, and built with `EVAL=1`.
     """
@@ -25,6 +31,7 @@ class CycleResult(Result):
     leftovers: list[str] | None = None
     random_bits: Count
     verified: bool
+    checked: Count | None = None
     emulated: bool | None = None
     masks_switch: bool | None = None
 

@@ -45,6 +45,8 @@ class SerialLink:
         frame, zero, self._received = self._received.partition(b"\0")
         try:
             kind, payload = simpleserial.decode_reply(frame + zero)
+        except simpleserial.PrintedError:
+            raise
         except TesseraError:
             raise self._noise(f"a reply was damaged ({frame[:12].hex(' ')})") from None
         if kind == "e" and payload in _DAMAGED_REQUEST:

@@ -1,10 +1,13 @@
 """Frames of SimpleSerial 2.1 and lines of 1.1, as the host sends and receives them."""
 
+import re
+
 from cobs import cobs
 
 from tessera.support.errors import TesseraError
 
 MAX_DATA = 249
+_TEXT = re.compile(rb"[\t\n\r\x1b -~\x80-\xf4]+")
 VERSION_REPLY = bytes.fromhex("05 72 01 03 4e 00 03 65 01 02 eb 00")
 STATUS = {
     1: "bad command",
@@ -42,15 +45,37 @@ def encode_request(command: str, subcommand: int = 0, data: bytes = b"") -> byte
     return bytes(cobs.encode(body + bytes([crc8(body)]))) + b"\0"
 
 
-def decode_reply(frame: bytes) -> tuple[str, bytes]:
-    """Return the command letter and the data of a frame."""
+class PrintedError(TesseraError):
+    """The code in the harness wrote to the serial line."""
+
+    @classmethod
+    def of(cls, text: bytes) -> "PrintedError":
+        """Quote the start of what it wrote."""
+        return cls(
+            f"it printed {text[:80].decode(errors='replace')!r}. The harness needs the serial "
+            "line, and printing would count as its cycles: remove that, or try it with `make run`"
+        )
+
+
+def _body(frame: bytes) -> bytes | None:
     try:
         body: bytes = cobs.decode(frame.removesuffix(b"\0"))
     except cobs.DecodeError:
-        body = b""
-    if len(body) < 3 or body[1] != len(body) - 3 or crc8(body[:-1]) != body[-1]:
-        raise TesseraError(f"the target sent something that is not a valid frame: {frame[:60]!r}")
-    return chr(body[0]), body[2:-1]
+        return None
+    whole = len(body) >= 3 and body[1] == len(body) - 3 and crc8(body[:-1]) == body[-1]
+    return body if whole else None
+
+
+def decode_reply(frame: bytes) -> tuple[str, bytes]:
+    """Return the command letter and the data of a frame."""
+    if body := _body(frame):
+        return chr(body[0]), body[2:-1]
+    for start in range(max(1, len(frame) - MAX_DATA - 6), len(frame)):
+        if _body(frame[start:]) and _TEXT.fullmatch(frame[:start]):
+            raise PrintedError.of(frame[:start])
+    if _TEXT.fullmatch(frame) and len(frame) > MAX_DATA + 6:
+        raise PrintedError.of(frame)
+    raise TesseraError(f"the target sent something that is not a valid frame: {frame[:60]!r}")
 
 
 def encode_line(command: str, data: bytes = b"") -> bytes:

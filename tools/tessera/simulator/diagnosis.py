@@ -41,6 +41,12 @@ def explain_exit(simulator: Simulator, last_output: bytes) -> str:
     return text + _damage(simulator)
 
 
+def last_words(output: bytes) -> str:
+    """Quote what a program printed before its end, such as a failed assertion."""
+    text = _TRAP.sub(b"", output)[-200:].decode(errors="replace").strip()
+    return f". It had printed {text!r}" if text else ""
+
+
 def explain_hang(simulator: Simulator, limit: int, input_advice: str = "") -> str:
     """Describe where a program was when its cycles ran out, and what may help."""
     # The execute stage may hold a bubble, so ask the trace for an instruction that really ran.

@@ -18,7 +18,7 @@ class SimulatorLink:
     def __init__(self, board: Board, image: Image, config: str) -> None:
         self.image, self.config = image, board.config or config
         self.simulator = soc.start(board, image, config)
-        self._cycle_limit = board.cycle_limit
+        self.cycle_limit = board.cycle_limit
         self._stops: list[tuple[int, Callable[[], object]]] = []
         self.simulator.run(image.boot_cycles)
 
@@ -50,7 +50,7 @@ class SimulatorLink:
         self.simulator.send(data)
 
     def receive_frame(self) -> bytes:
-        stop, end = Stop.BREAKPOINT, self.simulator.cycle + self._cycle_limit
+        stop, end = Stop.BREAKPOINT, self.simulator.cycle + self.cycle_limit
         while stop is Stop.BREAKPOINT:
             self.simulator.break_at(self._stops[0][0] if self._stops else 0)
             stop = self.simulator.run(end - self.simulator.cycle, until_frame=True)
@@ -58,10 +58,11 @@ class SimulatorLink:
                 self._stops.pop(0)[1]()
         data = self.simulator.receive()
         if stop is Stop.EXITED:
-            raise TesseraError(f"the firmware {diagnosis.explain_exit(self.simulator, data)}")
+            ending = diagnosis.explain_exit(self.simulator, data)
+            raise TesseraError(f"the firmware {ending}{diagnosis.last_words(data)}")
         if stop is Stop.LIMIT:
-            hang = diagnosis.explain_hang(self.simulator, self._cycle_limit)
-            raise TesseraError(f"the firmware {hang}")
+            hang = diagnosis.explain_hang(self.simulator, self.cycle_limit)
+            raise TesseraError(f"the firmware {hang}{diagnosis.last_words(data)}")
         return data
 
     def write(self, offset: int, data: bytes) -> None:

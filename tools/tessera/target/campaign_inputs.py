@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from tessera.firmware.implementation import Implementation
+from tessera.firmware.shares import scheme
 from tessera.spec import Operation, Slices, Values
 from tessera.support.arrays import Array
 from tessera.target.session import compare, draw_inputs, host_call, prepared
@@ -32,9 +33,11 @@ class CampaignInputs:
 
     def prepare(self, inputs: Mapping[str, Array], count: int) -> None:
         """Let the operation make each trace's inputs meaningful."""
+        for each in self._operation.inputs:
+            inputs[each.name][...] = scheme(each.sharing).legal(inputs[each.name])
         known: dict[tuple[object, ...], Values] = {}
         for trace in range(count if self._operation.prepare else 0):
-            values = self._values(inputs, trace)
+            values = self.values(inputs, trace)
             key = tuple(values.values())
             if key not in known:
                 known[key] = prepared(self._implementation, self._operation, values)
@@ -43,9 +46,10 @@ class CampaignInputs:
 
     def verify(self, inputs: Mapping[str, Array], trace: int, outputs: Values) -> None:
         """Compare the outputs of a trace with the host model's."""
-        values = self._values(inputs, trace)
+        values = self.values(inputs, trace)
         expected = host_call(self._implementation, self._operation.model, values)
         compare({name: value for name, value in expected.items() if name != "result"}, outputs)
 
-    def _values(self, inputs: Mapping[str, Array], trace: int) -> Values:
+    def values(self, inputs: Mapping[str, Array], trace: int) -> Values:
+        """Return the inputs of a trace as the model takes them."""
         return {**self.fixed, **{name: rows[trace].tobytes() for name, rows in inputs.items()}}

@@ -8,6 +8,7 @@ from typing import Protocol
 from tessera.elf import Image
 from tessera.serial import simpleserial
 from tessera.simulator.link import SimulatorLink
+from tessera.spec import REGISTER_WORDS
 from tessera.support.errors import TesseraError
 
 _CALL = struct.Struct("<9I")
@@ -43,7 +44,12 @@ class Measurement:
 
 def pack_calls(calls: Sequence[Sequence[int]]) -> bytes:
     """Encode calls, each a function's address and then its arguments."""
-    return b"".join(_CALL.pack(*call, *[0] * (9 - len(call))) for call in calls)
+    records = []
+    for function, *words in calls:
+        stacked = words[REGISTER_WORDS:]
+        records.append([function | bool(stacked), *words[:REGISTER_WORDS]])
+        records += [[0, *stacked]] if stacked else []
+    return b"".join(_CALL.pack(*each, *[0] * (1 + REGISTER_WORDS - len(each))) for each in records)
 
 
 class Harness:
@@ -75,13 +81,13 @@ class Harness:
     def write(self, offset: int, data: bytes) -> None:
         """Write to the arena."""
         for start in range(0, len(data), _CHUNK):
-            position = (offset + start).to_bytes(2, "little")
-            self.command("W", 0, position + data[start : start + _CHUNK])
+            *low, high = (offset + start).to_bytes(3, "little")
+            self.command("W", high, bytes(low) + data[start : start + _CHUNK])
 
     def read(self, offset: int, size: int) -> bytes:
         """Read from the arena."""
         return b"".join(
-            self.command("R", min(_CHUNK, size - start), (offset + start).to_bytes(2, "little"))
+            self.command("R", min(_CHUNK, size - start), (offset + start).to_bytes(3, "little"))
             for start in range(0, size, _CHUNK)
         )
 

@@ -7,14 +7,15 @@ from typing import Self
 
 import numpy as np
 
-from tessera.boards import Board
+from tessera.boards import DEFAULT_CYCLE_LIMIT, Board
 from tessera.elf import RAM_BASE
 from tessera.firmware import images
 from tessera.firmware.description import describe_failure
 from tessera.firmware.disassembly import REGISTERS
 from tessera.firmware.implementation import Implementation
 from tessera.firmware.inputs import build_identified
-from tessera.firmware.layout import Layout
+from tessera.firmware.layout import USUAL_ARENA, Layout, arena_for
+from tessera.firmware.shares import scheme
 from tessera.serial import simpleserial
 from tessera.serial.link import SerialLink
 from tessera.simulator.contents import Contents
@@ -24,6 +25,7 @@ from tessera.simulator.soc import build_simulator
 from tessera.spec import Call, Operation, Values, Word
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
+from tessera.target.fence import Fence
 from tessera.target.harness import Harness, Measurement, pack_calls
 from tessera.toolchain import rtl, yosys
 
@@ -91,29 +93,49 @@ def draw_inputs(
 
 
 def prepared(implementation: Implementation, operation: Operation, values: Values) -> Values:
-    """Let the operation make its inputs meaningful."""
+    """Bring inputs into the range of their sharings, and let the operation make them meaningful."""
+    legal = {
+        each.name: scheme(each.sharing).legal(np.frombuffer(values[each.name], np.uint8)).tobytes()
+        for each in operation.inputs
+    }
+    values = {**values, **legal}
     if operation.prepare:
         return {**values, **host_call(implementation, operation.prepare, values)}
     return values
 
 
 class Session:
-    """An implementation that is running in the harness on a board. `with` frees its port."""
+    """An implementation that is running in the harness on a board. `with` frees its port.
+
+    `longest_call` and `random_words` cover all the calls so far.
+    """
 
     def __init__(self, board: Board, implementation: Implementation) -> None:
         self.implementation = implementation
         limits = [operation.cycle_limit for operation in implementation.cipher.operations]
-        board = replace(board, cycle_limit=max([board.cycle_limit, *limits]))
+        self._board = replace(board, cycle_limit=max([board.cycle_limit, *limits]))
+        self.rng = np.random.default_rng(board.seed)
+        self.longest_call = self.random_words = 0
+        self.simulated = board.simulated
+        sizes = []
+        for operation in implementation.cipher.operations:
+            with self._naming(operation):
+                sizes.append(arena_for(Layout(operation, implementation.shares).size))
+        self._start(max(sizes, default=USUAL_ARENA))
+
+    def _start(self, arena_bytes: int) -> None:
+        board, implementation, self._arena_bytes = self._board, self.implementation, arena_bytes
         tools = ["numpy", yosys.YOSYS, *(["verilator"] if board.simulated else [])]
-        self.image, self.identity = build_identified(board.build, implementation, tools)
+        self.image, self.identity = build_identified(
+            board.build, implementation, tools, board.cc, arena_bytes
+        )
         connect = SimulatorLink if board.simulated else SerialLink
         self._link = link = connect(board, self.image, implementation.config)
         self.harness, self.config, self.emulated = Harness(link), link.config, link.emulated
         self.masks_switch = link.evaluation
         self._arena = link if isinstance(link, SimulatorLink) else self.harness
-        self.origin = board.origin(self.config, images.compiler_flags(self.image))
-        self.rng = np.random.default_rng(board.seed)
-        self._board, self.longest_call = board, 0
+        compiled = images.compiler_flags(self.image), images.other_compilers(self.image)
+        self.origin = board.origin(self.config, *compiled)
 
     def __enter__(self) -> Self:
         return self
@@ -121,12 +143,23 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self._link.close()
 
+    @property
+    def draws_no_masks(self) -> bool:
+        """Whether a user's masked code has so far taken nothing from the generator."""
+        mine = self.implementation
+        masked = mine.shares > 1 and not (mine.built_in or mine.protection)
+        return masked and not self.random_words
+
     def tested(self, operation: Operation) -> str:
         """Name what a campaign tests: the program, its calls and what its model answers."""
         inputs = draw_inputs(self.implementation, operation, np.random.default_rng(0))
         layout = Layout(operation, self.implementation.shares, inputs)
+        arrays = {
+            each.name: np.frombuffer(inputs[each.name], np.uint8) for each in operation.inputs
+        }
+        stored = layout.share(arrays, np.random.default_rng(0)).tobytes()
         return fingerprint(
-            *(self.image.memory, layout.calls(self.image), self.implementation.shares),
+            *(self.image.memory, layout.calls(self.image), self.implementation.shares, stored),
             *(operation.inputs, inputs, host_call(self.implementation, operation.model, inputs)),
         )
 
@@ -178,6 +211,9 @@ class Session:
         """Run an operation on fresh shares, and return its outputs for the caller to verify."""
         with self._naming(operation):
             layout = Layout(operation, self.implementation.shares, inputs, skew)
+            if layout.size > self._arena_bytes:
+                self._link.close()
+                self._start(arena_for(layout.size))
             # The outputs start as noise, so an earlier answer cannot pass for this one.
             before = self.rng.integers(0, 256, layout.size, np.uint8)
             arrays = {i.name: np.frombuffer(inputs[i.name], np.uint8) for i in operation.inputs}
@@ -185,7 +221,14 @@ class Session:
 
             for part in layout.visible():
                 self._arena.write(part.start, before[part].tobytes())
+            link = self._link
+            fence = (
+                Fence(link, layout, self._arena_bytes) if isinstance(link, SimulatorLink) else None
+            )
             measurements = self.harness.call(layout.calls(self.image))
+            if fence:
+                fence.check(self.harness, max(each.stack_bytes for each in measurements))
+            self.random_words += sum(each.random_words for each in measurements)
             self.longest_call = max(self.longest_call, *(each.cycles for each in measurements))
             after = before.copy()
             for part in layout.visible():
@@ -202,6 +245,19 @@ class Session:
                     if measurement.result:
                         raise WrongAnswerError(f"{call.function} returned {measurement.result}")
             return {**layout.outputs(before, after), "result": measured.result}, measured
+
+    @contextmanager
+    def impatient(self, cycles: int) -> Iterator[None]:
+        """Have the simulator give up on a run sooner."""
+        link = self._link
+        if not isinstance(link, SimulatorLink) or self._board.cycle_limit != DEFAULT_CYCLE_LIMIT:
+            yield
+            return
+        link.cycle_limit = min(cycles, DEFAULT_CYCLE_LIMIT)
+        try:
+            yield
+        finally:
+            link.cycle_limit = DEFAULT_CYCLE_LIMIT
 
     def watch(self, operation: Operation) -> list[Contents]:
         """Return a list that the next run fills with the SoC's contents before and after the

@@ -1,5 +1,6 @@
 """The outside programs that Tessera runs, and what to do when one is missing."""
 
+import re
 import shutil
 import subprocess
 from functools import cache
@@ -17,6 +18,19 @@ def require(*programs: str) -> None:
     if missing:
         packages = {"gcc-riscv64-unknown-elf" if p.startswith(TARGET) else p for p in missing}
         raise not_installed(", ".join(missing), " ".join(sorted(packages)))
+
+
+def compiler(name: str) -> str:
+    """Check a user's choice of C compiler, and name it so that make finds it from any folder."""
+    found = shutil.which(name)
+    if not found:
+        raise TesseraError(f"CC= takes one program, and there is no {name!r}. Put flags in CFLAGS")
+    name = str(Path(found).absolute()) if "/" in name else name
+    if not re.fullmatch(r"[\w/.+-]+", name, re.ASCII):
+        raise TesseraError(
+            f"make cannot run {name!r}: put its folder on the PATH, and name it alone"
+        )
+    return name
 
 
 def not_installed(what: str, packages: str) -> TesseraError:

@@ -11,6 +11,8 @@ from tessera.spec import (
     Buffer,
     Call,
     Cipher,
+    Constant,
+    InOut,
     Input,
     Length,
     Operation,
@@ -82,6 +84,11 @@ def _bind(operation: Operation, signatures: Signatures) -> _Bindings:
         for argument, parameter in zip(call.arguments, parameters, strict=True):
             if isinstance(argument, Length):
                 raise TesseraError(f"{call.function} takes a Length, but a port has a fixed size")
+            if isinstance(argument, Constant | InOut):
+                kind = type(argument).__name__
+                raise TesseraError(
+                    f"{call.function} takes a {kind}, which a circuit has no port for"
+                )
             if not isinstance(argument, State) and isinstance(argument, Output) != parameter.output:
                 raise TesseraError(
                     f"port {parameter.name} of {call.function} is an "
