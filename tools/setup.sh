@@ -3,7 +3,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-packages='clang-format g++ gcc-riscv64-unknown-elf gdb-multiarch git make openfpgaloader openocd
+packages='clang clang-format g++ gcc-riscv64-unknown-elf gdb-multiarch git make openfpgaloader openocd
           picolibc-riscv64-unknown-elf python3 python3-venv qemu-system-misc tcl verilator'
 
 if command -v apt-get >/dev/null; then

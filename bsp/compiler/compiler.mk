@@ -15,9 +15,11 @@ remember = $(if $(filter undefined,$(origin $(1))),$(eval $(1) := $$(shell $$(2)
 ask = $(call remember,answer.$(subst =,,$(subst $() ,,$(1))),$(1) 2> /dev/null || :)
 version_of = $(wordlist 1,8,$(call ask,$(1) --version))
 
-PICOLIBC = $(filter %/picolibc.h,$(call ask,$(TARGET_CC) -M -include picolibc.h -xc /dev/null))
+PICOLIBC = $(filter %/picolibc.h,\
+	$(call ask,$(TARGET_CC) $(TARGET_ARCH) -M -include picolibc.h -xc /dev/null))
 LIKE_OURS = -mabi=ilp32 -ftls-model=local-exec -isystem $(dir $(firstword $(PICOLIBC)))
-CLANG := --target=riscv32-unknown-elf -march=rv32im_zbkb -gdwarf-4 -fno-integrated-as -fno-addrsig
+CLANG := --target=riscv32-unknown-elf -march=rv32im_zbkb \
+	-Xclang -no-integrated-as -fno-addrsig -gdwarf-4 -fno-dwarf-directory-asm
 
 # GCC 12 emits Zbkb's rotations and andn only if it is told of Zbb. zbb.inc supplies the rest of Zbb.
 gcc_arch = $(TARGET_ARCH)$(if $(filter 12 12.%,$(call ask,$(1) -dumpversion)),_zbb)

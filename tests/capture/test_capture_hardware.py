@@ -23,7 +23,7 @@ from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.target.session import WrongAnswerError
 from tests.support import stand_in_scope
-from tests.support.helpers import options_of
+from tests.support.helpers import options_of, write_files
 from tests.support.implementations import select
 from tests.support.stand_in_scope import Scope, Soc
 from tests.support.whole_traces import read_traces
@@ -211,6 +211,21 @@ def test_other_operations(desk, name, operation, folders):
     operation = next(each for each in names if (operation or "") in each)
     traces = desk("husky").run(name, 3, folders, op=operation, samples=8)
     assert len(np.unique(traces.textout, axis=0)) == 3
+
+
+@pytest.mark.parametrize("sharing", ['"boolean"', "Interleaved(4)"])
+def test_a_long_buffer_in_place_with_arguments_on_the_stack(desk, tmp_path, sharing):
+    description = f"""
+        from tessera.spec import *
+        call = Call("f", [*map(Constant, range(8)), InOut("x", 4096, {sharing})])
+        model = lambda x: {{"x": bytes([x[0] ^ 7]) + x[1:]}}
+        CIPHER = Cipher([Operation("encrypt", call, model, 4, before=[Call("g", call.arguments)])])
+    """
+    declaration = f"({', '.join(f'int a{n}' for n in range(8))}, char *x)"
+    source = f"void f{declaration} {{ *x ^= a3; }}\nvoid g{declaration} {{ *x ^= a4; }}"
+    files = {"cipher.py": description, "v/f.c": source, "v/variant.mk": "CFLAGS := -w"}
+    traces = desk("husky").run("mine/v", 2, [write_files(tmp_path / "mine", files)], samples=8)
+    assert (traces.textin ^ traces.textout).sum(axis=1).tolist() == [7, 7]
 
 
 @pytest.mark.slow

@@ -84,7 +84,7 @@ def test_a_file_that_changes_while_it_is_compiled(board, tmp_path, monkeypatch):
     source = write_files(tmp_path, PROGRAM) / "main.S"
     gcc, table = shutil.which(executables.GCC), tmp_path / "table.bin"
     edit = f'{gcc} "$@"; printf "\\7" > {table}; touch -t 200001010000 {table}; exit'
-    wrap(executables.GCC, tmp_path / "bin", f'case "$*" in *main.S\\ *) {edit};; esac', monkeypatch)
+    wrap(executables.GCC, tmp_path / "bin", f'case "$*" in *main.S) {edit};; esac', monkeypatch)
     assert [values(images.build_program(board.build, source))[3] for _ in range(2)] == [4, 7]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tessera.compiler.protection import Protection
-from tessera.firmware import shares
+from tessera.firmware.shares import scheme
 from tessera.spec import Slices
 from tessera.support.errors import TesseraError
 
@@ -14,14 +14,14 @@ from tessera.support.errors import TesseraError
 def test_join_undoes_split_in_every_trace(protection, item):
     rng, sharing = np.random.default_rng(1), Slices(protection)
     values = rng.integers(0, 256, (3, item * protection.lanes), np.uint8)
-    words = shares.split(values, 1, sharing, rng)
+    words = scheme(sharing).split(values, 1, rng)
     assert words.shape == (3, 32 * item)
-    assert (shares.join(words, 1, sharing) == values).all()
+    assert (scheme(sharing).join(words, 1) == values).all()
 
 
 def test_time_copies_have_their_own_masks():
     sharing = Slices(Protection.named("d2r1t2"))
-    halves = shares.split(np.zeros(32, np.uint8), 2, sharing, np.random.default_rng(1)).view("<u2")
+    halves = scheme(sharing).split(np.zeros(32, np.uint8), 2, np.random.default_rng(1)).view("<u2")
     assert (halves[0::2] != halves[1::2]).any()
 
 
@@ -30,10 +30,10 @@ def test_time_copies_have_their_own_masks():
 )
 def test_a_flipped_bit_is_a_disagreement(name, complaint):
     sharing = Slices(Protection.named(name))
-    words = shares.split(np.zeros(8, np.uint8), 2, sharing, np.random.default_rng(1))
+    words = scheme(sharing).split(np.zeros(8, np.uint8), 2, np.random.default_rng(1))
     words[4 * 5 + 3] ^= 1
     with pytest.raises(TesseraError, match=complaint):
-        shares.join(words, 2, sharing)
+        scheme(sharing).join(words, 2)
 
 
 def test_every_lane_needs_an_item():

@@ -3,6 +3,7 @@
 The last axis of an array is the bytes of one value, and words are little-endian.
 """
 
+import math
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -229,8 +230,9 @@ class Interleaved(Scheme):
     def __post_init__(self) -> None:
         if self.of not in ("boolean", "arithmetic") and not isinstance(self.of, Modular | Rotated):
             raise TesseraError(f'{self}: of= takes "boolean", "arithmetic", Modular or Rotated')
-        if self.word < 1 or self.word % self._inner.unit:
-            raise TesseraError(f"{self}: word= must be a multiple of {self._inner.unit} bytes")
+        number = 1 if isinstance(self.of, Rotated) else self._inner.unit
+        if self.word < 1 or self.word % number:
+            raise TesseraError(f"{self}: word= must be a multiple of {number} bytes")
 
     @property
     def _inner(self) -> Scheme:
@@ -238,7 +240,7 @@ class Interleaved(Scheme):
 
     @property
     def unit(self) -> int:
-        return self.word
+        return math.lcm(self.word, self._inner.unit)
 
     def _order(self, stored_size: int, shares: int) -> NDArray[np.intp]:
         """Say where each byte would be if whole shares followed one another."""

@@ -3,8 +3,7 @@
 from tessera.results.result import Count, Model, Result
 
 NO_RANDOMNESS = (
-    "drew no random bit, which is enough only for linear code. "
-    "rand(), randombytes() and rbgsamp() give fresh ones; a generator of its own does not"
+    "drew no random bit. If it needs fresh masks, take them from rand(), randombytes() or rbgsamp"
 )
 
 
