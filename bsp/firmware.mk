@@ -21,7 +21,7 @@ TESSERA_COMMAND ?= tessera
 # Makefiles and shells set CC for the host, so it counts only on the command line.
 CHOSEN_CC := $(if $(filter command line,$(origin CC)),$(CC))
 TARGET_CFLAGS := -O2 -g -ffunction-sections -fdata-sections -Wall -Wextra \
-	$(addprefix -I$(TESSERA)/,bsp drivers gadgets)
+	$(addprefix -I$(TESSERA)/,bsp drivers gadgets) -idirafter$(TESSERA)/bsp/fallback
 TARGET_LDFLAGS := -march=rv32im -nostartfiles -T$(TESSERA)/linker/ram.ld -Wl,--gc-sections
 
 ALL_SOURCES := $(SOURCES) $(wildcard $(addprefix $(TESSERA)/,bsp/*.S bsp/*.c drivers/*.S drivers/*.c))
@@ -45,7 +45,7 @@ COMPILERS := $(sort $(TARGET_GCC) $(foreach source,$(ALL_SOURCES),$(compiler.$(s
 TARGET_TOOLS := $(foreach tool,$(COMPILERS) riscv64-unknown-elf-as,$(call version_of,$(tool)))
 LINKED := $(OBJECT_DIR)/$(notdir $(IMAGE))
 LINK = $(TARGET_CC) $(TARGET_LDFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) $(LDLIBS) $(VARIANT_LDLIBS)
-flags_of = $(folders.$(1)) $(TARGET_CFLAGS) $(CFLAGS) $(flags.$(1))
+flags_of = $(TARGET_CFLAGS) $(CFLAGS) $(flags.$(1))
 COMPILE_OBJECT = $(if $(filter %.c,$(1)),$(call compile_c,$(compiler_of),$(flags_of),$(1),$@),\
 	$(TARGET_CC) $(TARGET_ARCH) $(flags_of) -pipe -MD -MF $@.d -Wa,--MD,$@.as.d -c -o $@ $(1))
 # In a checkout, or in a wheel

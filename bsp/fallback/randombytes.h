@@ -1,4 +1,5 @@
-// Random bytes from the SoC's generator, under the name that SUPERCOP and pqm4 use.
+// Random bytes from the SoC's generator, under the name that SUPERCOP and pqm4 use. A header of
+// your own with this name comes first.
 #ifndef TESSERA_RANDOMBYTES_H
 #define TESSERA_RANDOMBYTES_H
 
