@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from tessera.compiler import frontend, minimise, yosys
+from tessera.compiler import cost, frontend, minimise, yosys
 from tessera.compiler.algebra import variables
 from tessera.compiler.circuit import Kind
 from tessera.compiler.operators import FULL_ADDER
@@ -242,10 +242,10 @@ def test_and_counts(read):
         + module("assign y = a & b | ~a & c;", f"(* secret *) input [3:0] c, {PORTS}", "choose")
         + module("assign y = c ? a : b;", f"(* public *) input c, {PORTS}", "select")
     )
-    assert minimise.count_ands(adder.logic) == 31
+    assert cost.count_ands(adder.logic) == 31
     assert callees(adder) == [FULL_ADDER] * 30
-    assert minimise.count_ands(majority.logic) == minimise.count_ands(choose.logic) == 4
-    assert minimise.count_gates(select.logic) == {Kind.MUX: 4}
+    assert cost.count_ands(majority.logic) == cost.count_ands(choose.logic) == 4
+    assert cost.count_gates(select.logic) == {Kind.MUX: 4}
 
 
 @pytest.mark.parametrize(
@@ -265,7 +265,7 @@ def test_a_case_table_becomes_a_shared_module_with_few_ands(read, table, most):
     )
     first, second = callees(circuit)
     assert first is second
-    assert minimise.count_ands(first) <= most
+    assert cost.count_ands(first) <= most
     assert truth_table(circuit) == [table[x] for x in table] * 2
 
 
@@ -276,7 +276,7 @@ def test_public_selects_in_a_submodule_stay_selects(read):
             "assign y[3:1] = 0; pick u(c, a[0], b[0], y[0]);", f"(* public *) input c, {PORTS}"
         )
     )
-    assert minimise.count_gates(circuit.logic) == {Kind.AND: 2, Kind.MUX: 1}
+    assert cost.count_gates(circuit.logic) == {Kind.AND: 2, Kind.MUX: 1}
 
 
 def test_gates_keep_their_order_in_a_deep_circuit(read):

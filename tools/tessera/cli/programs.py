@@ -14,6 +14,7 @@ from tessera.cli.verdicts import BAD_VERDICT
 from tessera.compiler import output
 from tessera.compiler.protection import Protection
 from tessera.debug import gdb as debugger
+from tessera.elf import RAM_BYTES
 from tessera.firmware import catalog
 from tessera.firmware.implementation import Implementation
 from tessera.support import files
@@ -113,15 +114,19 @@ def compile_verilog(
     protection = Protection.named(variant, base_isa=isa == "base")
     name = f"{protection.name}-base" if protection.base_isa else protection.name
     folder, fixed = out or Path(build) / "compiled" / name, output.fixed_ports(settings or [])
-    program, assembly, header = output.compile_file(source, protection, fixed, folder, Path(build))
-    rows = [
-        (name, protection.lanes, len(f.cycles), len(f.routines), f.refreshes, f.stack_bytes)
-        for name, f in program.functions.items()
-    ]
-    console.print_table(
-        ["function", "lanes", "clock cycles", "routines", "refreshes", "stack"], rows
+    program, sizes, assembly, header = output.compile_file(
+        source, protection, fixed, folder, Path(build)
     )
-    console.out.print(f"\nEach function matched its circuit. See {assembly} and {header}")
+    columns = ["function", "lanes", "clock cycles", "routines", "refreshes", "stack", "code"]
+    rows = [
+        (n, protection.lanes, len(f.cycles), len(f.routines), f.refreshes, f.stack_bytes, code)
+        for (n, f), code in zip(program.functions.items(), sizes.functions.values(), strict=True)
+    ]
+    console.print_table(columns, rows)
+    console.out.print(f"\nThe code takes {sizes.total:,} of the RAM's {RAM_BYTES:,} bytes.")
+    if sizes.total > RAM_BYTES:
+        console.err.print("warning: each function fits, but no program can call them all")
+    console.out.print(f"Each function matched its circuit. See {assembly} and {header}")
 
 
 def arx_asm(

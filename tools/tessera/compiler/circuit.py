@@ -29,6 +29,13 @@ class Node(NamedTuple):
     callee: "Module | None" = None
 
 
+class Lookup(NamedTuple):
+    """Wires that were written as a table of constants, and the index that alone decides them."""
+
+    index: tuple[Wire, ...]
+    outputs: tuple[Wire, ...]
+
+
 @dataclass(eq=False)
 class Module:
     """Combinational logic. All instances of a Verilog module share one of these."""
@@ -37,6 +44,7 @@ class Module:
     inputs: int
     nodes: list[Node] = field(repr=False)
     outputs: list[Wire] = field(repr=False)
+    lookups: list[Lookup] = field(default_factory=list, repr=False)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tessera.compiler import operators
 from tessera.compiler.circuit import FALSE, TRUE, FlipFlop, Module, Wire
 from tessera.compiler.gates import Gates, cone
+from tessera.compiler.lookups import Finder
 from tessera.compiler.netlist import Cell, Net, Netlist, Signal, load
 from tessera.compiler.yosys import Parsed
 from tessera.support.errors import TesseraError
@@ -28,6 +29,7 @@ class Library:
     def netlist(self, name: str) -> Netlist:
         """A module, with the contents of its clocked submodules in place of them."""
         if name not in self.netlists:
+            self.parsed.refuse_mistakes(name)
             netlist = load(self.parsed, name)
             if name in self._open:
                 raise TesseraError(f"{netlist.place}: `{netlist.name}` contains itself")
@@ -47,7 +49,7 @@ class Library:
             logic.build(inputs)
             outputs = logic.read(netlist.nets("output"))
             logic.check(outputs)
-            self._modules[name] = logic.gates.module(netlist.name, inputs, outputs)
+            self._modules[name] = logic.module(netlist.name, inputs, outputs)
         return self._modules[name]
 
 
@@ -74,6 +76,7 @@ class Logic:
     def __init__(self, library: Library, netlist: Netlist) -> None:
         self.library, self.netlist = library, netlist
         self.gates = Gates()
+        self._finder = Finder()
         self._wires: dict[Net, Wire] = {"0": FALSE, "1": TRUE, "x": FALSE}
         self._flaws: dict[Wire, tuple[Net, Cell | None]] = {}
 
@@ -83,7 +86,16 @@ class Logic:
         while isinstance(order := self._order(), str):
             self.netlist.flatten(lambda cell: cell.kind == order, self.library.netlists)
         for step in order:
-            self._wires.update(zip(step.targets, self._build(step), strict=True))
+            targets = list(zip(step.targets, self._build(step), strict=True))
+            self._wires.update(targets)
+            instance = step.cell and step.cell.kind in self.library.netlists
+            if not instance and "z" not in step.sources:
+                sources = [(net, self._wires[net]) for net in step.sources]
+                self._finder.note(step.cell, sources, targets)
+
+    def module(self, name: str, inputs: Sequence[Wire], outputs: Sequence[Wire]) -> Module:
+        """The gates that the outputs need, and the tables among them."""
+        return self.gates.module(name, inputs, outputs, self._finder.lookups())
 
     def read(self, nets: Sequence[Net], cell: Cell | None = None) -> list[Wire]:
         for net in nets:

@@ -122,7 +122,7 @@ def _circuit(library: Library, top: Netlist, fixed: Mapping[str, int]) -> Circui
     flops = [flop for flop in flops if flop.value >> 1 in live]
 
     inputs = {name: wires for name, wires in inputs.items() if name not in ("clk", *fixed)}
-    module = logic.gates.module(
+    module = logic.module(
         top.name,
         [*(wire for wires in inputs.values() for wire in wires), *(flop.value for flop in flops)],
         [*roots, *(flop.next for flop in flops)],

@@ -1,10 +1,10 @@
 """Builds logic gate by gate, folding constants and sharing equal gates, and traces it back."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import lru_cache, reduce
 from operator import or_
 
-from tessera.compiler.circuit import FALSE, TRUE, Kind, Module, Node, Wire
+from tessera.compiler.circuit import FALSE, TRUE, Kind, Lookup, Module, Node, Wire
 from tessera.compiler.simulate import evaluate
 
 
@@ -64,7 +64,13 @@ class Gates:
             return self.mux(*operands)
         return self.and_(*operands) if kind is Kind.AND else self.xor(*operands)
 
-    def module(self, name: str, inputs: Sequence[Wire], outputs: Sequence[Wire]) -> Module:
+    def module(
+        self,
+        name: str,
+        inputs: Sequence[Wire],
+        outputs: Sequence[Wire],
+        lookups: Iterable[Lookup] = (),
+    ) -> Module:
         """Keep the nodes that the outputs need, in order, after the given inputs."""
         live = cone(self.nodes, outputs)
         moved = {0: FALSE} | {wire >> 1: 2 * i for i, wire in enumerate(inputs, 1)}
@@ -76,18 +82,26 @@ class Gates:
                 moved |= {number + i: 2 * (len(nodes) + i) for i in range(results + 1)}
                 nodes.append(Node(node.kind, tuple(operands), node.callee))
                 nodes += [Node(Kind.RESULT)] * results
-        return Module(name, len(inputs), nodes, [moved[w >> 1] ^ w & 1 for w in outputs])
+
+        def kept(wires: Sequence[Wire]) -> tuple[Wire, ...]:
+            return tuple(moved[w >> 1] ^ w & 1 for w in wires if w >> 1 in live)
+
+        tables = [Lookup(kept(each.index), kept(each.outputs)) for each in lookups]
+        return Module(name, len(inputs), nodes, list(kept(outputs)), tables)
 
 
 def cone(
-    nodes: Sequence[Node], wires: Iterable[Wire], next_of: Mapping[Wire, Wire] | None = None
+    nodes: Sequence[Node],
+    wires: Iterable[Wire],
+    next_of: Mapping[Wire, Wire] | None = None,
+    stop: Container[int] = (),
 ) -> set[int]:
-    """Find the nodes that wires depend on, also through the flip-flops in `next_of`."""
+    """Find the nodes that wires depend on, through the flip-flops in `next_of` and up to `stop`."""
     found = {0}
     stack = list(wires)
     while stack:
         number = stack.pop() >> 1
-        if number in found:
+        if number in found or number in stop:
             continue
         found.add(number)
         if nodes[number].kind is Kind.RESULT:

@@ -5,13 +5,15 @@ Only logic on secrets alone is touched: whatever a public signal selects stays a
 
 import random
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, reduce
 from itertools import product
+from operator import and_, or_
 
-from tessera.compiler import algebra
-from tessera.compiler.circuit import FALSE, TRUE, Circuit, Kind, Module, Wire
+from tessera.compiler import algebra, synthesise, tables
+from tessera.compiler.circuit import FALSE, TRUE, Circuit, Kind, Module, Port, Wire
+from tessera.compiler.cost import INSTRUCTIONS, count_ands, time
 from tessera.compiler.gates import Gates, spread
 from tessera.compiler.operators import FULL_ADDER
 from tessera.compiler.simulate import evaluate
@@ -21,7 +23,7 @@ MAX_TABLE_INPUTS = 8
 _CUTS_PER_NODE = 12
 _CHECK_LANES = 1024
 _LEAF_TABLES = (0xAA, 0xCC, 0xF0, 0xFF)
-_INSTRUCTIONS = {Kind.XOR: 1, Kind.AND: 8, Kind.MUX: 10}  # at two shares
+_DATA, _SECRET = 1, 2
 
 # Up to three nodes, and a recipe: masks of them (and of the constant 1) for a, b, c in a & b ^ c.
 _Recipe = tuple[int, ...]
@@ -33,37 +35,26 @@ def minimise(circuits: Sequence[Circuit]) -> list[Circuit]:
     modules: dict[Module, None] = {}
     for circuit in circuits:
         _collect(circuit.logic, modules)
-    public_inputs = {circuit.logic: _public_inputs(circuit) for circuit in circuits}
-    secret = {}
+    # The marks that reach each input of a module: in any of its instances, and in them all
+    ever = {circuit.logic: _marks(circuit) for circuit in circuits}
+    always = dict(ever)
     for module in reversed(modules):
-        marks = [i not in public_inputs[module] for i in range(module.inputs)]
-        secret[module] = spread(module, marks)
-        for node in module.nodes:
-            if node.callee:
-                public = (i for i, w in enumerate(node.operands) if not secret[module][w >> 1])
-                public_inputs.setdefault(node.callee, set()).update(public)
+        for marks, join in (ever, or_), (always, and_):
+            reached = spread(module, marks[module])
+            for node in module.nodes:
+                if node.callee:
+                    given = [reached[wire >> 1] for wire in node.operands]
+                    marks[node.callee] = list(map(join, given, marks.get(node.callee, given)))
     better: dict[Module, Module] = {}
     for module in modules:
-        new = _rebuild(module, _choose_cuts(module, secret[module]), better)
-        if 0 < module.inputs <= MAX_TABLE_INPUTS and not public_inputs[module]:
+        secret = [mark & _SECRET for mark in always[module]]
+        new = tables.shrink(module, spread(module, ever[module]))
+        new = _rebuild(new, _choose_cuts(new, spread(new, secret)), better)
+        if 0 < module.inputs <= MAX_TABLE_INPUTS and all(secret):
             new = _resynthesise(new)
         check_equal(module, new)
         better[module] = module if module is FULL_ADDER else new
     return [_rewire(circuit, better[circuit.logic]) for circuit in circuits]
-
-
-def count_gates(module: Module) -> Counter[Kind]:
-    """Count the gates of a module, with those of its instances."""
-    counts = Counter(node.kind for node in module.nodes if node.kind in _INSTRUCTIONS)
-    for callee, calls in Counter(node.callee for node in module.nodes if node.callee).items():
-        counts.update({kind: calls * count for kind, count in count_gates(callee).items()})
-    return counts
-
-
-def count_ands(module: Module) -> int:
-    """Count ANDs, with one for each multiplexer."""
-    counts = count_gates(module)
-    return counts[Kind.AND] + counts[Kind.MUX]
 
 
 def check_equal(old: Module, new: Module) -> None:
@@ -86,18 +77,23 @@ def _collect(module: Module, found: dict[Module, None]) -> None:
     found[module] = None
 
 
-def _public_inputs(circuit: Circuit) -> set[int]:
-    """The positions of the inputs, flip-flops included, that no secret ever reaches."""
+def _marks(circuit: Circuit) -> list[int]:
+    """For each input, flip-flops included, whether an argument and a secret ever reach it."""
     count = circuit.logic.inputs
     support = spread(circuit.logic, [1 << node for node in range(1, count + 1)])
-    ports = (port for port in circuit.ports if port.secret and not port.output)
-    secret, before = sum(1 << (wire >> 1) for port in ports for wire in port.wires), 0
-    while secret != before:
-        before = secret
-        for flop in circuit.flip_flops:
-            if support[flop.next >> 1] & secret:
-                secret |= 1 << (flop.value >> 1)
-    return {i for i in range(count) if not secret >> i + 1 & 1}
+
+    def reached(ports: Iterable[Port]) -> int:
+        nodes, before = sum(1 << (wire >> 1) for port in ports for wire in port.wires), 0
+        while nodes != before:
+            before = nodes
+            for flop in circuit.flip_flops:
+                if support[flop.next >> 1] & nodes:
+                    nodes |= 1 << (flop.value >> 1)
+        return nodes
+
+    inputs = [port for port in circuit.ports if not port.output]
+    data, secret = reached(inputs), reached(port for port in inputs if port.secret)
+    return [_DATA * (data >> i & 1) | _SECRET * (secret >> i & 1) for i in range(1, count + 1)]
 
 
 def _rewire(circuit: Circuit, logic: Module) -> Circuit:
@@ -116,15 +112,12 @@ def _rewire(circuit: Circuit, logic: Module) -> Circuit:
 
 def _resynthesise(module: Module) -> Module:
     """Build a small module anew from its truth table, if that saves both ANDs and time."""
-
-    def time(candidate: Module) -> int:
-        return sum(_INSTRUCTIONS[kind] * count for kind, count in count_gates(candidate).items())
-
-    count, ands = module.inputs, count_ands(module)
-    tables = evaluate(module, algebra.variables(count), (1 << (1 << count)) - 1)
-    found = algebra.candidates(module.name, count, tables, ands)
-    fewer = [new for new in found if count_ands(new) < ands and time(new) < time(module)]
-    return min(fewer, key=lambda new: time(new) + 4 * count_ands(new), default=module)
+    count, ands, columns = module.inputs, count_ands(module), algebra.truth_tables(module)
+    if ands <= synthesise.fewest_ands(count, columns):
+        return module
+    new = synthesise.smallest(count, columns)
+    better = count_ands(new) < ands and time(new) < time(module)
+    return replace(new, name=module.name) if better else module
 
 
 @cache
@@ -145,7 +138,7 @@ def _cuts(module: Module, secret: Sequence[int]) -> list[list[frozenset[int]]]:
     cuts: list[list[frozenset[int]]] = [[frozenset()]]
     for number, node in enumerate(module.nodes[1:], 1):
         found: list[frozenset[int]] = []
-        if node.kind in _INSTRUCTIONS:
+        if node.kind in INSTRUCTIONS:
             found, *others = (cuts[wire >> 1] for wire in node.operands)
             for other in others:
                 found = [cut for cut in {a | b for a in found for b in other} if len(cut) <= 3]
@@ -222,7 +215,7 @@ def _rebuild(
         elif node.callee is FULL_ADDER and number + 2 not in used:
             wires += FALSE, reduce(gates.xor, operands), FALSE
         elif node.callee:
-            wires += FALSE, *gates.call(callees[node.callee], operands)
+            wires += FALSE, *gates.call(callees.get(node.callee, node.callee), operands)
         elif operands:
             wires.append(gates.gate(node.kind, operands))
     return gates.module(module.name, inputs, [wires[w >> 1] ^ w & 1 for w in module.outputs])

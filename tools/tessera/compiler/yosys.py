@@ -2,19 +2,22 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
+from tessera.compiler import mistakes
 from tessera.support import files
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
 from tessera.support.text import read_text
 from tessera.toolchain.yosys import YOSYS, run_tool, versions
 
-# `insbuf` keeps the two sides of an assignment apart, so that a second driver shows.
-_SCRIPT = """read_verilog -sv -noblackbox source0.v
+# `insbuf` keeps the two sides of an assignment apart, so that a second driver shows. The syntax
+# tree is for `mistakes`. So is slang, which comes last because it refuses code that Yosys takes.
+_SCRIPT = f"""read_verilog -sv -noblackbox -dump_ast2 -no_dump_ptr source0.v
 hierarchy
 proc -noopt
 opt_expr t:$meminit_v2
@@ -22,9 +25,18 @@ memory_collect
 memory_map
 insbuf
 write_json netlist.json
+design -reset
+read_slang -j 1 --ast-compilation-only --compat vcs -D YOSYS --error-limit 0 \
+--diag-json slang.json -Wnone -W{" -W".join(mistakes.SLANG_WARNINGS)} source0.v
 """
 _OPTIONS = ("-q", "-l", "steps.log", "-s", "script.ys")
 _FILE_NAMES = re.compile(r'//[^\n]*|/\*.*?\*/|(`include\s*|\$readmem[bh]\s*\(\s*)"([^"\n]*)"', re.S)
+# Yosys has no parameters that are arrays, but it reads the same declaration as a constant variable.
+_RANGE = r"(?:\s*\[[^][;]*\])"
+_ARRAY_PARAMETER = re.compile(
+    rf"\b(?:localparam|parameter)\b(?=(?:\s+\w+)*?"
+    rf"(?:{_RANGE}*\s*\b\w+{_RANGE}+\s*=\s*'\{{|{_RANGE}{{2,}}\s*\w+\s*=\s*\{{))"
+)
 _PLACE = re.compile(r"source(\d+)\.v:(\d+)")
 
 
@@ -34,6 +46,13 @@ class Parsed:
 
     modules: dict[str, Any]
     paths: list[Path]
+    found: Sequence[mistakes.Mistake] = ()
+
+    def refuse_mistakes(self, module: str) -> None:
+        """Fail on the first mistake of a module, with these parameters, or outside all modules."""
+        for each in self.found:
+            if each.module == module or each.module not in self.modules:
+                raise TesseraError(f"{self.place(each.place)}: {each.reason}")
 
     def place(self, text: str, default: str = "") -> str:
         """Turn the first place that Yosys names in a text into the user's file:line."""
@@ -46,21 +65,37 @@ class Parsed:
 def parse(path: Path, work: Path) -> Parsed:
     """Run Yosys in a folder under `work`, unless it has already seen these sources there."""
     paths, texts = gather(path)
+    texts = [_ARRAY_PARAMETER.sub(lambda word: "var".ljust(len(word[0])), text) for text in texts]
     digest = fingerprint(*texts, _SCRIPT, versions(YOSYS))
     directory = work / f"yosys-{digest}"
     cached = directory / "modules.json"
     with files.locked(directory):
         if not cached.exists():
-            for number, text in enumerate(texts):
-                files.write_text(directory / f"source{number}.v", text)
-            files.write_text(directory / "script.ys", _SCRIPT)
-            try:
-                run_tool(YOSYS, _OPTIONS, directory, f"Reading {path.name}")
-            except TesseraError as error:
-                raise _explain(error, directory, paths, texts) from error
+            _run(directory, paths, texts)
             with files.replacing(cached) as partial:
                 (directory / "netlist.json").replace(partial)
-    return Parsed(json.loads(cached.read_text("utf-8", "replace"))["modules"], paths)
+
+    def read(name: str) -> str:
+        return (directory / name).read_text("utf-8", "replace")
+
+    found = [
+        *mistakes.in_log(read("steps.log"), texts),
+        *mistakes.in_diagnostics(json.loads(read("slang.json"))),
+    ]
+    return Parsed(json.loads(read(cached.name))["modules"], paths, found)
+
+
+def _run(directory: Path, paths: list[Path], texts: list[str]) -> None:
+    for number, text in enumerate(texts):
+        files.write_text(directory / f"source{number}.v", text)
+    files.write_text(directory / "script.ys", _SCRIPT)
+    diagnostics = directory / "slang.json"
+    diagnostics.unlink(missing_ok=True)
+    try:
+        run_tool(YOSYS, _OPTIONS, directory, f"Reading {paths[0].name}")
+    except TesseraError as error:
+        if not diagnostics.exists():
+            raise _explain(error, directory, paths, texts) from error
 
 
 def gather(path: Path) -> tuple[list[Path], list[str]]:

@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 
-from tessera.compiler import frontend, yosys
+from tessera.compiler import frontend, size, yosys
 from tessera.compiler.program import compile_circuits
 from tessera.compiler.protection import Protection
 from tessera.firmware.sliced import glue, operations, simd
@@ -87,12 +87,17 @@ class CompiledVariant:
         return {name: [Parameter(**p) for p in each] for name, each in record["functions"].items()}
 
     def _compile(self, digest: str) -> Signatures:
+        # The record goes first and returns last, so a failure leaves none with other sources.
+        (self._output / _RECORD).unlink(missing_ok=True)
+        for stale in self._output.glob("*.[cS]"):
+            stale.unlink()
         name, protection = re.sub(r"\W", "_", self._source.parent.name), self.protection
         suffix = simd.INTERLEAVED if self.harts > 1 else ""
         circuits = frontend.read(self._source, self._parsed)
         renamed = [replace(each, name=each.name + suffix) for each in circuits]
         with progress.working(f"Compiling {self._name}"):
             program = compile_circuits(renamed, protection, name + suffix, self.harts)
+            size.measure(program)
         signatures = {
             key.removesuffix(suffix): signature(f.ports, f.words)
             for key, f in program.functions.items()
@@ -109,10 +114,6 @@ class CompiledVariant:
             texts[f"{name}{glue.SUFFIX}.h"] = glue.header(name, signatures, protection.shares)
         functions = {key: [asdict(p) for p in each] for key, each in signatures.items()}
         record = {"digest": digest, "files": list(texts), "functions": functions}
-        # The record goes first and returns last, so an interruption leaves none with other sources.
-        (self._output / _RECORD).unlink(missing_ok=True)
-        for stale in self._output.glob("*.[cS]"):
-            stale.unlink()
         for file, text in {**texts, _RECORD: json.dumps(record)}.items():
             files.write_text(self._output / file, text)
         return signatures
