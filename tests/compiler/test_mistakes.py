@@ -22,7 +22,7 @@ MISTAKES = {
     "loop": (LOOP, "y[i] = a[i - 1];", "`a` is out of range"),
     "word": (ARRAY, "assign y = m[2];", "`m` is out of range"),
     "word target": (f"{ARRAY} assign y = a;", "assign m[2] = a;", "`m` is out of range"),
-    "word in a loop": (f"{ARRAY} {LOOP}", "y = m[i];", "`m` is out of range"),
+    "word in a loop": (f"{ARRAY} {LOOP}", "\t/* é */ y = m[i];", "`m` is out of range"),
     "parameter": (f"localparam [3:0] P = 5; {LOOP}", "y[i] = a[i] ^ P[i + 1];", "`P` is out"),
     "rom": (f"{ROM} assign y = m[a[1:0]];", "initial for (i = 0; i <= 4; i++) m[i] = i;", "`m` is"),
     "rom read": (f"{ROM} initial m[0] = 1; always @* for (i = 0; i < 5; i++)", "y = m[i];", "`m`"),

@@ -192,7 +192,9 @@ NARROW = [y & 7 for y in ASCON]
     ids=["aes", "present", "submodule", "chi", "narrow"],
 )
 def test_every_style_becomes_one_small_module(read, table, submodule):
-    chosen = {name: s for name, s in styles(table).items() if name != "ifs" or table is not AES}
+    chosen = styles(table)
+    if table is AES:
+        chosen = {name: chosen[name] for name in ("rom", "slice", "func", "chain")}
     circuits = read("".join(two_lookups(n, table, s, submodule) for n, s in chosen.items()))
     size, width = len(table), max(table).bit_length()
     expected = [table[x] | table[size - 1 - x] << width for x in range(size)]
@@ -249,6 +251,15 @@ def test_a_submodule_that_also_gets_public_data_shrinks(read):
     assert count_ands(circuit.logic) == 64
 
 
+def test_a_table_on_a_port_shrinks(read):
+    (circuit,) = read(
+        "module box(input [63:0] t, input [3:0] x, output [3:0] y); assign y = t[4*x+:4]; endmodule"
+        f"\nmodule top({ports(4, 4)}); box u(64'h21748fe3da09b65c, x ^ k, y); endmodule"
+    )
+    assert outputs(circuit, x=list(range(16)), k=[0] * 16) == PRESENT
+    assert count_ands(circuit.logic) == 4
+
+
 def test_a_wrong_circuit_for_a_table_is_caught(monkeypatch):
     almost = smallest([*AES[:-1], AES[-1] ^ 1])
     monkeypatch.setattr(inversion, "circuits", lambda *_: [almost])
@@ -258,7 +269,7 @@ def test_a_wrong_circuit_for_a_table_is_caught(monkeypatch):
 
 def test_a_table_that_is_wired_wrongly_is_caught(read, monkeypatch):
     def swapped(module, chosen):
-        wrong = {n: (t._replace(index=t.index[::-1]), m) for n, (t, m) in chosen.items()}
+        wrong = {n: (t._replace(address=t.address[::-1]), m) for n, (t, m) in chosen.items()}
         return substitute(module, wrong)
 
     substitute = tables._substitute

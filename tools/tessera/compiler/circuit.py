@@ -32,7 +32,7 @@ class Node(NamedTuple):
 class Lookup(NamedTuple):
     """Wires that were written as a table of constants, and the index that alone decides them."""
 
-    index: tuple[Wire, ...]
+    address: tuple[Wire, ...]
     outputs: tuple[Wire, ...]
 
 

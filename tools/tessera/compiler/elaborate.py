@@ -14,6 +14,7 @@ from tessera.support.errors import TesseraError
 _FLIP_FLOPS = ("$dff", "$adff", "$aldff", "$dffsr")
 _LATCHES = ("$dlatch", "$adlatch", "$dlatchsr")
 _BITWISE = ("$pos", "$not", "$and", "$or", "$xor", "$xnor")
+_TABLE_BITS = 64  # the shortest constant on a port that may be an S-box
 _TRISTATE = "tristate logic (z) cannot be compiled"
 
 
@@ -27,7 +28,7 @@ class Library:
         self._open: set[str] = set()
 
     def netlist(self, name: str) -> Netlist:
-        """A module, with the contents of its clocked submodules in place of them."""
+        """A module, with the contents of the submodules that are clocked or are given a table."""
         if name not in self.netlists:
             self.parsed.refuse_mistakes(name)
             netlist = load(self.parsed, name)
@@ -36,7 +37,10 @@ class Library:
             self._open.add(name)
             kinds = dict.fromkeys(c.kind for c in netlist.cells if c.kind in self.parsed.modules)
             clocked = {kind for kind in kinds if _clocked(self.netlist(kind))}
-            netlist.flatten(lambda cell: cell.kind in clocked, self.netlists)
+            netlist.flatten(
+                lambda cell: cell.kind in clocked or (cell.kind in kinds and _takes_table(cell)),
+                self.netlists,
+            )
             self.netlists[name] = netlist
         return self.netlists[name]
 
@@ -55,6 +59,11 @@ class Library:
 
 def _clocked(netlist: Netlist) -> bool:
     return any(cell.kind in _FLIP_FLOPS for cell in netlist.cells)
+
+
+def _takes_table(instance: Cell) -> bool:
+    pins = instance.inputs.values()
+    return any(len(nets) >= _TABLE_BITS and set(nets) <= {"0", "1"} for nets in pins)
 
 
 @dataclass(eq=False)

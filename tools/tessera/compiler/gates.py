@@ -86,7 +86,7 @@ class Gates:
         def kept(wires: Sequence[Wire]) -> tuple[Wire, ...]:
             return tuple(moved[w >> 1] ^ w & 1 for w in wires if w >> 1 in live)
 
-        tables = [Lookup(kept(each.index), kept(each.outputs)) for each in lookups]
+        tables = [Lookup(kept(each.address), kept(each.outputs)) for each in lookups]
         return Module(name, len(inputs), nodes, list(kept(outputs)), tables)
 
 

@@ -54,7 +54,8 @@ def _undefined(tree: str, texts: Sequence[str]) -> Iterator[tuple[str, str]]:
     dont_care = _DONT_CARE.findall(tree)
     for place, file, line, start, end in _UNDEFINED.findall(_OWN_DEFAULT.sub("", tree)):
         lines = texts[int(file)].split("\n")
-        text = "".join(lines[int(line) - 1 : int(line)])[int(start) - 1 :]
+        row = "".join(lines[int(line) - 1 : int(line)]).encode()  # Yosys counts bytes
+        text = row[int(start) - 1 :].decode(errors="replace")
         found = re.match(r"([A-Za-z_][\w$]*)\s*\[", text)
         if found and len(found[1]) == int(end) - int(start) and found[1] not in dont_care:
             yield place, found[1]

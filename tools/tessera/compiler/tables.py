@@ -15,9 +15,9 @@ def shrink(module: Module, marks: Sequence[int]) -> Module:
     """
     tables_of: dict[int, list[Lookup]] = {}
     for lookup in module.lookups:
-        kinds = {marks[wire >> 1] for wire in lookup.index}
+        kinds = {marks[wire >> 1] for wire in lookup.address}
         if len(kinds) == 1 and 0 not in kinds:
-            last = max(lookup.index) >> 1
+            last = max(lookup.address) >> 1
             for wire in (wire for wire in lookup.outputs if wire >> 1 > last):
                 tables_of.setdefault(wire >> 1, []).insert(0, lookup)
     if not tables_of:
@@ -38,7 +38,7 @@ def shrink(module: Module, marks: Sequence[int]) -> Module:
             if lookup not in small:
                 small[lookup] = _smaller(module, lookup)
             if found := small[lookup]:
-                chosen[number], operands = (lookup, found), lookup.index
+                chosen[number], operands = (lookup, found), lookup.address
                 break
         needed.update(wire >> 1 for wire in operands)
     return _substitute(module, chosen) if chosen else module
@@ -60,8 +60,10 @@ def _smaller(module: Module, lookup: Lookup) -> Module | None:
 def _cut_out(module: Module, lookup: Lookup) -> Module | None:
     """The gates between a table's index and its outputs, unless other inputs reach them too."""
     gates = Gates()
-    inputs = [gates.input() for _ in lookup.index]
-    wires = {0: FALSE} | {w >> 1: new ^ w & 1 for w, new in zip(lookup.index, inputs, strict=True)}
+    inputs = [gates.input() for _ in lookup.address]
+    wires = {0: FALSE} | {
+        w >> 1: new ^ w & 1 for w, new in zip(lookup.address, inputs, strict=True)
+    }
     for number in sorted(cone(module.nodes, lookup.outputs, stop=wires)):
         if module.nodes[number].kind is Kind.INPUT:
             return None
@@ -74,11 +76,11 @@ def _substitute(module: Module, chosen: Mapping[int, tuple[Lookup, Module]]) -> 
     inputs = [gates.input() for _ in range(module.inputs)]
     wires = dict(enumerate([FALSE, *inputs]))
     # A submodule that is little else than one table is its routine, and needs no second call.
-    alone = len(set(chosen.values())) == 1 and module.inputs == len(chosen[min(chosen)][0].index)
+    alone = len(set(chosen.values())) == 1 and module.inputs == len(chosen[min(chosen)][0].address)
     for number in range(len(wires), len(module.nodes)):
         if number in chosen:
             lookup, table = chosen[number]
-            index = _moved(lookup.index, wires)
+            index = _moved(lookup.address, wires)
             results = _inline(table, gates, index) if alone else gates.call(table, index)
             place = next(i for i, wire in enumerate(lookup.outputs) if wire >> 1 == number)
             wires[number] = results[place] ^ lookup.outputs[place] & 1

@@ -35,7 +35,7 @@ _FILE_NAMES = re.compile(r'//[^\n]*|/\*.*?\*/|(`include\s*|\$readmem[bh]\s*\(\s*
 _RANGE = r"(?:\s*\[[^][;]*\])"
 _ARRAY_PARAMETER = re.compile(
     rf"\b(?:localparam|parameter)\b(?=(?:\s+\w+)*?"
-    rf"(?:{_RANGE}*\s*\b\w+{_RANGE}+\s*=\s*'\{{|{_RANGE}{{2,}}\s*\w+\s*=\s*\{{))"
+    rf"(?:{_RANGE}*\s*\b\w+{_RANGE}+\s*=\s*'\{{|{_RANGE}{{2,}}\s*\w+\s*=))"
 )
 _PLACE = re.compile(r"source(\d+)\.v:(\d+)")
 
