@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tessera.compiler import operators
 from tessera.compiler.circuit import FALSE, TRUE, FlipFlop, Module, Wire
 from tessera.compiler.gates import Gates, cone
+from tessera.compiler.lookups import Finder
 from tessera.compiler.netlist import Cell, Net, Netlist, Signal, load
 from tessera.compiler.yosys import Parsed
 from tessera.support.errors import TesseraError
@@ -13,6 +14,7 @@ from tessera.support.errors import TesseraError
 _FLIP_FLOPS = ("$dff", "$adff", "$aldff", "$dffsr")
 _LATCHES = ("$dlatch", "$adlatch", "$dlatchsr")
 _BITWISE = ("$pos", "$not", "$and", "$or", "$xor", "$xnor")
+_TABLE_BITS = 64  # the shortest constant on a port that may be an S-box
 _TRISTATE = "tristate logic (z) cannot be compiled"
 
 
@@ -26,15 +28,19 @@ class Library:
         self._open: set[str] = set()
 
     def netlist(self, name: str) -> Netlist:
-        """A module, with the contents of its clocked submodules in place of them."""
+        """A module, with the contents of the submodules that are clocked or are given a table."""
         if name not in self.netlists:
+            self.parsed.refuse_mistakes(name)
             netlist = load(self.parsed, name)
             if name in self._open:
                 raise TesseraError(f"{netlist.place}: `{netlist.name}` contains itself")
             self._open.add(name)
             kinds = dict.fromkeys(c.kind for c in netlist.cells if c.kind in self.parsed.modules)
             clocked = {kind for kind in kinds if _clocked(self.netlist(kind))}
-            netlist.flatten(lambda cell: cell.kind in clocked, self.netlists)
+            netlist.flatten(
+                lambda cell: cell.kind in clocked or (cell.kind in kinds and _takes_table(cell)),
+                self.netlists,
+            )
             self.netlists[name] = netlist
         return self.netlists[name]
 
@@ -47,12 +53,17 @@ class Library:
             logic.build(inputs)
             outputs = logic.read(netlist.nets("output"))
             logic.check(outputs)
-            self._modules[name] = logic.gates.module(netlist.name, inputs, outputs)
+            self._modules[name] = logic.module(netlist.name, inputs, outputs)
         return self._modules[name]
 
 
 def _clocked(netlist: Netlist) -> bool:
     return any(cell.kind in _FLIP_FLOPS for cell in netlist.cells)
+
+
+def _takes_table(instance: Cell) -> bool:
+    pins = instance.inputs.values()
+    return any(len(nets) >= _TABLE_BITS and set(nets) <= {"0", "1"} for nets in pins)
 
 
 @dataclass(eq=False)
@@ -74,6 +85,7 @@ class Logic:
     def __init__(self, library: Library, netlist: Netlist) -> None:
         self.library, self.netlist = library, netlist
         self.gates = Gates()
+        self._finder = Finder()
         self._wires: dict[Net, Wire] = {"0": FALSE, "1": TRUE, "x": FALSE}
         self._flaws: dict[Wire, tuple[Net, Cell | None]] = {}
 
@@ -83,7 +95,16 @@ class Logic:
         while isinstance(order := self._order(), str):
             self.netlist.flatten(lambda cell: cell.kind == order, self.library.netlists)
         for step in order:
-            self._wires.update(zip(step.targets, self._build(step), strict=True))
+            targets = list(zip(step.targets, self._build(step), strict=True))
+            self._wires.update(targets)
+            instance = step.cell and step.cell.kind in self.library.netlists
+            if not instance and "z" not in step.sources:
+                sources = [(net, self._wires[net]) for net in step.sources]
+                self._finder.note(step.cell, sources, targets)
+
+    def module(self, name: str, inputs: Sequence[Wire], outputs: Sequence[Wire]) -> Module:
+        """The gates that the outputs need, and the tables among them."""
+        return self.gates.module(name, inputs, outputs, self._finder.lookups())
 
     def read(self, nets: Sequence[Net], cell: Cell | None = None) -> list[Wire]:
         for net in nets:
