@@ -1,6 +1,7 @@
 """ChaCha20 (RFC 8439), with OpenSSL's block function as the host model."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from cryptography.hazmat.primitives import ciphers
 
@@ -59,16 +60,32 @@ def block_answers(position: Values, keystream: bytes) -> Iterator[Answer]:
 
 
 def known_answers(record: Record) -> Iterator[Answer]:
-    """Check the stream, and the block function if the record is long enough to show a block."""
+    """Check a record of RFC 8439, or of the original cipher with its 8-byte nonce.
+
+    That one counts in 64 bits, whose upper half is the first word of a 12-byte nonce. Our counter
+    does not carry, so a message is cut where theirs does.
+    """
     fields = ("key", "nonce", "initial_block_counter", "plaintext", "ciphertext")
-    record.allow_only(*fields, why="expected " + ", ".join(fields).upper())
-    position = {
-        "key": record.bytes("key", size=KEY.size),
-        "nonce": record.bytes("nonce", size=NONCE.size),
-        "counter": record.word("initial_block_counter"),
-    }
-    message = record.bytes("plaintext")
-    ciphertext = record.bytes("ciphertext", size=len(message))
+    record.allow_only(*fields, "counter", "pt", "ct", why="expected " + ", ".join(fields).upper())
+    key, nonce = record.bytes("key", size=KEY.size), record.bytes("nonce")
+    if len(nonce) == 24:
+        raise record.unsupported("XChaCha20's 24-byte nonce is not supported")
+    if len(nonce) not in (8, NONCE.size):
+        raise record.error(f"NONCE has {len(nonce)} bytes instead of 8 or 12")
+    upper = NONCE.size - len(nonce)
+    counter = record.word("initial_block_counter", "counter", bits=32 + 8 * upper)
+    message = record.bytes("plaintext", "pt")
+    ciphertext = record.bytes("ciphertext", "ct", size=len(message))
+    carry = BLOCK * (2**32 - counter % 2**32)
+    cuts = [0, carry, len(message)] if upper and carry < len(message) else [0, len(message)]
+    for start, end in pairwise(cuts):
+        high, low = divmod((counter + start // BLOCK) % 2**64, 2**32)
+        position = {"key": key, "nonce": high.to_bytes(upper, "little") + nonce, "counter": low}
+        yield from stream_answers(position, message[start:end], ciphertext[start:end])
+
+
+def stream_answers(position: Values, message: bytes, ciphertext: bytes) -> Iterator[Answer]:
+    """Check the stream, and the block function if the message is long enough to show a block."""
     blocks = list(block_answers(position, xor(message, ciphertext)))
     yield Answer("stream-64", {**position, "message": message}, {"ciphertext": ciphertext}, blocks)
     if len(message) >= BLOCK:

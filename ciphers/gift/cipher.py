@@ -123,7 +123,7 @@ _MODE = aead("gift", seal, unseal)
 
 def _answers(record: Record) -> Iterable[Answer]:
     """Take a record with a nonce for GIFT-COFB, and any other for the block cipher."""
-    answers = (_MODE if "nonce" in record.fields else _BLOCK).known_answers
+    answers = (_MODE if record.text("nonce") else _BLOCK).known_answers
     assert answers is not None
     return answers(record)
 

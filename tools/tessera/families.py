@@ -20,6 +20,8 @@ BlockFunction = Callable[[bytes, bytes], bytes]
 AeadFunction = Callable[[bytes, bytes, bytes, bytes], tuple[bytes, bytes]]
 
 _AEAD_BYTES = 16
+# A CT that ends in a tag of any other size is taken for a slip.
+_SHORT_TAGS = (4, 8, 12)
 
 
 def with_arx(cipher: Cipher) -> Callable[[str], Cipher]:
@@ -76,7 +78,9 @@ def block_cipher(
 
 def _block_answers(record: Record, block: int, key_size: int) -> Iterator[Answer]:
     """Check each block of an ECB record in both directions, whichever section it is in."""
-    record.allow_only("key", "plaintext", "pt", "ciphertext", "ct", why="only ECB is supported")
+    mode = ["mode"] if record.text("mode").endswith(("ecb", "encrypt", "decrypt")) else []
+    names = ("key", "plaintext", "pt", "ciphertext", "ct", *mode)
+    record.allow_only(*names, why="only ECB is supported")
     key = record.bytes("key", size=key_size)
     plaintext = record.bytes("plaintext", "pt", multiple_of=block)
     ciphertext = record.bytes("ciphertext", "ct", size=len(plaintext))
@@ -123,15 +127,37 @@ def aead(name: str, seal: AeadFunction, unseal: AeadFunction) -> Cipher:
 
 
 def _aead_answers(record: Record) -> Iterator[Answer]:
-    """Seal and open a record of NIST's LWC format, whose CT ends in the tag."""
-    record.allow_only("key", "nonce", "pt", "ad", "ct", why="expected Key, Nonce, PT, AD and CT")
+    """Seal and open a record, or see a forged one rejected. Without a Tag, CT ends in the tag."""
+    names = ("key", "nonce", "pt", "plaintext", "ad", "ct", "ciphertext", "tag", "testpassed")
+    record.allow_only(*names, why="expected Key, Nonce, PT, AD and CT")
     common = {
         "key": record.bytes("key", size=_AEAD_BYTES),
         "nonce": record.bytes("nonce", size=_AEAD_BYTES),
         "data": record.bytes("ad"),
     }
-    message = record.bytes("pt")
-    sealed = record.bytes("ct", size=len(message) + _AEAD_BYTES)
-    parts = {"ciphertext": sealed[:-_AEAD_BYTES], "tag": sealed[-_AEAD_BYTES:]}
+    if record.text("testpassed") and record.choice("testpassed", ("true", "false")) == "false":
+        parts = _sealed_parts(record, None)
+        yield Answer(
+            "open", common | parts, {"message": bytes(len(parts["ciphertext"])), "result": -1}
+        )
+        return
+    message = record.bytes("pt", "plaintext")
+    parts = _sealed_parts(record, len(message))
     yield Answer("seal", {**common, "message": message}, parts)
     yield Answer("open", common | parts, {"message": message, "result": 0})
+
+
+def _sealed_parts(record: Record, length: int | None) -> dict[str, bytes]:
+    """Read the ciphertext and the tag of a message, whose length a forgery does not tell."""
+    if record.text("tag") or length is None:
+        ciphertext, tag = record.bytes("ct", "ciphertext", size=length), record.bytes("tag")
+    else:
+        sealed = record.bytes("ct", "ciphertext")
+        if len(sealed) - length not in _SHORT_TAGS:
+            sealed = record.bytes("ct", "ciphertext", size=length + _AEAD_BYTES)
+        ciphertext, tag = sealed[:length], sealed[length:]
+    if 0 < len(tag) < _AEAD_BYTES:
+        raise record.unsupported(f"a tag shorter than {8 * _AEAD_BYTES} bits is not supported")
+    if len(tag) != _AEAD_BYTES:
+        raise record.error(f"the tag has {len(tag)} bytes instead of {_AEAD_BYTES}")
+    return {"ciphertext": ciphertext, "tag": tag}

@@ -1,15 +1,15 @@
 """Runs a known-answer file on the target."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Unpack
 
 from tessera.bench import sliced_answers as sliced
+from tessera.bench.answer_plan import Plan, plan
 from tessera.boards import Board, BoardOptions
 from tessera.firmware import catalog
-from tessera.firmware.description import describe_failure
 from tessera.firmware.implementation import Implementation
 from tessera.formats.answers import Record, read_records
 from tessera.results.cycles import AnswerResult
@@ -24,13 +24,14 @@ from tessera.target.session import Session, WrongAnswerError
 def check_answers(
     only: o.Only = None,
     *,
-    file: Annotated[o.File | None, "A CAVP .rsp, NIST LWC or .csv file."] = None,
+    file: Annotated[o.File | None, "A CAVP .rsp, NIST LWC, ACVP .json or .csv file."] = None,
     folder: o.With = None,
     **options: Unpack[BoardOptions],
 ) -> list[AnswerResult]:
     """Run a known-answer file on each chosen implementation, as `make kat` does.
 
-    The whole file is validated before anything runs.
+    The whole file is validated before anything runs. Records that cannot be run are named in
+    `unchecked`, and count in `records` but neither in `passed` nor in `failures`.
     """
     board = Board.chosen(**options)
     if file is None:
@@ -42,48 +43,42 @@ def check_answers(
         read_records(Path(file)),
     )
 
-    def check(each: Implementation, tests: Tests, unchecked: list[str]) -> Iterator[AnswerResult]:
+    def check(each: Implementation, planned: Plan) -> Iterator[AnswerResult]:
         with Session(board, each) as session:
-            failures = (sliced.run if each.protection else _run)(session, tests)
+            failures = (sliced.run if each.protection else _run)(session, planned.tests)
         yield AnswerResult(
             name=each.name,
             file=os.fspath(file),
             records=len(records),
-            passed=len(records) - len(failures),
-            failures=failures,
-            unchecked=unchecked,
+            passed=len(planned.tests) - len(failures),
+            failures=_messages(failures),
+            unchecked=planned.unchecked,
             emulated=None if board.simulated else session.emulated,
             **session.origin,
         )
 
-    return attempt_all([(i.name, partial(check, i, *_tests(i, records))) for i in chosen])
+    return attempt_all([(i.name, partial(check, i, plan(i, records))) for i in chosen])
 
 
-def _tests(implementation: Implementation, records: Sequence[Record]) -> tuple[Tests, list[str]]:
-    answers = implementation.cipher.known_answers
-    if answers is None:
-        raise TesseraError(f"{implementation.name} does not read known-answer files")
-    try:
-        tests = [(record, list(answers(record))) for record in records]
-    except TesseraError:
-        raise
-    except Exception as error:
-        raise describe_failure(implementation.folder.parent, error) from error
-    for record, found in tests:
-        if not found:
-            raise record.error(f"{implementation.name} finds nothing to check in this record")
-    return sliced.possible(implementation, tests) if implementation.protection else (tests, [])
+def _messages(failures: dict[Record, str]) -> list[str]:
+    """Give each piece of advice once, with the first failure that has it."""
+    messages, given = [], {""}
+    for record, complaint in failures.items():
+        advice = "" if record.advice in given else f". {record.advice}"
+        given.add(record.advice)
+        messages.append(str(record.error(complaint + advice)))
+    return messages
 
 
-def _run(session: Session, tests: Tests) -> list[str]:
-    cipher, failures = session.implementation.cipher, []
+def _run(session: Session, tests: Tests) -> dict[Record, str]:
+    cipher, failures = session.implementation.cipher, {}
     with progress.tracking(session.implementation.name, tests) as tracked:
         for record, answers in tracked:
             try:
                 for answer in answers:
                     session.check(cipher.operation(answer.operation), answer.inputs, answer.outputs)
             except WrongAnswerError as error:
-                failures.append(str(record.error(str(error))))
+                failures[record] = str(error)
             except LinkError:
                 raise
             except TesseraError as error:

@@ -1,6 +1,5 @@
 """Checks known answers on a sliced variant, with a different one in each lane."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from tessera.firmware.implementation import Implementation
@@ -21,43 +20,22 @@ from tessera.target.session import (
 _Lane = tuple[Record, Answer]
 
 
-def possible(implementation: Implementation, tests: Tests) -> tuple[Tests, list[str]]:
-    """Keep what the variant's operations can check, and say what they cannot.
-
-    A record of which nothing is left is an error.
-    """
+def possible(implementation: Implementation, answers: Sequence[Answer]) -> list[Answer]:
+    """Put what can be shown with the variant's operations in place of those that it lacks."""
     have = [operation.name for operation in implementation.cipher.operations]
-    kept: Tests = []
-    unchecked: dict[str, list[Record]] = defaultdict(list)
-    for record, answers in tests:
-        wanted = [x for a in answers for x in (a.operation not in have and a.instead) or [a]]
-        lacking = list(dict.fromkeys(a.operation for a in wanted if a.operation not in have))
-        usable = [a for n, a in enumerate(wanted) if a.operation in have and a not in wanted[:n]]
-        if not usable:
-            raise record.error(
-                f"this record needs {' or '.join(lacking)}, "
-                f"but {implementation.name} has only {', '.join(have)}"
-            )
-        for name in lacking:
-            unchecked[name].append(record)
-        kept.append((record, usable))
-    return kept, [
-        f"{implementation.name} has no {name}, so {len(records)} records are checked without "
-        f"it, the first at {records[0].path}:{records[0].line}"
-        for name, records in unchecked.items()
-    ]
+    wanted = [x for a in answers for x in (a.operation not in have and a.instead) or [a]]
+    return [answer for n, answer in enumerate(wanted) if answer not in wanted[:n]]
 
 
-def run(session: Session, tests: Tests) -> list[str]:
+def run(session: Session, tests: Tests) -> dict[Record, str]:
     """Return a complaint for each record that fails."""
-    failures: dict[int, str] = {}
+    failures: dict[Record, str] = {}
     calls = list(_calls(session.implementation, tests))
     with progress.tracking(session.implementation.name, calls) as tracked:
         for operation, lanes in tracked:
             for lane, complaint in _check(session, operation, lanes).items():
-                record = lanes[lane][0]
-                failures.setdefault(record.line, str(record.error(complaint)))
-    return [failures[line] for line in sorted(failures)]
+                failures.setdefault(lanes[lane][0], complaint)
+    return {record: failures[record] for record, _ in tests if record in failures}
 
 
 def _calls(implementation: Implementation, tests: Tests) -> Iterator[tuple[Operation, list[_Lane]]]:

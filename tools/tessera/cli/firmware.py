@@ -77,4 +77,6 @@ def _show_answers(results: Sequence[AnswerResult]) -> None:
         passed = f"{each.name}: {each.passed} of {each.records} records passed"
         for line in (*each.unchecked, *each.failures[:_FAILURES_SHOWN]):
             console.out.print(line)
-        console.out.print(passed + where[each.emulated])
+        not_run = each.records - each.passed - len(each.failures)
+        rest = f"; {not_run} could not be run" if not_run else ""
+        console.out.print(passed + where[each.emulated] + rest)
