@@ -5,6 +5,7 @@ segments, so reading is done here.
 """
 
 import configparser
+import errno
 import os
 import re
 import secrets
@@ -15,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from tessera.formats.npy import FORMAT, write_array
+from tessera.formats.npy import mapped, write_array
 from tessera.formats.traces import Traces, validated
 from tessera.support import files
 from tessera.support.arrays import Array
@@ -82,14 +83,19 @@ def _our_prefixes(path: Path) -> list[str]:
 
 @contextmanager
 def opened(path: Path) -> Iterator[list[Traces]]:
-    """Map the enabled segments, and load no pickled object."""
-    parts = [_read_segment(*segment) for segment in _segments(path)]
+    """Open a project that lies on disk."""
+    yield read(path)
+
+
+def read(path: Path, within: Path | None = None) -> list[Traces]:
+    """Map the enabled segments, and load no pickled object. All must be `within` a folder."""
+    parts = [_read_segment(*segment) for segment in _segments(path, within)]
     if not parts:
         raise TesseraError("the project has no traces")
-    yield parts
+    return parts
 
 
-def _segments(path: Path) -> list[tuple[Path, str, int, str]]:
+def _segments(path: Path, within: Path | None = None) -> list[tuple[Path, str, int, str]]:
     """Return the folder, the prefix, the number of traces and the notes of each segment in use."""
     found = []
     try:
@@ -97,13 +103,25 @@ def _segments(path: Path) -> list[tuple[Path, str, int, str]]:
         for name, place in index.items():
             if name.startswith("tracefile") and _IS_ON[index[f"enabled{name[9:]}"].lower()]:
                 config = path.parent / place.replace("\\", "/")
+                _confine(config, within)
                 about = _section(config, "Trace Config")
                 if count := int(about["numtraces"]):
+                    _confine(config.parent / f"{about['prefix']}traces.npy", within)
                     notes = re.sub(r"""^(["']+)(.*)\1$""", r"\2", about.get("notes", ""))
                     found.append((config.parent, about["prefix"], count, notes))
+    except FileNotFoundError as error:
+        if within is None:
+            raise
+        raise TesseraError(f"its project lacks {Path(error.filename).name}") from error
     except (configparser.Error, KeyError, ValueError, TesseraError) as error:
         raise TesseraError("it is not a ChipWhisperer project, or it was cut short") from error
     return found
+
+
+def _confine(file: Path, folder: Path | None) -> None:
+    """A file outside an archive's folder is one that the archive lacks."""
+    if folder and not file.resolve().is_relative_to(folder.resolve()):
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(file))
 
 
 def _section(path: Path, name: str) -> configparser.SectionProxy:
@@ -114,14 +132,7 @@ def _section(path: Path, name: str) -> configparser.SectionProxy:
 
 def _read_segment(folder: Path, prefix: str, count: int, notes: str) -> Traces:
     def load(name: str, *, optional: bool = False) -> Array:
-        file = folder / f"{prefix}{name}.npy"
-        try:
-            return np.asarray(FORMAT.open_memmap(file, mode="r"))
-        except (ValueError, FileNotFoundError) as error:
-            # ChipWhisperer pickles None for data that it was not given.
-            if optional and (not file.exists() or "Python objects" in str(error)):
-                return np.zeros(0)
-            raise TesseraError(f"{file} is missing, cut short or not plain numbers") from error
+        return mapped(folder / f"{prefix}{name}.npy", optional=optional)
 
     # ChipWhisperer pads the samples with unused rows.
     samples, keys = np.atleast_1d(load("traces"))[:count], load("keylist", optional=True)

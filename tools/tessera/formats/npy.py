@@ -4,8 +4,6 @@ The fields have the names of a .npz file's arrays, and the title of the first ho
 """
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -59,15 +57,21 @@ def _write_header(stream: IO[bytes], dtype: np.dtype[Any], shape: tuple[int, ...
     FORMAT.write_array_header_1_0(stream, header)
 
 
-@contextmanager
-def opened(path: Path) -> Iterator[list[Traces]]:
-    """Map the records, and load their data."""
+def mapped(file: Path, *, optional: bool = False) -> Array:
+    """Map a file, and load no pickled object. An `optional` one that is not there is empty."""
     try:
-        table = FORMAT.open_memmap(path, "r")
-    except ValueError as error:
-        raise TesseraError(f"it is not a .npy file, or it was cut short ({error})") from error
-    if not table.dtype.names:
-        raise TesseraError("it is one bare array. Put it in a .npz file with its inputs")
-    notes = "".join(map(str, table.dtype.fields[table.dtype.names[0]][2:]))
-    arrays = {name: table[name] for name in table.dtype.names}
-    yield [from_arrays(arrays, notes.removeprefix(_NOTES))]
+        return np.asarray(FORMAT.open_memmap(file, mode="r"))
+    except (ValueError, FileNotFoundError) as error:
+        # ChipWhisperer pickles None for data that it was not given.
+        if optional and (not file.exists() or "Python objects" in str(error)):
+            return np.zeros(0)
+        raise TesseraError(f"{file.name} is missing, cut short or not plain numbers") from error
+
+
+def from_table(table: Array) -> Traces:
+    """Leave the samples of the records where they are, and load their data."""
+    names, fields = table.dtype.names, table.dtype.fields
+    assert names is not None
+    assert fields is not None
+    notes = "".join(map(str, fields[names[0]][2:]))
+    return from_arrays({name: table[name] for name in names}, notes.removeprefix(_NOTES))

@@ -1,20 +1,18 @@
 """NumPy's .npz, with the arrays `traces`, `textin`, `textout`, `key`, `fixed` and `notes`."""
 
-import errno
 import io
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
 import numpy as np
 
+from tessera.formats import archives
 from tessera.formats.npy import FORMAT, write_array
 from tessera.formats.traces import Traces, from_arrays, recognise
 from tessera.support import files
-from tessera.support.errors import TesseraError
 
 
 def write(path: Path, traces: Traces) -> None:
@@ -31,20 +29,14 @@ def write(path: Path, traces: Traces) -> None:
 @contextmanager
 def opened(path: Path) -> Iterator[list[Traces]]:
     """Unpack the arrays into a temporary folder and map them. No pickled object is loaded."""
-    with path.open("rb") as stream, TemporaryDirectory() as scratch:
-        if not zipfile.is_zipfile(stream):
-            raise TesseraError("it is not a .npz file, or it was cut short")
-        archive = zipfile.ZipFile(stream)
+    with archives.opened(path) as archive:
         members = {name.removesuffix(".npy"): name for name in archive.namelist()}
         arrays: dict[str, Any] = dict.fromkeys(members)
-        try:
-            for name in recognise(members).values():
-                arrays[name] = FORMAT.open_memmap(archive.extract(members[name], scratch), "r")
-        except OSError as error:
-            if error.errno != errno.ENOSPC:
-                raise
-            raise TesseraError(f"no space to unpack it in {gettempdir()}; set TMPDIR") from error
-        yield [from_arrays(arrays, _notes(archive))]
+        wanted = list(recognise(members).values())
+        with archives.unpacked(path, archive, map(members.__getitem__, wanted)) as (_, unpacked):
+            for name, file in zip(wanted, unpacked, strict=True):
+                arrays[name] = FORMAT.open_memmap(file, "r")
+            yield [from_arrays(arrays, _notes(archive))]
 
 
 def _notes(archive: zipfile.ZipFile) -> str:

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from lzma import LZMAError
 from pathlib import Path
 from tokenize import TokenError
 from zipfile import BadZipFile
@@ -14,7 +15,8 @@ from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
 
 # What NumPy, zipfile and h5py raise for damaged files
-_DAMAGE = (ValueError, EOFError, BadZipFile, RuntimeError, TokenError, zlib.error, OSError)
+_DAMAGE = (ValueError, EOFError, BadZipFile, RuntimeError, TokenError, OSError)
+_UNPACKING = (zlib.error, LZMAError)
 _RUN = 512
 
 
@@ -25,7 +27,9 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except TesseraError as error:
         raise TesseraError(f"cannot read {path}: {error}") from error
-    except _DAMAGE as error:
+    except MemoryError as error:
+        raise TesseraError(f"cannot read {path}: its data does not fit in memory") from error
+    except (*_DAMAGE, *_UNPACKING) as error:
         if isinstance(error, OSError) and error.filename:
             raise
         raise TesseraError(

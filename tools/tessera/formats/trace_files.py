@@ -1,13 +1,14 @@
 """Reads and writes trace files, in the format that their suffix names."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import TypeVar
 
-from tessera.formats import cwp, hdf5, npy, npz, trs
+from tessera.formats import cwp, exported, hdf5, loose, npy, npz, trs
 from tessera.formats.stored import StoredTraces, reading
 from tessera.formats.traces import Traces
 from tessera.support import files
@@ -28,22 +29,32 @@ FORMATS = {
     ".h5": Format(hdf5.opened, hdf5.write),
     ".hdf5": Format(hdf5.opened, hdf5.write),
     ".trs": Format(trs.opened, trs.write),
-    ".npy": Format(npy.opened, npy.write),
+    ".npy": Format(loose.opened, npy.write),
     ".npz": Format(npz.opened, npz.write),
     ".cwp": Format(cwp.opened, cwp.write, cwp.new_segment),
 }
+# The last two are only read.
+_OPENERS = {suffix: each.opened for suffix, each in FORMATS.items()}
+_OPENERS |= {".ets": hdf5.opened, ".zip": exported.opened}
+_Entry = TypeVar("_Entry")
 
 
-def _format(path: Path) -> Format:
-    if path.suffix.lower() not in FORMATS:
-        *others, last = FORMATS
+def _by_suffix(path: Path, table: Mapping[str, _Entry]) -> _Entry:
+    if path.suffix.lower() not in table:
+        *others, last = table
         raise TesseraError(f"{path}: a trace file's name ends in {', '.join(others)} or {last}")
-    return FORMATS[path.suffix.lower()]
+    return table[path.suffix.lower()]
+
+
+def companions(path: Path) -> list[Path]:
+    """Return the loose arrays that are read with a file."""
+    is_loose = path.is_file() and loose.names_traces(path)
+    return list(loose.beside(path).values()) if is_loose else []
 
 
 def check_writable(path: Path) -> None:
     """Fail now, and not after the traces were recorded."""
-    _format(path).ready()
+    _by_suffix(path, FORMATS).ready()
     if path.exists() and not path.is_file():
         kind = "a folder" if path.is_dir() else "not a regular file"
         raise TesseraError(f"cannot write {path}: it is {kind}")
@@ -89,8 +100,8 @@ class Writer:
             if _version(wanted) not in (None, self._replaceable if complete else None):
                 others = _numbered(wanted, "" if complete else ".partial")
                 self.path = next(name for name in others if not name.exists())
-            with npy.opened(self.journal) as (traces,):
-                _format(wanted).write(self.path, replace(traces[: self.count], notes=self._notes))
+            traces = npy.from_table(npy.mapped(self.journal))[: self.count]
+            _by_suffix(wanted, FORMATS).write(self.path, replace(traces, notes=self._notes))
         self.journal.unlink()
 
 
@@ -146,7 +157,7 @@ def _version(path: Path) -> tuple[int, int] | None:
 @contextmanager
 def opened(path: Path) -> Iterator[StoredTraces]:
     """Open traces without loading their samples, or say what is wrong with the file."""
-    opener = _format(path).opened
+    opener = _by_suffix(path, _OPENERS)
     with ExitStack() as stack:
         with reading(path):
             if not path.is_file():

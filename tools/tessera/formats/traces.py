@@ -12,11 +12,11 @@ from tessera.support.errors import TesseraError
 # What goes with each trace, under ChipWhisperer's names
 DATA = ("textin", "textout", "key")
 # What other people's files call our arrays, in lower case
-_NAMES = {
-    "traces": ("traces", "samples", "waves"),
+NAMES = {
+    "traces": ("traces", "samples", "waves", "trace"),
     "textin": ("textin", "textins", "input", "inputs", "plaintext", "plaintexts"),
     "textout": ("textout", "textouts", "output", "outputs", "ciphertext", "ciphertexts"),
-    "key": ("key", "keys"),
+    "key": ("key", "keys", "keylist", "knownkey", "known_key", "known_keys"),
     "fixed": ("fixed",),
 }
 # Writers take traces in blocks of a multiple of so many, and of about so many bytes.
@@ -66,7 +66,7 @@ def recognise(names: Iterable[str]) -> dict[str, str]:
     present = {name.lower(): name for name in names}
     return {
         ours: present[theirs]
-        for ours, known in _NAMES.items()
+        for ours, known in NAMES.items()
         for theirs in reversed(known)
         if theirs in present
     }
@@ -75,7 +75,7 @@ def recognise(names: Iterable[str]) -> dict[str, str]:
 def from_arrays(arrays: Mapping[str, Any], notes: str) -> Traces:
     """Make traces of named arrays, and load all but the samples."""
     names = recognise(arrays)
-    needed = ["traces"] if "fixed" in names else ["traces", "textin"]
+    needed = ["traces"] if {"fixed", "textout"} & set(names) else ["traces", "textin"]
     if missing := [name for name in needed if name not in names]:
         found = ", ".join(arrays) or "none"
         raise TesseraError(f"it has no array {' or '.join(missing)}; it has {found}")

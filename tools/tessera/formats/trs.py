@@ -6,6 +6,7 @@ Riscure's trsfile reads and writes the header. The records are a NumPy array, wh
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from tessera.formats.unlabelled import identify
 from tessera.support import files
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
+from tessera.support.progress import log
 
 _PARAMETERS = {"textin": "INPUT", "textout": "OUTPUT", "key": "KEY", "fixed": "FIXED"}
 _OLD_HEADERS = {
@@ -29,6 +31,9 @@ _OLD_HEADERS = {
 }
 _INTEGERS = (SampleCoding.BYTE, SampleCoding.SHORT, SampleCoding.INT)
 _MOST_DATA = 0xFFFF
+_SET_INDEX, _LEGACY = "TVLA:SET_INDEX", "LEGACY_DATA"
+# So many inputs of a TVLA set show whether it is the fixed one.
+_COMPARED = 1_000
 # What trsfile raises for a header that it cannot understand
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError, struct.error)
 
@@ -95,28 +100,54 @@ def opened(path: Path) -> Iterator[list[Traces]]:
     # trsfile has checked that the records end where the file does.
     record = _record(headers)
     records = np.memmap(path, record, "r", path.stat().st_size - count * record.itemsize, count)
-    data = _named(headers, records["data"]) or _at_offsets(headers, records["data"])
+    definitions = headers.get(Header.TRACE_PARAMETER_DEFINITIONS, {})
+    data = _named(definitions, records["data"]) or _at_offsets(headers, records["data"])
     is_labelled = bool(data)
     shared = headers.get(Header.TRACE_SET_PARAMETERS, {})
     if "key" not in data and "KEY" in shared:
         data["key"] = np.array(list(shared["KEY"].value))
     traces = validated(records["samples"], data, headers.get(Header.DESCRIPTION, ""))
-    yield [traces if is_labelled else identify(path, traces, np.array(records["data"]))]
+    if not is_labelled:
+        rest = records["data"]
+        if _SET_INDEX in definitions:
+            rest = _values(definitions[_LEGACY], rest) if _LEGACY in definitions else rest[:, :0]
+        traces = identify(path, traces, np.array(rest))
+    if traces.fixed is None and _SET_INDEX in definitions:
+        sets = _values(definitions[_SET_INDEX], records["data"])[:, 0]
+        traces = replace(traces, fixed=_fixed_set(path, traces, sets, shared))
+    yield [traces]
 
 
-def _named(headers: dict[Any, Any], data: Array) -> dict[str, Array]:
-    definitions = headers.get(Header.TRACE_PARAMETER_DEFINITIONS, {})
+def _named(definitions: dict[str, Any], data: Array) -> dict[str, Array]:
     names = recognise(definitions)
-    if not names and set(definitions) - {"LEGACY_DATA"}:
+    if not names and _SET_INDEX not in definitions and set(definitions) - {_LEGACY}:
         raise TesseraError(f"it has no parameter INPUT; it has {', '.join(definitions)}")
-    found = {}
-    for ours, name in names.items():
-        each = definitions[name]
-        size = each.param_type.byte_size
-        found[ours] = _field(data, each.offset, each.length * size)
-        if size > 1:
-            found[ours] = np.ascontiguousarray(found[ours]).view(f"<i{size}")
-    return found
+    return {ours: _values(definitions[name], data) for ours, name in names.items()}
+
+
+def _values(definition: Any, data: Array) -> Array:
+    size = definition.param_type.byte_size
+    values = _field(data, definition.offset, definition.length * size)
+    return np.ascontiguousarray(values).view(f"<i{size}") if size > 1 else values
+
+
+def _fixed_set(path: Path, traces: Traces, sets: Array, shared: dict[str, Any]) -> Array | None:
+    """Take the set that `TVLA:SET<n>` calls fixed, or else the one with fewer distinct inputs.
+
+    The choice between two sets only gives t its sign.
+    """
+    numbers = np.unique(sets)
+    if len(numbers) != 2:
+        log.warning(f"{path}: {_SET_INDEX} is not used, as it has {len(numbers)} values, not 2")
+        return None
+    inputs = np.hstack([traces.textin, traces.key])
+
+    def likelihood(number: int) -> tuple[bool, bool, float, int]:
+        name = str(getattr(shared.get(f"TVLA:SET{number}"), "value", "")).lower()
+        rows = inputs[sets == number][:_COMPARED]
+        return "fix" in name, "rand" not in name, -len(set(map(bytes, rows))) / len(rows), number
+
+    return np.asarray(sets == max(numbers, key=likelihood))
 
 
 def _at_offsets(headers: dict[Any, Any], data: Array) -> dict[str, Array]:

@@ -11,7 +11,7 @@ from tessera.campaign import decision
 from tessera.formats import trace_files
 from tessera.formats.stored import StoredTraces
 from tessera.leakage import plot, screening, ttest
-from tessera.results.identity import identify_traces
+from tessera.leakage.provenance import identify
 from tessera.results.leakage import Leak, LeakageResult
 from tessera.results.result import origin
 from tessera.results.store import Store, plot_name
@@ -31,7 +31,7 @@ def assess(
     board: Board, file: Path, highest: int, span: str | None, count: int | None
 ) -> list[LeakageResult]:
     """Test the first `count` traces at orders 1 to `highest`, and store the results."""
-    store, identity = Store(LeakageResult, board.build), identify_traces(file)
+    store, identity = Store(LeakageResult, board.build), identify(file)
     with trace_files.opened(file) as traces:
         count = int(count or len(traces))
         try:
@@ -131,7 +131,12 @@ def _identity(traces: StoredTraces) -> str:
 
 def _describe_classes(traces: StoredTraces, fixed: Array) -> None:
     if traces.fixed is None:
-        text = traces.textin[fixed.argmax()].tobytes().hex()
-        log.info(f"The fixed class is the {fixed.sum():,} traces with the input {text}")
+        parts = {"input": traces.textin[: len(fixed)], "key": traces.key[: len(fixed)]}
+        shared = " and ".join(
+            f"the {name} {rows[fixed.argmax()].tobytes().hex()}"
+            for name, rows in parts.items()
+            if (rows[fixed] == rows[fixed.argmax()]).all() and (rows != rows[0]).any()
+        )
+        log.info(f"The fixed class is the {fixed.sum():,} traces with {shared}")
     if np.count_nonzero(np.diff(fixed)) < min(fixed.sum(), (~fixed).sum()) / 10:
         log.warning("the classes are not interleaved, so drift can pass for a leak")

@@ -37,14 +37,16 @@ class Findings:
 
 
 def classes(traces: StoredTraces, count: int) -> Array:
-    """Say which of the first traces are fixed: as recorded, or those with the commonest inputs."""
+    """Say which of the first traces are fixed: as recorded, or by their input and key."""
     if traces.fixed is not None:
         fixed = traces.fixed[:count]
     else:
-        fixed = _repeated(np.hstack([traces.textin[:count], traces.key[:count]]))
+        fixed = _inferred(traces.textin[:count], traces.key[:count])
     advice = "record one with `make capture CAMPAIGN=fixed-vs-random`"
     if not fixed.any():
-        raise TesseraError(f"it has no fixed class, neither marked nor a repeated input: {advice}")
+        raise TesseraError(
+            f"it has no fixed class, neither marked nor a repeated input or key: {advice}"
+        )
     if fixed.all():
         raise TesseraError(f"it has no random class, only fixed traces: {advice}")
     if not is_enough(fixed):
@@ -58,13 +60,25 @@ def is_enough(fixed: Array) -> bool:
     return bool(min(fixed.sum(), (~fixed).sum()) >= FEWEST_OF_A_CLASS)
 
 
-def _repeated(inputs: Array) -> Array:
+def _inferred(text: Array, key: Array) -> Array:
+    """Look for a repeated input and key; failing that, for one of them fixed against random."""
+    both, _ = _repeated(np.hstack([text, key]))
+    if both.any():
+        return both
+    for fixed, is_alone in map(_repeated, (key, text)):
+        if is_alone and not fixed.all():
+            return fixed
+    return both
+
+
+def _repeated(inputs: Array) -> tuple[Array, bool]:
+    """Return the rows with the commonest value if it is common, and whether no other is."""
     if not inputs.size:
-        return np.zeros(len(inputs), bool)
+        return np.zeros(len(inputs), bool), False
     rows = np.ascontiguousarray(inputs).view(f"V{inputs.shape[1]}")[:, 0]
     _, which, repeats = np.unique(rows, return_inverse=True, return_counts=True)
-    often = repeats.max() >= max(2, _FIXED_SHARE * len(inputs))
-    return np.asarray((which == repeats.argmax()) & often)
+    common = repeats >= max(2, _FIXED_SHARE * len(inputs))
+    return np.asarray((which == repeats.argmax()) & common.any()), common.sum() == 1
 
 
 def run(samples: Samples, fixed: Array, window: range, order: int) -> Findings:

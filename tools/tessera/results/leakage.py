@@ -185,6 +185,10 @@ class AttackResult(Result):
     `true_key` is known if the file has it or the `guess` explains its ciphertexts. Every
     byte of it ranks first from `recovered_from` traces on, or that is None. `damaged`,
     `left_out` and `doubt` are as in a `LeakageResult`, and a doubt is a bad verdict.
+
+    The best attack took the array `text` to guess the `round_key` of the first or the last `round`,
+    by a Hamming weight or distance `model`. `guess` is the AES-128 key with that round key. Only
+    its bytes that are `standing_out` are more than noise, unless the key is recovered.
     """
 
     FILE = "cpa.json"
@@ -197,6 +201,11 @@ class AttackResult(Result):
     has_ciphertexts: bool
     bytes_ranked_first: Count | None
     recovered_from: Count | None
+    text: Literal["textin", "textout"] = "textin"
+    round: Literal["first", "last"] = "first"
+    model: Literal["weight", "distance"] = "weight"
+    round_key: str | None = None
+    standing_out: list[int] | None = None
     damaged: Count | None = None
     left_out: list[int] | None = None
     doubt: str | None = None
