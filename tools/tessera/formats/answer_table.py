@@ -15,8 +15,7 @@ _USUAL |= {"op", "width", "input_words", "output_words"}
 _SEARCHED = 100
 _SPELLINGS = {"plain_text": "plaintext", "cipher_text": "ciphertext"}
 _COMMENT = re.compile(r"""\s*"?(#(?!"?[,;\t]+"?\w)|//)""")  # A lone # names a column.
-# Two long numbers in different cells
-_DATA = re.compile(r"([0-9a-f] ?){16}.{0,999}?[,;\t].{0,999}?([0-9a-f] ?){16}", re.IGNORECASE)
+_LONG_NUMBER = re.compile(r"([0-9a-f] ?){16}", re.IGNORECASE)
 
 
 def records(path: Path, lines: Sequence[str]) -> list[Record]:
@@ -27,7 +26,8 @@ def records(path: Path, lines: Sequence[str]) -> list[Record]:
     first, separator, names = heading
     found = []
     for record, cells in _rows(path, lines, first, separator):
-        labelled = LABEL.fullmatch(names[0]) and len(cells) >= len(names)
+        # A record's label may begin as a comment does.
+        labelled = LABEL.fullmatch(names[0]) and _is_data(separator.join(cells[1:]))
         is_comment = _COMMENT.match("".join(cells[:1])) and not labelled
         if any(cells) and not is_comment and _names(cells) != names:
             _fill(record, names, cells)
@@ -51,16 +51,20 @@ def _heading(path: Path, lines: Sequence[str]) -> tuple[int, str, list[str]] | N
     ]
     number, separator, names = max(readings, key=lambda reading: _likeness(reading[2]))
     row, given = Record(path, number), [name for name in names if name]
-    if len(given) < 2 or _DATA.search(rows[number]):
+    if len(given) < 2 or _is_data(rows[number]):
         raise row.error(
             "expected a row of column names with commas, semicolons or tabs, "
             f"not {rows[number][:40]!r}"
         )
-    if repeated := [name for name in given if given.count(name) > 1]:
+    if repeated := [name for name in given if given.count(name) > 1 and not LABEL.fullmatch(name)]:
         raise row.error(f"there is a second column {repeated[0]}")
-    if early := [at for at in rows if at < number and _DATA.search(rows[at])]:
+    if early := [at for at in rows if at < number and _is_data(rows[at])]:
         raise Record(path, early[0]).error(f"a record stands above the names in line {number}")
     return number, separator, names
+
+
+def _is_data(text: str) -> bool:
+    return sum(bool(_LONG_NUMBER.search(cell)) for cell in re.split(f"[{_SEPARATORS}]", text)) > 1
 
 
 def _likeness(names: Sequence[str]) -> tuple[int, bool]:
@@ -90,7 +94,7 @@ def _rows(
             cells = next(reader)
         except csv.Error as error:
             raise record.error(str(error)) from error
-        if any(_DATA.search(cell.partition("\n")[2]) for cell in cells):
+        if any(_is_data(cell.partition("\n")[2]) for cell in cells):
             raise record.error("a quotation mark is not closed, and takes in the next record")
         yield record, [cell.strip() for cell in cells]
 

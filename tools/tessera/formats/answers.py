@@ -54,5 +54,8 @@ def _named_records(path: Path, lines: Sequence[str]) -> list[Record]:
                 raise TesseraError(f"{path}:{number}: the record has a second {match[1]}")
             current.fields[name] = Field(match[1], match[2], number)
         elif line:
-            raise TesseraError(f"{path}:{number}: expected NAME = value, found {line[:40]!r}")
+            raise TesseraError(
+                f"{path}:{number}: expected NAME = value, found {line[:40]!r}. A remark begins "
+                "with #, and the name of a table ends in .csv or .tsv, or of ACVP's JSON in .json"
+            )
     return records

@@ -124,10 +124,11 @@ class Record:
     def word(self, *names: str, bits: int = 32) -> int:
         """Read a decimal field of at most so many bits."""
         found = self._find(names)
-        if not re.fullmatch(r"[0-9]{1,40}", found.text) or int(found.text) >> bits:
+        digits = found.text.removesuffix(".0")
+        if not re.fullmatch(r"[0-9]{1,40}", digits) or int(digits) >> bits:
             problem = f"{found.name} is not a decimal number below 2^{bits}: {found.text[:40]!r}"
             raise self.error(problem, found)
-        return int(found.text)
+        return int(digits)
 
     def words(self, name: str, *, bits: int, count: int) -> list[int]:
         """Read a field of hexadecimal numbers with spaces between them."""

@@ -19,8 +19,9 @@ _WEIGHT = np.array([value.bit_count() for value in range(256)], float)
 _GUESSES = np.arange(256, dtype=np.uint8)[:, None]
 # How often noise alone may make the guess for one byte stand out
 _FALSE_ALARMS = 1e-4
-# A leak of the text itself correlates with many wrong guesses, of which the best leads by less.
-_LEAD = 1.4
+# A leak of the text, or of another target, correlates with wrong guesses too: by less than the
+# ghosts' limit, and the best of them with less than the larger lead over the next.
+_GHOSTS, _LEAD_OF_WEAK, _LEAD = 0.5, 1.75, 1.4
 
 
 def scores(
@@ -83,7 +84,8 @@ def stands_out(scored: Array, traces: int, tests: int) -> Array:
     """
     second, best = np.arctanh(np.sort(scored)[:, -2:].clip(max=0.999)).T
     chance = -NormalDist().inv_cdf(_FALSE_ALARMS / (2 * 256 * tests)) / np.sqrt(traces - 3)
-    return np.asarray((best > chance) & (best > _LEAD * second))
+    lead = np.where(best < _GHOSTS, _LEAD_OF_WEAK, _LEAD)
+    return np.asarray((best > chance) & (best > lead * second))
 
 
 def ranks(scored: Array, key: Array) -> Array:
