@@ -44,7 +44,7 @@ def _tests(path: Path) -> list[Record]:
     sets = [each for each in objects if isinstance(each, dict) and "testgroups" in each]
     if not sets:
         raise TesseraError(f"{path} is not an ACVP vector set: it has no testGroups")
-    tests = []
+    tests: list[Record] = []
     for vectors in sets:
         about = {name: vectors[name] for name in _OF_THE_SET if name in vectors}
         for group in _children(path, vectors, "testGroups"):
