@@ -50,9 +50,8 @@ def _findings(result: AttackResult) -> dict[str, str]:
     found = {}
     if shown or (result.bytes_ranked_first or 0) > BLOCK // 2:
         kind = "plaintexts" if result.round == "first" else "ciphertexts"
-        found["attack"] = (
-            f"{result.round} round key, by Hamming {result.model}, with {result.text} as {kind}"
-        )
+        model = "a T-table's weight" if result.model == "table" else f"Hamming {result.model}"
+        found["attack"] = f"{result.round} round key, by {model}, with {result.text} as {kind}"
     if shown:
         pairs = enumerate(wrap(result.round_key or "", 2))
         name = "best guess" if result.round == "first" else "round key"

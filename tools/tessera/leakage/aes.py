@@ -28,6 +28,19 @@ SBOX = _sbox()
 INVERSE_SBOX = np.argsort(SBOX).astype(np.uint8)
 
 
+def _inverse_table() -> Array:
+    """Return the column that InvMixColumns makes of each inverse S-box output, as four bytes."""
+    multiples = [INVERSE_SBOX.astype(int)]
+    for _ in range(3):
+        multiples.append(multiples[-1] << 1 ^ 0x11B * (multiples[-1] >> 7))
+    one, two, four, eight = multiples
+    column = [eight ^ four ^ two, eight ^ one, eight ^ four ^ one, eight ^ two ^ one]
+    return np.array(column, np.uint8).T
+
+
+INVERSE_TABLE = _inverse_table()
+
+
 def _mixed(previous: Array, index: int, length: int) -> Array:
     """Return what word `index` of a schedule takes from the word before, for a key of `length`."""
     word: Array = previous

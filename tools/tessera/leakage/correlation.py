@@ -33,16 +33,17 @@ def scores(
 ) -> Array:
     """Return each guess's largest |correlation| for one key byte, after each count of traces.
 
-    The model is the Hamming weight of `box[text ^ guess] ^ other`.
+    The model is the Hamming weight of `box[text ^ guess] ^ other`. An entry may have many bytes.
     """
     pairs = text.astype(np.int32) << 8 | other
+    weights = _WEIGHT[box.reshape(256, 1, -1) ^ _GUESSES].sum(axis=2)  # by entry and other byte
     blocks = (slice(at, at + _SAMPLES) for at in range(0, samples.shape[1], _SAMPLES))
-    best: Array = np.max([_block_scores(samples, b, pairs, counts, box) for b in blocks], axis=0)
+    best: Array = np.max([_block_scores(samples, b, pairs, counts, weights) for b in blocks], 0)
     return best
 
 
 def _block_scores(
-    samples: Array | Samples, block: slice, pairs: Array, counts: Sequence[int], box: Array
+    samples: Array | Samples, block: slice, pairs: Array, counts: Sequence[int], weights: Array
 ) -> Array:
     origin = samples[:1, block][0].astype(float)
     products, (sums, squares) = np.zeros((256, len(origin))), np.zeros((2, len(origin)))
@@ -59,7 +60,7 @@ def _block_scores(
                 values[order], return_index=True, return_counts=True
             )
             rows = np.array([rows[each].sum(axis=0) for each in np.split(order, firsts[1:])])
-        model = _WEIGHT[box[_GUESSES ^ values >> 8] ^ values & 0xFF]
+        model = weights[_GUESSES ^ values >> 8, values & 0xFF]
         products += model @ rows
         model_sums += model @ repeats
         model_squares += np.square(model) @ repeats

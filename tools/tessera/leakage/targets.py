@@ -21,11 +21,12 @@ class Target:
     """The state one S-box away from an array `text`, which is plaintext if the `round` is first.
 
     Its bytes leak their `weight`, or their `distance` from the text that shares their register.
+    Decryption with T-tables never holds these bytes, and leaks the weight of their `table` entry.
     """
 
     text: Literal["textin", "textout"]
     round: Literal["first", "last"]
-    model: Literal["weight", "distance"]
+    model: Literal["weight", "distance", "table"]
 
     @property
     def decrypts(self) -> bool:
@@ -36,7 +37,8 @@ class Target:
         """Return correlations by byte of the round key, count of traces and guess."""
         box, places = aes.SBOX, np.argsort(aes.SHIFTED)
         if self.round == "last":
-            box, places = aes.INVERSE_SBOX, aes.SHIFTED
+            box = aes.INVERSE_TABLE if self.model == "table" else aes.INVERSE_SBOX
+            places = aes.SHIFTED
         others = texts[:, places] if self.model == "distance" else np.zeros_like(texts)
         what = f"{self.round} round key from {self.text}, by {self.model}"
         with progress.tracking(what, list(zip(texts.T, others.T, strict=True))) as columns:
@@ -63,6 +65,8 @@ _TARGETS = (
     Target("textout", "last", "distance"),
     Target("textin", "last", "weight"),
     Target("textout", "first", "weight"),
+    Target("textin", "last", "table"),
+    Target("textout", "last", "table"),
     Target("textout", "first", "distance"),
     Target("textin", "first", "distance"),
     Target("textin", "last", "distance"),

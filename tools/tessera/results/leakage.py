@@ -187,8 +187,9 @@ class AttackResult(Result):
     `left_out` and `doubt` are as in a `LeakageResult`, and a doubt is a bad verdict.
 
     The best attack took the array `text` to guess the `round_key` of the first or the last `round`,
-    by a Hamming weight or distance `model`. `guess` is the AES-128 key with that round key. Only
-    its bytes that are `standing_out` are more than noise, unless the key is recovered.
+    by the `model` of a byte's Hamming weight or distance, or the weight of its T-table entry.
+    `guess` is the AES-128 key with that round key. Only the round key's bytes that are
+    `standing_out` are more than noise, unless the key is recovered.
     """
 
     FILE = "cpa.json"
@@ -203,7 +204,7 @@ class AttackResult(Result):
     recovered_from: Count | None
     text: Literal["textin", "textout"] = "textin"
     round: Literal["first", "last"] = "first"
-    model: Literal["weight", "distance"] = "weight"
+    model: Literal["weight", "distance", "table"] = "weight"
     round_key: str | None = None
     standing_out: list[int] | None = None
     damaged: Count | None = None
