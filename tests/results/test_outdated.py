@@ -190,6 +190,6 @@ def test_a_verdict_on_traces_ends_with_their_file(build, tmp_path, kind):
 
 def test_a_project_of_traces_includes_its_arrays(tmp_path):
     write_files(tmp_path, {"a.cwp": "", "a_data/traces/b.npy": "1"})
-    then = identify_traces(tmp_path / "a.cwp")
+    then = identify_traces(tmp_path / "a.cwp", [])
     write_files(tmp_path, {"a_data/traces/b.npy": "2"})
     assert Present().objection(then) == f"{tmp_path}/a_data/traces/b.npy has changed"

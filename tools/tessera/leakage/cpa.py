@@ -9,8 +9,8 @@ from tessera.campaign import statistics
 from tessera.formats import trace_files
 from tessera.formats.stored import Samples, StoredTraces
 from tessera.leakage import aes, correlation, plot, screening, targets
-from tessera.leakage.provenance import identify
 from tessera.leakage.targets import Target
+from tessera.results.identity import identify_traces
 from tessera.results.leakage import AttackResult
 from tessera.results.result import origin
 from tessera.results.store import Store
@@ -57,7 +57,10 @@ def attack(file: Path, picture: Path, build: Path) -> AttackResult:
     """Store the best guess and plot the ranks. A key that holds out is a result, not an error."""
     if picture.suffix.lower() != ".png":
         raise TesseraError(f"{picture}: the name of the plot ends in .png")
-    store, identity = Store(AttackResult, build), identify(file)
+    store, identity = (
+        Store(AttackResult, build),
+        identify_traces(file, trace_files.companions(file)),
+    )
     with trace_files.opened(file) as traces:
         try:
             if len(traces) < _FEWEST_TRACES:

@@ -11,7 +11,7 @@ from tessera.campaign import decision
 from tessera.formats import trace_files
 from tessera.formats.stored import StoredTraces
 from tessera.leakage import plot, screening, ttest
-from tessera.leakage.provenance import identify
+from tessera.results.identity import identify_traces
 from tessera.results.leakage import Leak, LeakageResult
 from tessera.results.result import origin
 from tessera.results.store import Store, plot_name
@@ -31,7 +31,10 @@ def assess(
     board: Board, file: Path, highest: int, span: str | None, count: int | None
 ) -> list[LeakageResult]:
     """Test the first `count` traces at orders 1 to `highest`, and store the results."""
-    store, identity = Store(LeakageResult, board.build), identify(file)
+    store, identity = (
+        Store(LeakageResult, board.build),
+        identify_traces(file, trace_files.companions(file)),
+    )
     with trace_files.opened(file) as traces:
         count = int(count or len(traces))
         try:

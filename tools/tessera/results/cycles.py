@@ -70,7 +70,7 @@ class AnswerResult(Result):
     """How one implementation did on the `records` of a known-answer file. It is not stored.
 
     `failures` has a message for each record that did not pass, and `unchecked` one for each
-    operation that the file asks for and a sliced variant lacks.
+    operation that a sliced variant lacks, each kind of record not run, and unknown columns.
     """
 
     file: str

@@ -46,11 +46,12 @@ def identify(tools: Iterable[str], *platform: str) -> Identity:
     return Identity(platform=describe(ROOT / folder for folder in platform), tools=named)
 
 
-def identify_traces(file: Path) -> Identity:
-    """Describe a trace file, with the arrays that a ChipWhisperer project keeps beside it."""
+def identify_traces(file: Path, companions: Iterable[Path]) -> Identity:
+    """Describe a trace file with its loose arrays, or those of a ChipWhisperer project."""
     file = file.resolve()
     arrays = sorted((file.parent / f"{file.stem}_data").glob("traces/*"))
     data = describe([file, *arrays] if file.suffix.lower() == ".cwp" else [file])
+    data |= describe(each.resolve() for each in companions)
     return identify(["numpy"]).model_copy(update={"data": data})
 
 
