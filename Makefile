@@ -23,6 +23,7 @@ takes.charts := BOARD BUILD CONFIG OUT
 takes.kat := $(MACHINE) ONLY FILE
 takes.run := $(MACHINE) ONLY INPUT SRC TRACE WAVES
 takes.leakage := $(CAMPAIGNS) FILE MASKS MODEL ORDER POWER TRACES
+takes.repair := $(MACHINE) MODEL ONLY OP OUT SCHEDULER TRACES WORKERS
 takes.curve := $(CAMPAIGNS) ORDER SIGNALS TRACES
 takes.campaigns := BUILD FACTOR LIST ONLY SCHEDULER SEED WORKERS
 takes.evaluate := $(takes.campaigns)
@@ -46,7 +47,7 @@ takes.report := BOARD BUILD ONLY OUT
 takes.baseline := BUILD
 takes.benchmark := BESIDE
 
-TARGETS := help setup bench profile sliced fused charts kat run leakage curve campaigns evaluate capture cpa faults compile arx-asm list prove glitch area fit compare-arx savings report baseline test lint format bitstream flash debug emulate test-slow benchmark reference
+TARGETS := help setup bench profile sliced fused charts kat run leakage repair curve campaigns evaluate capture cpa faults compile arx-asm list prove glitch area fit compare-arx savings report baseline test lint format bitstream flash debug emulate test-slow benchmark reference
 .PHONY: $(TARGETS) installed
 
 # A mistake on the command line stops make before anything runs.
@@ -105,6 +106,9 @@ run: installed ## Run your program: SRC= [ONLY=cipher/to-link INPUT= TRACE=file 
 
 leakage: installed ## Find leaks: ONLY= or FILE= [OP= TRACES= MODEL= ORDER= MASKS=off POWER= WINDOW= SCHEDULER= WORKERS=]
 	@$(VENV)/tessera leakage $(options)
+
+repair: installed ## Rewrite leaking code as a clean variant: WITH= [ONLY= OUT= OP= TRACES= MODEL=]
+	@$(VENV)/tessera repair $(options)
 
 curve: installed ## Plot |t| against traces in both power models: ONLY= [OP= TRACES= ORDER= SIGNALS= WINDOW=]
 	@$(VENV)/tessera curve $(options)

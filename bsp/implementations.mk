@@ -3,6 +3,7 @@
 #
 # A variant is its own folder's sources, those of the cipher's folder above it, and its SOURCES. They
 # alone get its compiler and flags. Every source learns its shares from a macro such as AES_SHARES.
+# A repaired variant has the cipher's sources among its own.
 
 read_settings = $(shell env -i PATH="$$PATH" make --silent --no-builtin-variables --directory=$(1) \
 	--file="$$(cd $(TESSERA) && pwd)/bsp/variant.mk" TESSERA="$$(cd $(TESSERA) && pwd)" \
@@ -31,7 +32,8 @@ add_implementation = $(foreach found,$(patsubst %/,%,$(find_implementation)),\
 define add_variant
 added.$(subst $() ,,$(realpath $(1))) := 1
 named := $$(call existing,$(1),$$(call paths_of,$(1),SOURCES))
-own := $(wildcard $(foreach folder,$(1)/ $(dir $(1)),$(folder)*.c $(folder)*.S) $(1)/*.arx)
+folders := $(1)/ $(if $(call setting,$(1),REPAIR_OF),,$(dir $(1)))
+own := $$(wildcard $$(foreach folder,$$(folders),$$(folder)*.c $$(folder)*.S) $(1)/*.arx)
 known := $$(realpath $$(own))
 own += $$(foreach path,$$(named),$$(if $$(findstring $$(realpath $$(path)) ,$$(known) ),,$$(path)))
 its_flags := $$(call flags_with_paths,$(1),-I,$$(call setting,$(1),CPPFLAGS) $$(call setting,$(1),CFLAGS))

@@ -7,5 +7,5 @@ MAKEFILE_LIST :=
 
 # Prints each word of a setting as NAME=word.
 tessera-settings:
-	@: $(foreach name,SHARES SLICED_HARTS CC CPPFLAGS CFLAGS LDFLAGS LDLIBS SOURCES IMPLEMENTATIONS \
-	  MAKEFILE_LIST,$(info $(addprefix $(name)=,$($(name)))))
+	@: $(foreach name,SHARES SLICED_HARTS CC CPPFLAGS CFLAGS LDFLAGS LDLIBS SOURCES \
+	  IMPLEMENTATIONS REPAIR_OF MAKEFILE_LIST,$(info $(addprefix $(name)=,$($(name)))))

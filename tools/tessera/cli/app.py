@@ -16,6 +16,7 @@ from tessera.cli import (
     options,
     profile,
     programs,
+    repair,
     report,
     savings,
     sources,
@@ -37,7 +38,7 @@ _COMMANDS = (
     *(capture.capture, capture.cpa, programs.arx_asm, programs.debug, verification.prove),
     *(verification.glitch, boards.bitstream, boards.flash, boards.emulate, synthesis.area),
     *(synthesis.fit, synthesis.compare_arx, savings.savings, report.report, report.plot_transpose),
-    *(profile.profile, sources.root, sources.generate),
+    *(profile.profile, repair.repair, sources.root, sources.generate),
 )
 _NAMED: dict[str, options.Command] = {
     **{each.__name__.replace("_", "-"): each for each in _COMMANDS},

@@ -38,12 +38,7 @@ def leakage(**options: Any) -> None:
 
 def _show_simulated(results: Sequence[LeakageResult]) -> None:
     for result in (each for each in results if each.leaks):
-        console.out.print(f"{result.complaint}:")
-        for leak in result.leaks[:_LEAKS_SHOWN]:
-            _show_leak(leak)
-        if len(result.leaks) > _LEAKS_SHOWN:
-            console.out.print(f"  and {len(result.leaks) - _LEAKS_SHOWN:,} more causes")
-        console.out.print()
+        show_leaks(str(result.complaint), result.leaks)
     console.print_results(results, _SIMULATED | _JUDGEMENT)
     console.out.print()
     for each in (each for each in results if each.model == "glitch"):
@@ -67,6 +62,16 @@ def _show_coverage(results: Sequence[LeakageResult]) -> None:
         for coverage, names in kinds.items():
             whose = f" ({', '.join(names)})" if len(kinds) > 1 else ""
             console.out.print(f"Covered by {model} at order {order}: {coverage}{whose}.")
+
+
+def show_leaks(heading: str, leaks: Sequence[Leak]) -> None:
+    """Print the first causes, each with its instructions."""
+    console.out.print(f"{heading}:")
+    for leak in leaks[:_LEAKS_SHOWN]:
+        _show_leak(leak)
+    if len(leaks) > _LEAKS_SHOWN:
+        console.out.print(f"  and {len(leaks) - _LEAKS_SHOWN:,} more causes")
+    console.out.print()
 
 
 def _show_leak(leak: Leak) -> None:

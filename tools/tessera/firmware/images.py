@@ -191,6 +191,24 @@ def searched(image: Image) -> list[Path]:
     return [directory / name for name in names if not name.startswith("/usr/")]
 
 
+def own_objects(image: Image) -> dict[Path, Path]:
+    """Give each object of the implementation's own sources its source."""
+    found = {}
+    for name in _recorded(image, -1):
+        path = image.path.parent.absolute() / name
+        if name.startswith((f"{_OBJECTS}/with-", f"{_OBJECTS}/-")):
+            read = Path(f"{path}.paths").read_text(errors="replace").splitlines()
+            flat = {each.replace("..", "up").replace("/", "-") + ".o": each for each in read}
+            found[path] = Path(flat[path.name])
+    return found
+
+
+def archives(image: Image) -> list[Path]:
+    """List the libraries that an image was linked with."""
+    words = (image.path.parent / _OBJECTS / "firmware.elf.d").read_text().split()
+    return [image.path.parent / each for each in dict.fromkeys(words) if each.endswith(".a")]
+
+
 def footprint(image: Image, function: str) -> Footprint:
     """Link one function by itself and measure what the linker keeps."""
     directory = image.path.parent

@@ -33,7 +33,7 @@ class Implementation:
     @cached_property
     def description(self) -> Cipher:
         """What its cipher's folder says, which for a sliced variant is true of each lane."""
-        return describe(self.folder.parent, self.folder.name)
+        return describe(self.folder.parent, self.repair_of or self.folder.name)
 
     @property
     def sources(self) -> Path:
@@ -69,12 +69,12 @@ class Implementation:
         """The SoC configuration that it runs on."""
         fused = self.protection and self.protection.fused
         needed = [each.config for each in self._linked if each.config != "default"]
-        return self._settings.get("CONFIG", "fused" if fused else next(iter(needed), "default"))
+        return self.settings.get("CONFIG", "fused" if fused else next(iter(needed), "default"))
 
     @property
     def _linked(self) -> list["Implementation"]:
         """The built-in variants that it links."""
-        folders = (ROOT / "ciphers" / n for n in self._settings.get("IMPLEMENTATIONS", "").split())
+        folders = (ROOT / "ciphers" / n for n in self.settings.get("IMPLEMENTATIONS", "").split())
         fused = {each.variant: each for each in Protection.every_fused()}
         return [
             Implementation(
@@ -92,24 +92,35 @@ class Implementation:
         )
 
     @property
+    def repair_of(self) -> str | None:
+        """The variant from which `make repair` made it."""
+        return self.settings.get("REPAIR_OF")
+
+    @property
+    def settings_folder(self) -> Path:
+        """Where its variant.mk is read."""
+        return self.folder
+
+    @property
     def _file(self) -> Path:
-        return self.folder / "variant.mk"
+        return self.settings_folder / "variant.mk"
 
     @cached_property
-    def _settings(self) -> dict[str, str]:
+    def settings(self) -> dict[str, str]:
+        """What make finds in its variant.mk."""
         rules, file = ROOT / "bsp" / "variant.mk", self._file
         if file.is_file() and re.search(rb"\r[^\r\n]|\0", file.read_bytes()):
             raise TesseraError(f"{file}: make reads only UTF-8 with LF or CRLF line endings")
-        if not self.folder.is_dir():
+        if not file.parent.is_dir():
             return {}
-        found = make.variables(rules, self.folder, VARIANT=self.folder.name)
+        found = make.variables(rules, file.parent, VARIANT=self.folder.name)
         for name in found:
             if name != name.upper() and name.upper() in _SETTINGS:
                 raise TesseraError(f"{file}: write {name} in capitals")
         return found
 
     def _number(self, name: str, allowed: str, in_words: str) -> int:
-        text = self._settings.get(name, "1")
+        text = self.settings.get(name, "1")
         if not re.fullmatch(allowed, text):
             raise TesseraError(f"{self._file}: {name} must be {in_words}, not {text}")
         return int(text)

@@ -41,7 +41,7 @@ class Timeline:
         # A bubble stands for the last instruction before it.
         occupied = np.where(flags & 3, np.arange(len(execute)), 0)
         source = np.maximum.accumulate(occupied)
-        completed = completions(flags >> 2)
+        self._issued, self._completed = execute, (completed := completions(flags >> 2))
         detached = np.flatnonzero(completed != np.arange(len(execute)))
         source[completed[detached]] = detached
         self._execute = execute[source]
@@ -66,6 +66,12 @@ class Timeline:
     def address(self, cycle: int) -> int:
         """Return the address that the instruction in execute loads or stores."""
         return int(self._address[min(cycle, len(self) - 1)])
+
+    def retirements(self) -> list[tuple[int, int, int]]:
+        """List each instruction's cycle, its address, and the cycle in which it has its result."""
+        cycles = np.flatnonzero(self._retired)
+        columns = cycles, self._issued[cycles], self._completed[cycles]
+        return list(zip(*(each.tolist() for each in columns), strict=True))
 
     def last_store(self, address: int, end: int) -> int | None:
         """Return the last cycle before `end` that stored to the word at an address."""

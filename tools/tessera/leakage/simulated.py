@@ -91,13 +91,13 @@ def assess_all(
     board: Board, chosen: Chosen, settings: Settings, workers: Runner
 ) -> list[LeakageResult]:
     """Assess and store each operation. The checkpoints stay until all have their results."""
-    assess = partial(_assess, Store(LeakageResult, board.build), board, settings, workers)
-    results = attempt_all([(f"{i.name} {op.name}", partial(assess, i, op)) for i, op in chosen])
+    one = partial(assess, Store(LeakageResult, board.build), board, settings, workers)
+    results = attempt_all([(f"{i.name} {op.name}", partial(one, i, op)) for i, op in chosen])
     workers.forget()
     return results
 
 
-def _assess(
+def assess(
     store: Store[LeakageResult],
     board: Board,
     settings: Settings,
@@ -105,6 +105,7 @@ def _assess(
     implementation: Implementation,
     operation: Operation,
 ) -> list[LeakageResult]:
+    """Assess and store one operation."""
     experiment = Experiment(board, implementation, operation, masks=settings.masks)
     window, span = choose_window(experiment, settings.window)
     usual = usual_traces(experiment)

@@ -1,0 +1,1 @@
+"""Rewrites the assembly of a masked variant until it no longer leaks."""

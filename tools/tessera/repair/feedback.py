@@ -1,0 +1,105 @@
+"""Turns the leaks that the models report into stricter demands, or into flaws of the masking."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from tessera.firmware.disassembly import REGISTERS
+from tessera.lab.blame import OTHER_PATHS
+from tessera.lab.places import Rule
+from tessera.repair import mending
+from tessera.repair.code import Block, Step
+from tessera.repair.hazards import Hazard, Suspects
+from tessera.results.leakage import Leak
+
+_RULES = {rule.advice: rule for rule in Rule}
+_FLAWS = {
+    Rule.UNMASKED: "This value depends on a secret with no mask to cover it: it is opened, a mask "
+    "is used twice, or a refresh is missing. No order of instructions can hide that.",
+    Rule.BRANCH: Rule.BRANCH.advice,
+    Rule.ADDRESS: Rule.ADDRESS.advice,
+}
+_ALONE = (
+    "It leaks even with nothing around it, so the operands of one instruction reveal a secret "
+    "together: refresh one, or keep their shares apart."
+)
+_FOREIGN = "This is outside the variant's own sources, which are all that can be rewritten."
+_WIRES, _CELLS = (Hazard.PORT, Hazard.BUS), (Hazard.REGISTER, Hazard.STORED)
+_FIRST_TRIED = {Rule.REGISTER: _CELLS[:1], Rule.STORED: _CELLS[1:]}
+# Spacers on each side of an instruction that nothing else has cured: the depth of the pipeline
+_DISTANCE = 3
+
+
+def evident_flaws(leaks: Sequence[Leak], steps: Mapping[int, Step]) -> list[Leak]:
+    """Return the leaks of single values, the earliest first: the later ones may follow from it."""
+    flaws = []
+    for leak in leaks:
+        rule = _RULES.get(leak.advice or "")
+        transition = rule is Rule.ADDRESS and len(leak.instructions) > 1
+        if rule in _FLAWS and not transition:
+            flaws.append(_in_original(leak, steps, _FLAWS[rule]))
+    return sorted(flaws, key=lambda leak: (leak.call, leak.cycle or 0))
+
+
+def _in_original(leak: Leak, steps: Mapping[int, Step], advice: str) -> Leak:
+    instructions = [
+        each.model_copy(update=vars(step.place) | {"callers": []})
+        if (step := steps.get(int(each.pc, 16)))
+        else each
+        for each in leak.instructions
+    ]
+    source = instructions[-1].source or instructions[-1].function
+    return leak.model_copy(
+        update={"instructions": instructions, "source": source, "advice": advice}
+    )
+
+
+class Demands:
+    """Each leak that outlives a round tightens the `suspects`, until nothing is left to try."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self._blocks = blocks
+        self.suspects: Suspects = set()
+        self._isolated: set[Step] = set()
+
+    def tighten(self, leaks: Sequence[Leak], steps: Mapping[int, Step]) -> list[Leak]:
+        """Return the leaks against which nothing more can be demanded."""
+        tried, isolated, hopeless = set(self.suspects), set(self._isolated), []
+        for leak in leaks:
+            named = [steps[pc] for each in leak.instructions if (pc := int(each.pc, 16)) in steps]
+            vague = leak.advice == OTHER_PATHS
+            if vague:
+                named = [line.step for block in self._blocks for line in block.lines]
+            demands = (each for each in _demands(leak, named, vague=vague) if each - tried)
+            if demand := next(demands, None):
+                self.suspects |= demand
+            elif not vague and set(named) - isolated:
+                for step in set(named) - self._isolated:
+                    self._isolate(step)
+            else:
+                advice = OTHER_PATHS if vague else _ALONE if named else _FOREIGN
+                hopeless.append(_in_original(leak, steps, advice))
+        return hopeless
+
+    def _isolate(self, step: Step) -> None:
+        self._isolated.add(step)
+        for block in self._blocks:
+            for index, line in enumerate(block.lines):
+                if line.step is step:
+                    sides = [index] if step.shape.kind.ends_block else [index + 1, index]
+                    for at in sides:
+                        nops = [
+                            mending.spacer(step, Hazard.GLITCH, pinned=True)
+                            for _ in range(_DISTANCE)
+                        ]
+                        block.lines[at:at] = nops
+                        self._isolated.update(each.step for each in nops)
+                    return
+
+
+def _demands(leak: Leak, named: Sequence[Step], *, vague: bool) -> Iterator[Suspects]:
+    """Yield what to try, the cheapest first."""
+    first = _FIRST_TRIED.get(_RULES.get(leak.advice or "", Rule.UNIT), _WIRES)
+    if leak.signal.split()[-1] in REGISTERS:
+        first = _CELLS[:1]
+    yield {(step, hazard) for step in (named if vague else named[-1:]) for hazard in first}
+    for hazards in (_WIRES, _CELLS, (Hazard.GLITCH,)):
+        yield {(step, hazard) for step in named for hazard in hazards}
