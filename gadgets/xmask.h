@@ -1,7 +1,7 @@
 // C intrinsics for the Xmask instructions: mask.b.and is mask_b_and(), and so on.
 //
-// They are for prototypes and for code around a cipher. The compiler chooses how shares move
-// between them and may put one after the other on a bus, so code that must not leak is assembly.
+// The compiler chooses how shares move between them, and may put one after the other on a bus.
+// `make repair` turns such code into assembly that does not.
 #ifndef TESSERA_XMASK_H
 #define TESSERA_XMASK_H
 

@@ -25,8 +25,8 @@ An option that a command does not take, or cannot honour with the others, is ref
 runs. With several targets, each gets the options that it takes. `BUILD=` and `SEED=` are accepted
 even if nothing is built or random.
 
-Make also reads a target's options from the environment, except `DEBUG`, `GDB`, `LIST`, `PORT` and
-`WINDOW`. An option from there that would have no effect is left out, with a remark.
+Make also reads a target's options from the environment, except `CC`, `DEBUG`, `GDB`, `LIST`, `PORT`
+and `WINDOW`. An option from there that would have no effect is left out, with a remark.
 A Makefile that calls this one hands on its own command line, unless it sets `MAKEOVERRIDES =`.
 
 `tessera` exits with 0 if every verdict is good, with 1 for a bad verdict, and with 2 for an error.

@@ -29,10 +29,8 @@ def _show(results: Sequence[RepairResult]) -> None:
 
 
 def _show_repaired(result: RepairResult) -> None:
-    changes = ", ".join(f"{count:,} {remedy}" for remedy, count in result.changes.items())
-    summary = (
-        f"mended {result.leaks:,} reported leaks in {result.rounds} rounds. Changes: {changes}"
-    )
+    changes = ", ".join(f"{remedy} {count:,}" for remedy, count in result.changes.items())
+    summary = f"leaks mended: {result.leaks:,}, in {result.rounds} rounds. Changes: {changes}"
     console.out.print(f"{result.name}: {summary if changes else 'it needed no change'}.\n")
     rows = [
         [

@@ -100,6 +100,10 @@ def _demands(leak: Leak, named: Sequence[Step], *, vague: bool) -> Iterator[Susp
     first = _FIRST_TRIED.get(_RULES.get(leak.advice or "", Rule.UNIT), _WIRES)
     if leak.signal.split()[-1] in REGISTERS:
         first = _CELLS[:1]
-    yield {(step, hazard) for step in (named if vague else named[-1:]) for hazard in first}
+    yield {
+        (step, hazard)
+        for step in (named if vague or first is _WIRES else named[-1:])
+        for hazard in first
+    }
     for hazards in (_WIRES, _CELLS, (Hazard.GLITCH,)):
         yield {(step, hazard) for step in named for hazard in hazards}

@@ -16,12 +16,12 @@ _LINES_SAMPLED, _FEWEST_VISITS = 1500, 6
 class Hazard(Enum):
     """Where two values meet, in the words of a comment."""
 
-    PORT = "related shares would follow one another on an operand port"
-    BUS = "related shares would follow one another on the memory bus"
-    UNIT = "related shares would follow one another in the multiplier"
-    REGISTER = "a related share would be overwritten in a register"
-    STORED = "a related share would be overwritten in RAM"
-    GLITCH = "a glitch would combine the values of instructions this close"
+    PORT = "shares met on an operand port"
+    BUS = "shares met on the bus from RAM"
+    UNIT = "shares met in the multiplier"
+    REGISTER = "one share overwrote another in a register"
+    STORED = "one share overwrote another in RAM"
+    GLITCH = "a glitch combined neighbours' values"
 
 
 # The steps at which the models found a leak: there, any two values that vary must stay apart.
@@ -98,29 +98,29 @@ class Scene:
             self._known[one, other] = any(self._values.clash(*pair) for pair in differing)
         return self._known[one, other]
 
-    def _meet(self, line: Line, hazard: Hazard, old: Symbol, new: Symbol) -> bool:
-        if (line.step, hazard) in self._suspects:
+    def _suspect(self, lines: Sequence[Line], hazard: Hazard) -> bool:
+        return bool(self._suspects) and any((e.step, hazard) in self._suspects for e in lines)
+
+    def _meet(self, lines: Sequence[Line], hazard: Hazard, old: Symbol, new: Symbol) -> bool:
+        if self._suspect(lines, hazard):
             return old != new and self.varies(old) and self.varies(new)
         return self._clash(old, new)
 
     def behind(self, lines: Sequence[Line], index: int) -> Hazard | None:
         """Return what is wrong with a line following the one before it."""
-        line = lines[index]
+        line, pair = lines[index], lines[max(index - 1, 0) : index + 1]
         earlier = lines[index - 1].wires if index else {name: (None, name) for name in line.wires}
-        if index and (lines[index - 1].step.serves is line.step):
+        if pair[0].step.serves is line.step:
             return None
-        if (line.step, Hazard.GLITCH) in self._suspects or (
-            index and (lines[index - 1].step, Hazard.GLITCH) in self._suspects
-        ):
+        if self._suspect(pair, Hazard.GLITCH):
             busy = (any(map(self.varies, each.values())) for each in (earlier, line.wires))
             return Hazard.GLITCH if all(busy) else None
         for name, value in line.wires.items():
             hazard = _WIRES.get(name, Hazard.PORT)
-            if name in earlier and self._meet(line, hazard, earlier[name], value):
+            if name in earlier and self._meet(pair, hazard, earlier[name], value):
                 return hazard
         # A multiplier shows all bits of its operands at once.
-        pair = lines[index - 1 : index + 1] if index else []
-        if pair and all(e.step.shape.multiplies and self.varies((e.step, 0)) for e in pair):
+        if index and all(e.step.shape.multiplies and self.varies((e.step, 0)) for e in pair):
             return Hazard.UNIT
         return None
 
@@ -129,14 +129,14 @@ class Scene:
         line = lines[index]
         for register in line.writes:
             new, old = (line.step, register - line.registers[RD]), _held(lines, index, register)
-            if self._meet(line, Hazard.REGISTER, old, new):
+            if self._meet([line], Hazard.REGISTER, old, new):
                 yield register
 
     def stores_over(self, line: Line) -> bool:
         """Say whether a line would replace what it must not in RAM, unless that is cleared."""
         step = line.step
         stores = step.shape.kind is Kind.STORE and not step.serves
-        return stores and self._meet(line, Hazard.STORED, (step, FOUND), (step, LEFT))
+        return stores and self._meet([line], Hazard.STORED, (step, FOUND), (step, LEFT))
 
 
 class _Carried(NamedTuple):

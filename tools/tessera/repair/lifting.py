@@ -90,6 +90,7 @@ class _Lifter:
                     self._relocations[section["sh_info"], each["r_offset"]].append(each)
         self._labels: dict[Place, list[str]] = defaultdict(list)
         self._numbers = count(1)
+        self._alignments: dict[Place, int] = {}
 
     def unit(self, name: str, origin: str) -> Unit:
         declarations: list[str] = []
@@ -182,6 +183,7 @@ class _Lifter:
             relocations = {each["r_info_type"]: each for each in self._relocations[number, at]}
             if padding := relocations.pop(_ALIGN, None):
                 skip = at + padding["r_addend"]
+                self._alignments[number, at] = 1 << padding["r_addend"].bit_length()
             if at < skip:
                 yield at, None
                 continue
@@ -249,6 +251,8 @@ class _Lifter:
                 blocks.append(last := Block(list(labels)))
             if at >= size:
                 break
+            if alignment := self._alignments.get((number, at)):
+                blocks += [Block(data=[f".balign {alignment}"]), last := Block()]
             if at in lines:
                 last.lines += [line] if line else []
                 at += 4

@@ -18,6 +18,7 @@ class _Graph:
     def __init__(self, units: Sequence[Unit]) -> None:
         self.following: dict[Block, Block] = {}
         self.target: dict[Block, Block] = {}
+        self._beside: dict[Block, list[Block]] = {}
         labelled = [{name: b for b in unit.blocks for name in b.labels} for unit in units]
         exported = {
             n: own[n] for unit, own in zip(units, labelled, strict=True) for n in unit.exported
@@ -25,6 +26,7 @@ class _Graph:
         for unit, own in zip(units, labelled, strict=True):
             for section in unit.sections:
                 self.following |= zip(section.blocks, section.blocks[1:], strict=False)
+                self._beside |= dict.fromkeys(section.blocks, section.blocks)
             weak = {each.split()[1] for each in unit.declarations if each.startswith(".weak")}
             known = exported | {name: block for name, block in own.items() if name not in weak}
             for block in (each for each in unit.blocks if each.lines):
@@ -45,6 +47,7 @@ class _Graph:
                 continue
             onward = [] if block.ending is Kind.JUMP else [self.following.get(block)]
             onward += [] if block.ending is Kind.CALL else [self.target.get(block)]
+            onward += self._beside[block] if block.ending is Kind.UNKNOWN else []
             for each in onward:
                 if each and each not in seen:
                     seen.add(each)

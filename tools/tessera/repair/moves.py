@@ -92,7 +92,7 @@ def renamings(lines: Sequence[Line], index: int, needed: frozenset[int]) -> Iter
         # In a loop, the next to write a register may be the first of the next turn.
         firsts = (_life(lines, -1, each)[1] for each in (old, new))
         later = tuple(at for at in (next_writer, their_writer, *firsts) if at is not None)
-        yield Move(changed, index, RENAMED, f"in place of {REGISTERS[old]}, ", later)
+        yield Move(changed, index, RENAMED, f"was {REGISTERS[old]}; ", later)
 
 
 def _life(lines: Sequence[Line], index: int, register: int) -> tuple[list[int], int | None]:
