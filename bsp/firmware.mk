@@ -45,7 +45,9 @@ COMPILERS := $(sort $(TARGET_GCC) $(foreach source,$(ALL_SOURCES),$(compiler.$(s
 TARGET_TOOLS := $(foreach tool,$(COMPILERS) riscv64-unknown-elf-as,$(call version_of,$(tool)))
 LINKED := $(OBJECT_DIR)/$(notdir $(IMAGE))
 LINK = $(TARGET_CC) $(TARGET_LDFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) $(LDLIBS) $(VARIANT_LDLIBS)
-flags_of = $(TARGET_CFLAGS) $(CFLAGS) $(flags.$(1))
+# In a user's source, #include "x.h" finds their own header before one of ours with that name.
+theirs_first = $(patsubst -I%,-iquote%,$(filter -I%,$(subst -I ,-I,$(CFLAGS) $(flags.$(1)))))
+flags_of = $(TARGET_CFLAGS) $(CFLAGS) $(flags.$(1)) $(if $(filter $(TESSERA)/%,$(1)),,$(theirs_first))
 COMPILE_OBJECT = $(if $(filter %.c,$(1)),$(call compile_c,$(compiler_of),$(flags_of),$(1),$@),\
 	$(TARGET_CC) $(TARGET_ARCH) $(flags_of) -pipe -MD -MF $@.d -Wa,--MD,$@.as.d -c -o $@ $(1))
 # In a checkout, or in a wheel

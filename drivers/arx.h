@@ -4,7 +4,7 @@
 #ifndef TESSERA_ARX_H
 #define TESSERA_ARX_H
 
-#include "soc.h"
+#include "../bsp/soc.h"
 
 // Offsets of the registers from SOC_ARX
 #define ARX_STATUS 0x000

@@ -5,8 +5,8 @@
 #ifndef TESSERA_ARX_CALL_H
 #define TESSERA_ARX_CALL_H
 
+#include "../bsp/trap.h"
 #include "arx.h"
-#include "trap.h"
 #include "wipe.h"
 
 // Traps if the element is running another program, or still holds an error of one.

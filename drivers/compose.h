@@ -6,7 +6,7 @@
 #ifndef TESSERA_COMPOSE_H
 #define TESSERA_COMPOSE_H
 
-#include "soc.h"
+#include "../bsp/soc.h"
 
 #define COMPOSE_WIDE MODE_WIDE
 #define COMPOSE_SIMD MODE_SIMD

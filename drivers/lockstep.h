@@ -9,8 +9,8 @@
 #ifndef TESSERA_LOCKSTEP_H
 #define TESSERA_LOCKSTEP_H
 
+#include "../bsp/trap.h"
 #include "compose.h"
-#include "trap.h"
 
 // clang-format off
 .include "function.inc"

@@ -3,7 +3,7 @@
 #ifndef TESSERA_TDMA_H
 #define TESSERA_TDMA_H
 
-#include "soc.h"
+#include "../bsp/soc.h"
 
 // Offsets of the registers from SOC_TDMA
 #define TDMA_SOURCE 0x00

@@ -2,7 +2,7 @@
 #ifndef TESSERA_WIPE_H
 #define TESSERA_WIPE_H
 
-#include "soc.h"
+#include "../bsp/soc.h"
 
 // For a function that keeps no secret on the stack: it zeroes the registers as it returns.
 #define WIPES_REGISTERS __attribute__((zero_call_used_regs("used-gpr")))

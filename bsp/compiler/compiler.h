@@ -1,4 +1,4 @@
-// The start of every C file. The assembler takes what the core has, whatever the compiler thinks.
+/* The start of every C file, of any standard. The assembler takes only what the core has. */
 __asm__(".option arch, rv32im_zicsr_zifencei_zbkb");
 
 #ifdef __riscv_zbb

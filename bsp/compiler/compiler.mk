@@ -29,5 +29,5 @@ c_compiler = $(strip $(if $(filter $(TARGET_GCC),$(1)),$(TARGET_CC) $(call gcc_a
 	$(error CC=$(1) is $(if $(call version_of,$(1)),neither Clang nor a GCC for RISC-V,not installed))))))
 
 compile_c = $(call c_compiler,$(1)) -include $(TESSERA)/bsp/compiler/compiler.h $(2) \
-	-MD -MF $(4).d -S -o $(4).s $(3) && $(TARGET_CC) $(TARGET_ARCH) \
+	-fno-lto -MD -MF $(4).d -S -o $(4).s $(3) && $(TARGET_CC) $(TARGET_ARCH) \
 	$(filter -I% -Wa$(comma)%,$(2)) -Wa,--MD,$(4).as.d -c -o $(4) -x assembler - < $(4).s

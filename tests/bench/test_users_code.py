@@ -54,6 +54,21 @@ def test_a_variant_has_its_own_flags_and_sources(cipher, tmp_path):
     assert str(tmp_path / "common.mk") in fast.identity.sources
 
 
+@pytest.mark.parametrize("flags", ["", "-flto", "-std=c89", "-isystem ../system -DOTHER"])
+def test_own_headers_come_first_and_usual_flags_work(cipher, flags):
+    source = '#include "heap.h"\n#include "soc.h"\n#ifdef OTHER\n#include <other.h>\n#endif\n'
+    files = {"plain/f.c": source + BODY % "*z = *x + HEAP + SOC;", "system/other.h": ""}
+    files |= {"heap.h": "#define HEAP 0", "more/soc.h": "#define SOC 0"}
+    files["plain/variant.mk"] = f"CFLAGS := -I../more {flags}"
+    assert measure_cycles(**cipher(files))[0].verified
+
+
+def test_a_model_must_return_bytes(cipher):
+    operation = COPY.replace('"z": x', '"z": __import__("numpy").frombuffer(x, "u1")')
+    with pytest.raises(TesseraError, match="must return z as bytes, not as ndarray"):
+        measure_cycles(**cipher({"plain/f.c": BODY % "*z = *x;"}, operation))
+
+
 def test_one_variants_wrong_settings_do_not_stop_another(cipher):
     files = {"f.c": BODY % "*z = *x;", "plain/variant.mk": "", "lower/variant.mk": "shares := 1"}
     files |= {"lost/variant.mk": "SOURCES := gone.c", "broken/variant.mk": "ifeq"}

@@ -8,9 +8,11 @@ from pathlib import Path
 import pytest
 
 from tessera import TesseraError, assess_leakage, measure_cycles, repair_leaks
-from tessera.repair import rounds, values
+from tessera.firmware import images
+from tessera.repair import liveness, rounds, sources, values
 from tessera.support.sources import ROOT
 from tessera.target import trials
+from tessera.toolchain import executables
 from tests.support.helpers import (
     assert_bad_verdict,
     assert_refused,
@@ -18,6 +20,7 @@ from tests.support.helpers import (
     tessera,
     write_files,
 )
+from tests.support.implementations import select
 from tests.support.tiny_programs import text_at
 
 LEAKS, CIPHERS = ROOT / "tests/leakage/cases", Path(__file__).with_name("cases")
@@ -264,6 +267,50 @@ def test_another_model_in_the_way_is_not_replaced(build, tmp_path):
     assert list(contents(out).values()) == [b"# mine"]
 
 
-def test_a_computed_jump_is_refused(repair, tmp_path):
-    with pytest.raises(TesseraError, match=r"f\.S:4\): it computes with the program counter"):
-        repair(planted(tmp_path, f"auipc t0, 0; jr 8(t0)\n{CARELESS}"))
+@pytest.mark.parametrize(
+    "jump",
+    [
+        "auipc t0, 0; jr 8(t0)",
+        "la t0, 1f; li t1, 0; mv t2, t0; add t0, t2, t1; jr t0; 1:",
+        "la t0, 1f; jr 4(t0); 1: nop",
+        "jal t0, 1f; 1: addi t0, t0, 8; jr t0",
+    ],
+)
+def test_a_computed_jump_is_refused(repair, tmp_path, jump):
+    with pytest.raises(TesseraError, match=r"f\.S:4\): it computes where to jump"):
+        repair(planted(tmp_path, f"{jump}\n{CARELESS}"))
+
+
+@pytest.mark.parametrize("call", ["call helper", "la a5, helper; jalr a5", "call feeble"])
+def test_a_register_for_a_helper_is_needed_on_a_path_that_never_ran(build, tmp_path, call):
+    body = f"""
+        mv t6, ra; li t0, 7; li t2, 9; j 1f; 1: {CARELESS}; j 2f
+        2: {call}; mv ra, t6; mv a0, t2; ret
+        .weak feeble; feeble: helper: j 3f; 3: bnez a1, 4f; mv a0, t0; 4:
+    """
+    (variant,) = select(None, planted(tmp_path, body))
+    units = sources.units(images.build_harness(build / "verilator", variant), "mine", tmp_path)
+    needed = list(liveness.needed_after(units).values())
+    t0, t1, t2 = 5, 6, 7
+    assert {t0, t1, t2} & needed[1] == {t0, t2}
+    assert t2 in needed[-1]
+
+
+def test_a_repair_elsewhere_keeps_its_data_its_library_and_its_wiping(build, tmp_path):
+    description = """
+        from pathlib import Path
+        from tessera.spec import *
+        size = int((Path(__file__).parent / "tables/size.txt").read_text())
+        calls = (Call(name, [Output("z", size), Input("x", size)]) for name in ("f", "g"))
+        CIPHER = Cipher([Operation(c.function, c, lambda x: {"z": x}, 4) for c in calls])
+    """
+    copy = "lw a4, 0(a1); sw a4, 0(a0); lw a4, 4(a1); sw a4, 4(a0)"
+    source = FRAME.format(f"{copy}; forget a4") + f".global g, χ\nχ: g: {copy}; tail done"
+    files = {"cipher.py": description, "tables/size.txt": "4", "v/f.S": source}
+    files |= {"v/variant.mk": "LDLIBS := ../lib/done.o", "lib/done.s": ".global done; done: ret"}
+    folder = write_files(tmp_path / "mine", files)
+    flags = "-march=rv32im", "-mabi=ilp32", "-c", "done.s"
+    executables.output(executables.GCC, *flags, cwd=folder / "lib")
+    (result,) = repair_leaks(folder=folder, out=tmp_path / "out", traces=4000, build=build)
+    assert_clean(result)
+    assert [each.leftovers for each in result.operations] == [[], ["a4"]]

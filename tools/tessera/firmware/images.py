@@ -167,7 +167,7 @@ def _common_objects(build: Path, variables: Mapping[str, str]) -> Path:
 def compiler_flags(image: Image) -> str:
     """Return the options that an image was compiled with, less the include paths."""
     return " ".join(
-        flag for flag in _recorded(image, 1) if not flag.startswith(("-I", "-idirafter"))
+        flag for flag in _recorded(image, 1) if not flag.startswith(("-I", "-idirafter", "-iquote"))
     )
 
 

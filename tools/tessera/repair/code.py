@@ -12,7 +12,8 @@ class Step:
     """What stays the same of an instruction, wherever it goes.
 
     `text` has {0}, {1} and {2} for rd, rs1 and rs2. A load or store has an `offset` if that is a
-    number, and a jump a `target` if that is a label. A step that was added `serves` another.
+    number, and a jump a `target` if that is a label. One may have part of a symbol's `address`. A
+    step that was added `serves` another.
     """
 
     text: str
@@ -20,6 +21,7 @@ class Step:
     place: Location
     offset: int | None = None
     target: str | None = None
+    address: str | None = None
     serves: "Step | None" = None
 
 
@@ -108,13 +110,15 @@ class Section:
 
     heading: list[str]
     blocks: list[Block]
+    executable: bool
 
 
 @dataclass
 class Unit:
     """The file `name`, made from the source `origin`.
 
-    `declarations` are of its symbols, and other units can call the `exported` ones.
+    `declarations` are of its symbols, and other units can call the `exported` ones. The `indirect`
+    ones may be called by no name, or under one that another file can take.
     """
 
     name: str
@@ -122,6 +126,7 @@ class Unit:
     declarations: list[str]
     exported: set[str]
     functions: set[str]
+    indirect: set[str]
     sections: list[Section]
 
     @property

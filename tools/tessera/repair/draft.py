@@ -1,17 +1,18 @@
 """The repaired variant: in the build folder while it is tested, and at last in its own."""
 
 import filecmp
+import os
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tessera.elf import RAM_BASE, Image
-from tessera.firmware.description import DESCRIPTION
+from tessera.firmware.description import DESCRIPTION, describe
 from tessera.firmware.implementation import Implementation
 from tessera.repair import writing
 from tessera.repair.code import Step, Unit
-from tessera.support import files
+from tessera.support import digests, files
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 
@@ -45,13 +46,13 @@ class Workshop:
         self._folder.mkdir(parents=True)
         for header in folder.glob("*.h"):
             shutil.copyfile(header, self._folder / header.name)
-        files.write_text(self._folder / "variant.mk", "".join(self._settings()))
+        files.write_text(self._folder / "variant.mk", "".join(self._settings(self._folder)))
         self.draft = Draft(
             folder.with_name(name), built_in=False, build=original.build, staging=self._folder
         )
         self._steps: dict[str, Step] = {}
 
-    def _settings(self) -> Iterator[str]:
+    def _settings(self, folder: Path) -> Iterator[str]:
         original, settings = self._original, self._original.settings
         yield f"REPAIR_OF := {settings.get('REPAIR_OF') or original.folder.name}\n"
         yield f"SHARES := {original.shares}\nCONFIG := {original.config}\n"
@@ -60,7 +61,9 @@ class Workshop:
         kept = settings | {"IMPLEMENTATIONS": " ".join(n for n in linked if n[0] not in "./")}
         for name in ("IMPLEMENTATIONS", "LDFLAGS", "LDLIBS"):
             if value := kept.get(name):
-                yield f"{name} := {value.replace('$', '$$')}\n"
+                words = value.replace("-L ", "-L").split()
+                moved = " ".join(_rebased(each, original.folder, folder) for each in words)
+                yield f"{name} := {moved.replace('$', '$$')}\n"
 
     def write(self, units: Sequence[Unit]) -> None:
         """Bring the draft's sources up to date."""
@@ -78,22 +81,46 @@ class Workshop:
         lines = {pc: str(Path(place.source).absolute()) for pc, place in places.items()}
         return {pc: self._steps[line] for pc, line in lines.items() if line in self._steps}
 
-    def publish(self, target: Path) -> None:
-        """Give the draft its own folder, which appears whole or not at all."""
-        for source, copy in _described(self._original, target.parent):
+    def rehearse(self, target: Path) -> None:
+        """Fail now if the cipher's model would not work in another folder."""
+        original, trial = self._original, self._folder.parents[1] / "copy" / target.parent.name
+        shutil.rmtree(trial, ignore_errors=True)
+        if target.parent.resolve() != original.folder.parent.resolve():
+            self._copy_model(trial)
+            try:
+                describe(trial, original.repair_of or original.folder.name)
+            except TesseraError as error:
+                raise TesseraError(f"leave out OUT=: a copy of the model fails: {error}") from error
+
+    def _copy_model(self, cipher: Path) -> None:
+        for source, copy in _described(self._original, cipher):
             if not copy.exists():
                 with files.replacing(copy) as partial:
                     shutil.copyfile(source, partial)
+
+    def publish(self, target: Path) -> None:
+        """Give the draft its own folder, which appears whole or not at all."""
+        self._copy_model(target.parent)
         unfinished = target.parent / f".partial{SUFFIX}" / target.name
         shutil.rmtree(unfinished, ignore_errors=True)
         try:
             shutil.copytree(self._folder, unfinished)
+            files.write_text(unfinished / "variant.mk", "".join(self._settings(target)))
             _require_absent(target)
             unfinished.rename(target)
         except OSError as error:
             raise TesseraError(f"cannot write {target}: {error.strerror or error}") from error
         finally:
             shutil.rmtree(unfinished.parent, ignore_errors=True)
+
+
+def _rebased(word: str, old: Path, new: Path) -> str:
+    """Let a linker's option name the same file from another folder."""
+    option = "-L" if word.startswith("-L") else ""
+    path = word.removeprefix(option)
+    if path.startswith("/") or not (option or path.endswith((".a", ".o"))):
+        return word
+    return option + os.path.relpath((old / path).resolve(), new.resolve())
 
 
 def destination(original: Implementation, out: Path | None) -> Path:
@@ -124,8 +151,8 @@ def _described(original: Implementation, cipher: Path) -> list[tuple[Path, Path]
     home = original.folder.parent
     if cipher.resolve() == home.resolve():
         return []
-    beside = [p for p in home.iterdir() if p.is_file() and p.suffix not in _COMPILED]
-    packages = [p.parent for p in home.glob("*/__init__.py")]
-    below = [p for each in packages for p in each.rglob("*.py")]
-    found = sorted([*beside, *below], key=lambda path: path.name == DESCRIPTION)
-    return [(p, cipher / p.relative_to(home)) for p in found if not p.name.startswith(".")]
+    beside = {p for p in home.iterdir() if p.suffix not in _COMPILED}
+    # A copy under the cipher's own folder is no part of its model.
+    below = {p for p in digests.model_files(home) if not (p.parent / DESCRIPTION).exists()}
+    found = sorted(beside | below, key=lambda path: (path.name == DESCRIPTION, path))
+    return [(p, cipher / p.relative_to(home)) for p in found if p.is_file() and p.name[0] != "."]

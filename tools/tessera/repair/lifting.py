@@ -30,7 +30,7 @@ _MODIFIERS = {23: "hi", 24: "lo", 25: "lo", 26: "hi", 27: "lo", 28: "lo"}
 _MODIFIERS |= {29: "tprel_hi", 30: "tprel_lo", 31: "tprel_lo"}
 _FLAGS = {"a": "SHF_ALLOC", "w": "SHF_WRITE", "x": "SHF_EXECINSTR", "T": "SHF_TLS"}
 _TYPES = {"STT_FUNC": "@function", "STT_OBJECT": "@object"}
-_NAME = re.compile(r"[A-Za-z_][\w.]*", re.ASCII)
+_NAME = re.compile(r"[^\s\d.$\x00-\x1f][^\s\x00-\x1f]*")
 _REGISTER = re.compile(rf"\b({'|'.join(REGISTERS)})\b")
 _NUMBER = re.compile(r"-?\w+(?=(\(\{1\}\))?$)")
 _DUMPED = re.compile(r" *([0-9a-f]+):\t[0-9a-f]{8}\s+\t(\S+)\t?([^#<]*).*")
@@ -107,12 +107,19 @@ class _Lifter:
             if (self._sections[place[0]].name, place[1]) not in self._dumped
         }
         sections = [
-            Section(self._heading(each), self._blocks(number, steps[number], words))
+            Section(
+                self._heading(each),
+                self._blocks(number, steps[number], words),
+                bool(each["sh_flags"] & SH_FLAGS.SHF_EXECINSTR),
+            )
             for number, each in self._sections.items()
             if each["sh_size"] or any(place[0] == number for place in self._labels)
         ]
         functions = {self._name(s) for s in self._symbols if s["st_info"]["type"] == "STT_FUNC"}
-        return Unit(name, origin, declarations, exported, functions, sections)
+        lines = (line for each in steps.values() for line in each.values() if line)
+        indirect = {*words.values(), *(line.step.address or "" for line in lines)}
+        indirect |= {self._name(s) for s in self._symbols if s["st_info"]["bind"] == "STB_WEAK"}
+        return Unit(name, origin, declarations, exported, functions, indirect, sections)
 
     def _name(self, symbol: Any) -> str:
         return self._renamed.get(symbol.name, str(symbol.name))
@@ -221,23 +228,24 @@ class _Lifter:
             step.target = self._refers_to(relocation) if kind else self._label(relative)
             step.text = f"{text.rpartition(' ')[0]} {step.target}"
         elif kind:
-            step.text = self._relocated(place, text, kind, relocation)
+            step.text, step.address = self._relocated(place, text, kind, relocation)
         elif word & 0x7F == 0x17:
-            raise self._refuse(place, "it computes with the program counter")
+            raise self._refuse(place, "it computes where to jump")
         elif shape.size:
             step.offset = decoding.offset(word)
         return Line(step, registers)
 
-    def _relocated(self, place: Place, text: str, kind: int, relocation: Any) -> str:
+    def _relocated(self, place: Place, text: str, kind: int, relocation: Any) -> tuple[str, str]:
         if kind in _PCREL_LO:
             label = self._symbols[relocation["r_info_sym"]]
             relocation = self._relocations[label["st_shndx"], label["st_value"]][-1]
+        address = self._refers_to(relocation)
         if kind == _TPREL_ADD:
-            return f"{text}, %tprel_add({self._refers_to(relocation)})"
+            return f"{text}, %tprel_add({address})", address
         if kind not in _MODIFIERS:
             raise self._refuse(place, f"it has a relocation of type {kind}")
-        operand = f"%{_MODIFIERS[kind]}({self._refers_to(relocation)})"
-        return _NUMBER.sub(operand, text.replace("auipc", "lui"), 1)
+        operand = f"%{_MODIFIERS[kind]}({address})"
+        return _NUMBER.sub(operand, text.replace("auipc", "lui"), 1), address
 
     def _blocks(
         self, number: int, lines: Mapping[int, Line | None], words: Mapping[Place, str]

@@ -1,7 +1,8 @@
 """Finds the registers that are still needed after each block.
 
 A call to one of the units follows the callee, so private conventions between helpers are kept.
-Anything else is taken to follow the ABI, and where control goes to no known place all are needed.
+One through a pointer follows all whose address is taken. Other code is taken to follow the ABI,
+and where control goes to no known place all registers are needed.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,34 +20,40 @@ class _Graph:
         self.following: dict[Block, Block] = {}
         self.target: dict[Block, Block] = {}
         self._beside: dict[Block, list[Block]] = {}
+        self.indirect: list[Block] = []
         labelled = [{name: b for b in unit.blocks for name in b.labels} for unit in units]
-        exported = {
-            n: own[n] for unit, own in zip(units, labelled, strict=True) for n in unit.exported
-        }
-        for unit, own in zip(units, labelled, strict=True):
+        pairs = list(zip(units, labelled, strict=True))
+        exported = {name: own[name] for unit, own in pairs for name in unit.exported & set(own)}
+        for unit, own in pairs:
             for section in unit.sections:
                 self.following |= zip(section.blocks, section.blocks[1:], strict=False)
                 self._beside |= dict.fromkeys(section.blocks, section.blocks)
             weak = {each.split()[1] for each in unit.declarations if each.startswith(".weak")}
             known = exported | {name: block for name, block in own.items() if name not in weak}
+            pointed = ((own | exported).get(name) for name in unit.indirect)
+            self.indirect += [block for block in pointed if block and not block.data]
             for block in (each for each in unit.blocks if each.lines):
                 if target := known.get(block.lines[-1].step.target or ""):
                     self.target[block] = target
         self.resumes: dict[Block, list[Block]] = {}
-        for block, callee in self.target.items():
-            if block.ending is Kind.CALL and block in self.following:
-                for each in self._returns(callee):
-                    self.resumes.setdefault(each, []).append(self.following[block])
+        for block, following in self.following.items():
+            if block.ending is Kind.CALL:
+                for each in self._returns(self.callees(block)):
+                    self.resumes.setdefault(each, []).append(following)
 
-    def _returns(self, entry: Block) -> Iterator[Block]:
-        seen, waiting = {entry}, [entry]
+    def callees(self, block: Block) -> list[Block]:
+        """Return the blocks of the units to which a call or a jump may lead."""
+        return [self.target[block]] if block in self.target else self.indirect
+
+    def _returns(self, entries: Sequence[Block]) -> Iterator[Block]:
+        seen, waiting = set(entries), list(entries)
         while waiting:
             block = waiting.pop()
             if block.ending is Kind.RETURN:
                 yield block
                 continue
             onward = [] if block.ending is Kind.JUMP else [self.following.get(block)]
-            onward += [] if block.ending is Kind.CALL else [self.target.get(block)]
+            onward += self.callees(block) if block.ending in (Kind.BRANCH, Kind.JUMP) else []
             onward += self._beside[block] if block.ending is Kind.UNKNOWN else []
             for each in onward:
                 if each and each not in seen:
@@ -64,16 +71,17 @@ def needed_after(units: Sequence[Unit]) -> dict[Block, frozenset[int]]:
 
     def after(block: Block) -> frozenset[int]:
         following, target = graph.following.get(block), graph.target.get(block)
+        entered = frozenset[int]().union(*map(at, graph.callees(block)))
         match block.ending:
             case Kind.BRANCH:
                 return at(following) | at(target)
             case Kind.JUMP:
-                return at(target) if target else _ARGUMENTS | _KEPT | {RA}
+                return at(target) if target else entered | _ARGUMENTS | _KEPT | {RA}
             case Kind.CALL if target:
                 # The callee may leave by a jump that is not followed back.
                 return at(target) | at(following) - _ARGUMENTS - {RA}
             case Kind.CALL:
-                return _ARGUMENTS | {SP, GP, TP} | at(following) - {RA}
+                return entered | _ARGUMENTS | {SP, GP, TP} | at(following) - {RA}
             case Kind.RETURN:
                 return _KEPT.union(_RESULTS, *map(at, graph.resumes.get(block, [])))
             case Kind.UNKNOWN:

@@ -79,11 +79,8 @@ def _require_repairable(board: Board, implementation: Implementation) -> None:
         raise TesseraError(f"{name} runs on several harts, and a repair follows only one")
 
 
-def _measure(
-    board: Board, implementation: Implementation, operations: list[Operation]
-) -> list[CycleResult]:
-    others = set(implementation.operation_names) - {each.name for each in operations}
-    return list(cycles.measure(board, implementation, without=others))
+def _wipes(result: CycleResult) -> bool:
+    return result.leftovers is not None and set(result.leftovers).isdisjoint(REGISTERS)
 
 
 def _repair(
@@ -95,14 +92,14 @@ def _repair(
     target: Path,
 ) -> list[RepairResult]:
     stores = Store(CycleResult, board.build), Store(LeakageResult, board.build)
-    before = _measure(board, original, operations)
-    wipes = not any(set(each.leftovers or ()) & set(REGISTERS) for each in before)
+    before = {each.op: each for each in cycles.measure(board, original)}
     scratch = (board.build / "repair" / fingerprint(original.folder.resolve())[:8]).absolute()
     with files.locked(scratch), Session(board, original) as session:
         units = sources.units(session.image, original.folder.parent.name, scratch)
         shutil.rmtree(scratch / "verdicts", ignore_errors=True)
         workshop = Workshop(original, scratch / "draft")
-        rounds = Rounds(workshop, units, operations, wipes=wipes)
+        workshop.rehearse(target)
+        rounds = Rounds(workshop, units, operations, wipes=any(map(_wipes, before.values())))
         rounds.run(board, settings, workers, scratch / "verdicts")
         result = RepairResult(
             name=original.name,
@@ -117,20 +114,27 @@ def _repair(
             raise TesseraError(complaint)
         # Operations that were not assessed must still work.
         after = list(cycles.measure(board, workshop.draft))
+        for each in after:
+            if _wipes(before[each.op]) and not _wipes(each):
+                raise TesseraError(f"{original.name} {each.op} would no longer wipe its registers")
         workshop.publish(target)
         repaired = Implementation(target, built_in=False, build=original.build)
-        verdicts = _adopt(board, repaired, rounds.verdicts, after, stores)
+        try:
+            verdicts = _adopt(board, repaired, rounds.verdicts, after, stores)
+        except TesseraError:
+            shutil.rmtree(target)
+            raise
     result.written, result.changes, result.untested = str(target), rounds.changes, rounds.untested
     measured = {each.op: each for each in after}
     result.operations = [
         RepairedOperation(
-            op=old.op,
-            cycles_before=old.cycles,
-            cycles=measured[old.op].cycles,
-            leftovers=measured[old.op].leftovers,
+            op=verdict.op,
+            cycles_before=before[verdict.op].cycles,
+            cycles=measured[verdict.op].cycles,
+            leftovers=measured[verdict.op].leftovers,
             leakage=verdict,
         )
-        for old, verdict in zip(before, verdicts, strict=True)
+        for verdict in verdicts
     ]
     return [result]
 
@@ -147,7 +151,7 @@ def _adopt(
         own = {"name": repaired.name, "identity": session.identity}
         for each in verdicts:
             if session.tested(repaired.cipher.operation(each.op)) != each.tested:
-                raise TesseraError(f"{repaired.folder} does not build what was tested; remove it")
+                raise TesseraError(f"{repaired.folder} does not build what was tested")
     stores[0].add([each.model_copy(update=own) for each in costs])
     return [
         stored

@@ -10,6 +10,7 @@ from elftools.elf.sections import SymbolTableSection
 
 from tessera.elf import Image
 from tessera.firmware import images
+from tessera.repair import jumps
 from tessera.repair.code import Unit
 from tessera.repair.lifting import lift
 from tessera.toolchain import executables
@@ -40,6 +41,7 @@ def units(image: Image, cipher: str, scratch: Path) -> list[Unit]:
         names = (f"{stem}-{n}.S" if n > 1 else f"{stem}.S" for n in count(1))
         name = next(each for each in names if each not in found)
         found[name] = lift(path, name, source.name, renamed)
+    jumps.require_labelled(list(found.values()))
     return [unit for unit in found.values() if unit.sections or unit.declarations]
 
 

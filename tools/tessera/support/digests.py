@@ -20,7 +20,12 @@ def of_files(folder: Path, paths: Iterable[Path]) -> str:
 
 
 def of_model(folder: Path) -> str:
-    """Digest the Python files in a cipher's folder, and the files there whose names they quote."""
+    """Digest a cipher's model."""
+    return of_files(folder, model_files(folder))
+
+
+def model_files(folder: Path) -> set[Path]:
+    """List the Python files in a cipher's folder, and the files there whose names they quote."""
     code = [
         path for path in (*folder.glob("*.py"), *folder.glob("[!.]*/**/*.py")) if path.is_file()
     ]
@@ -28,7 +33,7 @@ def of_model(folder: Path) -> str:
         re.findall(rb"""(?<=["'/])[^"'/\n]+(?=["'])""", b"".join(map(Path.read_bytes, code)))
     )
     others = [*folder.glob("*"), *folder.glob("[!.]*/*")]
-    return of_files(folder, {*code, *(path for path in others if os.fsencode(path.name) in quoted)})
+    return {*code, *(path for path in others if os.fsencode(path.name) in quoted)}
 
 
 def of_package(package: Path = PACKAGE) -> str:

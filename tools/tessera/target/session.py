@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from numbers import Integral
 from typing import Self
 
 import numpy as np
@@ -41,6 +42,9 @@ def compare(expected: Values, actual: Values) -> None:
             raise TesseraError(
                 f"the model and the operation disagree on whether {name} is an output"
             )
+        if not isinstance(expected[name], bytes | bytearray | Integral):
+            kind = type(expected[name]).__name__
+            raise TesseraError(f"the model must return {name} as bytes, not as {kind}")
         if actual[name] != expected[name]:
             got, wanted = (
                 v.hex() or "empty" if isinstance(v, bytes) else v
