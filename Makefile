@@ -15,16 +15,16 @@ export PYTHONDONTWRITEBYTECODE := 1
 # The options that each target takes
 MACHINE := BAUD BOARD BUILD CC CONFIG CYCLES PORT SEED WITH
 CAMPAIGNS := $(MACHINE) ONLY OP SCHEDULER WINDOW WORKERS
-takes.bench := $(MACHINE) ONLY OP
+takes.bench := $(MACHINE) CORE ONLY OP
 takes.profile := $(takes.bench)
 takes.sliced := $(MACHINE) OP
 takes.fused := $(takes.sliced)
 takes.charts := BOARD BUILD CONFIG OUT
-takes.kat := $(MACHINE) ONLY FILE
-takes.run := $(MACHINE) ONLY INPUT SRC TRACE WAVES
-takes.leakage := $(CAMPAIGNS) FILE MASKS MODEL ORDER POWER TRACES
-takes.repair := $(MACHINE) MODEL ONLY OP OUT SCHEDULER TRACES WORKERS
-takes.curve := $(CAMPAIGNS) ORDER SIGNALS TRACES
+takes.kat := $(MACHINE) CORE ONLY FILE
+takes.run := $(MACHINE) CORE ONLY INPUT SRC TRACE WAVES
+takes.leakage := $(CAMPAIGNS) CORE FILE MASKS MODEL ORDER POWER TRACES
+takes.repair := $(MACHINE) CORE MODEL ONLY OP OUT SCHEDULER TRACES WORKERS
+takes.curve := $(CAMPAIGNS) CORE ORDER SIGNALS TRACES
 takes.campaigns := BUILD FACTOR LIST ONLY SCHEDULER SEED WORKERS
 takes.evaluate := $(takes.campaigns)
 takes.capture := $(CAMPAIGNS) BATCH CAMPAIGN GAIN MASKS NOISE OUT PART PROTOCOL SAMPLES TRACES
@@ -72,7 +72,7 @@ help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
 	@echo
 	@echo 'ONLY= takes names or globs, separated by commas. Most targets also take'
-	@echo 'BOARD=verilator SEED=0 WITH=your/cipher CONFIG=default CC=clang CYCLES=limit BUILD=build'
+	@echo 'BOARD=verilator SEED=0 WITH=your/cipher CONFIG=default CC=clang CORE=ibex CYCLES=limit BUILD=build'
 	@echo 'docs/reference/commands.md has every option.'
 
 setup: ## Install the system and Python packages; safe to repeat

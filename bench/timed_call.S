@@ -33,11 +33,13 @@ function timed_call
         .irp register, gp, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
         li      \register, CANARY + .Lnumber_\register
         .endr
-        /* These still tell how long the last call took. */
-        li      t1, 0
-        li      t2, 0
+        /* What the counters read with no call between. That also hides how long the last took. */
         csrw    mcycle, zero
         csrw    minstret, zero
+        csrr    t1, mcycle
+        csrr    t2, minstret
+        sw      t1, harness_idle, t0
+        sw      t2, harness_idle + 4, t0
         /* Campaigns restart here, which leaves the generator time to take a new seed. */
 .global timed_call_restart
 .set timed_call_restart, .
@@ -80,10 +82,11 @@ function timed_call
         or      t4, t4, t0
         .endr
 
-        /* Each counter has also seen one of the other counter's instructions. */
+        lw      t3, harness_idle
+        lw      t5, harness_idle + 4
         lw      t0, MEASUREMENT
-        addi    t1, t1, -1
-        addi    t2, t2, -1
+        sub     t1, t1, t3
+        sub     t2, t2, t5
         csrr    t3, CSR_RANDOM_WORDS
         lw      t5, 12(t0)
         sub     t3, t3, t5
@@ -103,3 +106,5 @@ end_function timed_call
         .balign 4
 harness_sp:
         .zero   4
+harness_idle:
+        .zero   8

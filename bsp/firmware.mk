@@ -8,6 +8,7 @@
 #   OBJECT_DIR       where objects go (objects)
 #   COMMON_DIR       the OBJECT_DIR of another build, whose objects of Tessera's sources to link
 #   CFLAGS, LDFLAGS, LDLIBS  added to ours
+#   GUEST_ISA        for another core: rv32i or rv32im, with _zbkb if it has that
 #
 # `make CC=clang` chooses the compiler for the C of SOURCES and IMPLEMENTATIONS.
 
@@ -22,7 +23,10 @@ TESSERA_COMMAND ?= tessera
 CHOSEN_CC := $(if $(filter command line,$(origin CC)),$(CC))
 TARGET_CFLAGS := -O2 -g -ffunction-sections -fdata-sections -Wall -Wextra \
 	$(addprefix -I$(TESSERA)/,bsp drivers gadgets) -idirafter$(TESSERA)/bsp/fallback
-TARGET_LDFLAGS := -march=rv32im -nostartfiles -T$(TESSERA)/linker/ram.ld -Wl,--gc-sections
+ifdef GUEST_ISA
+TARGET_CFLAGS += -include $(TESSERA)/bsp/guest/guest.h
+endif
+TARGET_LDFLAGS := -march=$(BASE_ISA) -nostartfiles -T$(TESSERA)/linker/ram.ld -Wl,--gc-sections
 
 ALL_SOURCES := $(SOURCES) $(wildcard $(addprefix $(TESSERA)/,bsp/*.S bsp/*.c drivers/*.S drivers/*.c))
 $(foreach source,$(filter-out $(TESSERA)/bench/%,$(SOURCES)),$(eval compiler.$(source) := $$(CHOSEN_CC)))

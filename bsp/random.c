@@ -9,7 +9,11 @@
 
 static inline uint32_t fresh(void) {
   uint32_t word;
+#ifdef TESSERA_GUEST
+  __asm__ volatile("rbgsamp %0" : "=r"(word));
+#else
   __asm__ volatile(".insn i SYSTEM, 0, %0, zero, 5" : "=r"(word));  // rbgsamp
+#endif
   return word;
 }
 

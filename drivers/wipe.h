@@ -17,12 +17,17 @@
 // clang-format off
 #define WIPED_TEXT(word) #word
 #define WIPED_NUMBER(macro) WIPED_TEXT(macro)
+#ifdef TESSERA_GUEST
+#define WIPED_SWAP(csr) "csrr t0, " csr "\ncsrw " csr ", sp\n"
+#else
+#define WIPED_SWAP(csr) "csrrw t0, " csr ", sp\n"
+#endif
 #define WIPED_CALL(name, body, result_mask)                     \
   __asm__(".include \"function.inc\"\n"                         \
           ".pushsection .text\n"                                \
           "function " WIPED_TEXT(name) "\n"                     \
           "addi sp, sp, -16\n"                                  \
-          "csrrw t0, " WIPED_NUMBER(CSR_STACK_LOWEST) ", sp\n"  \
+          WIPED_SWAP(WIPED_NUMBER(CSR_STACK_LOWEST))            \
           "sw ra, 0(sp)\n"                                      \
           "sw t0, 4(sp)\n"                                      \
           "jal " WIPED_TEXT(body) "\n"                          \

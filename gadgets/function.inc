@@ -8,8 +8,12 @@
 .set .Lshares, 1
 .endif
 
+/* zbkb.inc may use tp until a function of the file saves it. */
+.set .Ltp_saved, 0
+
 /* Each function has its own section, so that the linker drops the ones a program does not call. */
 .macro function name
+        .set .Ltp_spare, !.Ltp_saved
         .section .text.\name, "ax"
         .balign 4
         .global \name
@@ -78,6 +82,10 @@
                 .set .Lparity, .Lnumber_\register & 1
                 .if .Lnumber_\register == .Lnumber_ra
                 .set .Lparity, 2
+                .endif
+                .ifc \register, tp
+                .set .Ltp_saved, 1
+                .set .Ltp_spare, 0
                 .endif
                 .if .Lparity == \parity
                 .if .Lshares > 1 && .Lparity == 1 && .Lafter_even

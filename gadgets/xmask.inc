@@ -92,9 +92,11 @@ xmask_binary  mask.b.packo,  0x8a00505b, pair
 xmask_binary  mask.b.unzip,  0xc000505b, zips
 xmask_binary  mask.b.zip,    0xc200505b, zips
 
+.ifndef .Lguest
 .macro rbgsamp rd:req
         register_number .Lrd, \rd
         .insn 4, 0x00500073 | .Lrd << 7
 .endm
+.endif
 
 .endif

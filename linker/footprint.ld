@@ -5,6 +5,7 @@ SECTIONS {
     *(.rodata .rodata.* .srodata .srodata.* .data .data.* .sdata .sdata.*)
     *(.sbss .sbss.* .bss .bss.* COMMON)
   }
+  __tls_base = .;
   __heap_start = .;
   __heap_end = .;
 }

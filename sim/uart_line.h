@@ -11,10 +11,13 @@ class UartLine {
   std::deque<uint8_t> received;
   bool slow = false;  // a sixth of the rate, from the next byte on
 
+  // Holds the next byte back for two bit times, in which the last arrives, and while it is unread.
+  void pace(bool unread) { held_ = send_left_ || unread ? 2 * bit_cycles() : held_ - (held_ > 0); }
+
   // The level to put on the SoC's receive pin in this cycle.
   bool drive() {
     if (send_left_ == 0) {
-      if (to_send.empty()) return true;
+      if (to_send.empty() || held_) return true;
       send_frame_ = 0x200 | to_send.front() << 1;
       to_send.pop_front();
       send_bit_cycles_ = bit_cycles();
@@ -44,6 +47,6 @@ class UartLine {
   unsigned bit_cycles() const { return (slow ? 6 : 1) * CLOCKS_PER_BIT; }
 
   unsigned send_bit_cycles_ = 0, receive_bit_cycles_ = 0;
-  unsigned send_frame_ = 0, send_left_ = 0, receive_age_ = 0;
+  unsigned send_frame_ = 0, send_left_ = 0, receive_age_ = 0, held_ = 0;
   uint8_t receive_byte_ = 0;
 };

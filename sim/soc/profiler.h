@@ -8,9 +8,6 @@
 
 class Profiler {
  public:
-  // tools/tessera/simulator/soc.py has the same order.
-  enum Use { kRetiring, kBusy, kOperand, kAdder, kWaiting, kRefill, kUses };
-
   std::map<uint32_t, std::array<uint64_t, kUses>> cycles;  // by address
 
   Profiler(const VerilatedContext &context, const Tracer &tracer)

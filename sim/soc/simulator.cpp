@@ -15,6 +15,13 @@ VerilatedContext *single_threaded(VerilatedContext &context) {
   return &context;
 }
 
+// Another core may be too slow for bytes that come back to back.
+#ifdef TESSERA_GUEST
+constexpr bool kWaitsForUart = true;
+#else
+constexpr bool kWaitsForUart = false;
+#endif
+
 struct BrokenAssertion {
   const char *name;
 };
@@ -36,7 +43,8 @@ Simulator::Simulator()
       tracer(context),
       profiler(context, tracer),
       ram(context),
-      uart_slow_(find_signal<uint8_t>(context, "u_uart", "slow_q")) {}
+      uart_slow_(find_signal<uint8_t>(context, "u_uart", "slow_q")),
+      uart_full_(find_signal<uint8_t>(context, "u_uart", "full_q")) {}
 
 Simulator::~Simulator() {
   // The model unregisters its scopes from the thread's current context, which must be its own.
@@ -63,6 +71,7 @@ void Simulator::reseed(const uint8_t *seed) {
 Stop Simulator::run(uint64_t limit, bool until_frame) {
   for (; limit && !soc.exited_o && !broken_assertion; --limit) {
     uart.slow = *uart_slow_;
+    if (kWaitsForUart) uart.pace(*uart_full_);
     soc.uart_rx_i = uart.drive();
     checked_tick();
     if (tracing) {

@@ -6,8 +6,13 @@
 #include <memory>
 
 #include "../uart_line.h"
-#include "profiler.h"
 #include "ram.h"
+
+#ifdef TESSERA_GUEST
+#include "../guest/observers.h"
+#else
+#include "profiler.h"
+#endif
 
 #ifdef TESSERA_WAVES
 #include "wave_file.h"
@@ -63,7 +68,7 @@ class Simulator {
 #endif
   }
 
-  const uint8_t *const uart_slow_;
+  const uint8_t *const uart_slow_, *const uart_full_;
 #ifdef TESSERA_WAVES
   WaveFile wave_file_;
   std::unique_ptr<VerilatedVcdC> waves_;

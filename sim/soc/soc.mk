@@ -3,6 +3,7 @@
 #   TESSERA     the source tree
 #   PARAMETERS  of the SoC, as Name=value; those left out are the default's
 #   FLAVOUR     fast; faults to inject them; waves or faults-waves to write waveforms
+#   CORE_FILES, CORE_FLAGS   for another core: its sources with its wrapper, and Verilator's options
 
 FLAVOUR ?= fast
 CLOCKS_PER_BIT := 4
@@ -16,6 +17,13 @@ VERILATOR_FLAGS := --x-assign fast --x-initial fast -DCLOCKS_PER_BIT=$(CLOCKS_PE
 HARNESS := $(wildcard $(TESSERA)/sim/soc/*.cpp)
 OPTIMISE := -O2
 CXXFLAGS := -DCLOCKS_PER_BIT=$(CLOCKS_PER_BIT)
+
+ifdef CORE_FILES
+DESIGN := $(TESSERA)/sim/guest/hooks.vlt $(call rtl_files,guest) $(CORE_FILES) \
+	$(TESSERA)/sim/guest/board.sv
+VERILATOR_FLAGS += --no-timing --timescale 1ns/1ps $(CORE_FLAGS)
+CXXFLAGS += -DTESSERA_GUEST
+endif
 
 ifneq ($(filter %waves,$(FLAVOUR)),)
 VERILATOR_FLAGS += --trace --trace-structs

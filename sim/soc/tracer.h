@@ -3,16 +3,8 @@
 
 #include <vector>
 
+#include "records.h"
 #include "signals.h"
-
-// tools/tessera/simulator/soc.py has the same layout.
-struct TraceRecord {
-  uint64_t cycle;
-  uint32_t pc, word;
-  uint32_t trapped;
-  uint32_t destination;  // reg_ref_t of rtl/core/core_pkg.sv
-  uint32_t even, odd;
-};
 
 constexpr char kControl[] = "u_core.u_control";
 

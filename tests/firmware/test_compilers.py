@@ -54,7 +54,7 @@ def test_c_gets_rotations_and_runs(board, tmp_path, cc):
     (source := tmp_path / "main.c").write_text(PROGRAM)
     done = tessera("run", source, *(["--cc", cc] if cc else []))
     assert (done.returncode, done.stdout) == (0, f"800 {15 + 31 - 0x8000} fffe7fff 1 end")
-    image = images.build_program(board.build, source, cc=cc)
+    image = images.build_program(board.build, source, target=images.Target(cc))
     listing = executables.output(executables.TARGET + "objdump", "--disassemble=mixed", image.path)
     assert [line.split()[2] for line in listing.splitlines()[-3:]] == ["ror", "andn", "ret"]
 

@@ -6,11 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Self, TypedDict
 
+from tessera.firmware.images import Target
 from tessera.results.result import Origin, origin
 from tessera.support import options as o
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
-from tessera.toolchain import executables, make, rtl
+from tessera.toolchain import cores, executables, make, rtl
+from tessera.toolchain.cores import Core
 
 SIMULATOR = "verilator"
 DEFAULT_CYCLE_LIMIT = 20_000_000
@@ -27,6 +29,7 @@ class BoardOptions(TypedDict, total=False):
     port: str | None
     baud: int | None
     cc: str | None
+    core: o.File | None
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Board:
     port: str | None = None
     baud: int | None = None
     cc: str | None = None
+    core: Core | None = None
 
     def __post_init__(self) -> None:
         known = sorted(path.parent.name for path in ROOT.glob("boards/*/board.mk"))
@@ -59,11 +63,18 @@ class Board:
         port: Annotated[str | None, "The board's serial port."] = None,
         baud: o.Baud = None,
         cc: Annotated[str | None, "The compiler for your C: Clang, or a GCC for RISC-V."] = None,
+        core: Annotated[o.File | None, "Another core: ibex, picorv32, or a folder."] = None,
     ) -> Self:
         """Return the board that a user's `BoardOptions` name."""
         if board == SIMULATOR:
             why = "the simulator has no serial port; name your board with BOARD= or --board"
             o.refuse(why, PORT=port or None, BAUD=baud)
+        if guest := cores.find(str(core)) if core else None:
+            o.refuse(
+                f"{guest.name} has one SoC, in the simulator",
+                CONFIG=config,
+                BOARD=None if board == SIMULATOR else board,
+            )
         o.require_within(0, SEED=seed)
         o.require_within(1, CYCLES=cycles, BAUD=baud)
         return cls(
@@ -75,6 +86,7 @@ class Board:
             port,
             baud and int(baud),
             executables.compiler(cc) if cc else None,
+            guest,
         )
 
     @property
@@ -86,8 +98,28 @@ class Board:
     def run_options(self) -> dict[str, object]:
         """The options that say how firmware runs, with None for each that is at its default."""
         cycles = None if self.cycle_limit == DEFAULT_CYCLE_LIMIT else self.cycle_limit
-        line = {"PORT": self.port, "BAUD": self.baud, "CC": self.cc}
+        line = {"PORT": self.port, "BAUD": self.baud, "CC": self.cc, "CORE": self.core}
         return {"SEED": self.seed or None, "CONFIG": self.config, "CYCLES": cycles, **line}
+
+    @property
+    def target(self) -> Target:
+        """What firmware is compiled with, and for."""
+        return Target(self.cc, self.core)
+
+    @property
+    def lacking(self) -> str | None:
+        """The start of the names of the built-in variants that its SoC cannot run."""
+        if self.core:
+            return "ise"
+        return "ise2" if self.config and not rtl.config(self.config).has_xmask2 else None
+
+    def soc(self, usual: str) -> str | Core:
+        """Return its core if that is another, and otherwise the name of its configuration."""
+        return self.core or self.config or usual
+
+    def require_own_core(self, what: str) -> None:
+        """Refuse what works only on our core."""
+        o.refuse(f"{what} works only on Tessera's own core", CORE=self.core)
 
     @property
     def folder(self) -> Path:
@@ -137,4 +169,7 @@ class Board:
             tools["cc"] = ", ".join(map(executables.version, compilers))
         if self.simulated:
             tools["verilator"] = executables.version("verilator")
-        return origin(tools, flags, config, self.seed, self.name)
+        found = origin(tools, flags, config, self.seed, self.name)
+        if self.core:
+            found["core"] = self.core.name
+        return found

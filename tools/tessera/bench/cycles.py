@@ -37,7 +37,7 @@ def measure_cycles(
     """
     board = Board.chosen(**options)
     store = Store(CycleResult, board.build)
-    chosen = catalog.select(board.build, only, folder, board.config)
+    chosen = catalog.select(board.build, only, folder, board.lacking)
     without: set[str] = set()
     if op:
         every = [name for each in chosen for name in each.operation_names]
@@ -99,7 +99,7 @@ def _measure_operation(session: Session, operation: Operation, count: int) -> Cy
             f"{implementation.name} {operation.name} took from {min(steady):,} to "
             f"{max(steady):,} cycles, depending on its inputs; the longest is reported"
         )
-    more = trials.affordable(session, operation)
+    more = trials.affordable(session)
     trials.check_all(session, operation, trials.drawn(session, operation, more))
     size = images.footprint(session.image, operation.call.function)
     result = CycleResult(

@@ -47,7 +47,7 @@ def profile_cycles(
     board.require_simulator("a profile")
     if not only and not folder:
         raise TesseraError("name what to profile with ONLY= or --only, such as aes/ise2-masked")
-    chosen = catalog.select(board.build, only, folder, board.config)
+    chosen = catalog.select(board.build, only, folder, board.lacking)
     every = [name for each in chosen for name in each.operation_names]
     wanted = patterns.choose("operation", op or "*", every)
     store = Store(ProfileResult, board.build)
@@ -65,7 +65,7 @@ def _profile(session: Session, operation: Operation) -> ProfileResult:
     implementation, image = session.implementation, session.image
     counted = session.profile(operation)
     measured = session.check(operation, draw_inputs(implementation, operation, session.rng))
-    cycles = _of_the_call(image, counted)
+    cycles = _of_the_call(image, counted, guest="core" in session.origin)
     places, listing = image.inlined(cycles), Listing(image)
     functions, lines = defaultdict(list), defaultdict(list)
     for pc, chain in places.items():
@@ -92,13 +92,14 @@ def _profile(session: Session, operation: Operation) -> ProfileResult:
     )
 
 
-def _of_the_call(image: Image, counted: Mapping[int, Sequence[int]]) -> Cycles:
+def _of_the_call(image: Image, counted: Mapping[int, Sequence[int]], *, guest: bool) -> Cycles:
     """Name the causes, and leave out what the harness does before its jump and after the return."""
     returned = image.address("timed_call_returned")
     before = range(image.address("timed_call"), returned - 4)
     cycles: dict[int, Counter[str]] = {}
     for pc, uses in counted.items():
         causes = _CAUSES | {Use.BUSY: _BUSY.get(image.word(pc) & 0x7F, "other harts")}
+        causes |= {Use.BUSY: "further cycles"} if guest else {}
         named = Counter({_RETIRING: uses[Use.RETIRING] * (pc != returned)})
         for use, cause in causes.items():
             named[cause] += uses[use]

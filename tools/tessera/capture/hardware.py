@@ -41,7 +41,7 @@ class Setup:
     ) -> None:
         self.board, self.implementation, self.settings = board, implementation, settings
         self.protocol = Protocol(settings.protocol or Protocol.V2_1)
-        self.image = firmware.build(board.build, implementation, self.protocol, board.cc, arena)
+        self.image = firmware.build(board.build, implementation, self.protocol, board.target, arena)
         self.connection: scope.Connection | None = None
         self._stack = stack
         self.board = board = extensions.as_flashed(board, self._wake(), implementation.config)

@@ -39,7 +39,7 @@ def build(
     build: Path,
     implementation: Implementation,
     protocol: Protocol,
-    cc: str | None = None,
+    target: images.Target = images.USUAL,
     arena: int = USUAL_ARENA,
 ) -> Image:
     """Link the firmware for a version of SimpleSerial."""
@@ -51,4 +51,6 @@ def build(
     macros = {**block, "PROTOCOL": protocol.replace(".", "")}
     flags = [f"-DCAPTURE_{name}={value}" for name, value in macros.items()]
     directory = build / "capture" / f"{implementation.name}-{protocol}"
-    return images.build_caller(directory, implementation, sources, flags, cc=cc, arena=arena)
+    return images.build_caller(
+        directory, implementation, sources, flags, target=target, arena=arena
+    )

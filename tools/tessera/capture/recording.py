@@ -90,6 +90,7 @@ def record_traces(
     If that fails or is interrupted, the traces so far are kept in a file.
     """
     board, masked = Board.chosen(**options), o.masks_are_on(masks)
+    board.require_own_core("a capture")
     chosen = catalog.select(board.build, only or (None if folder else "aes/plain"), folder)
     if len(chosen) != 1:
         names = ", ".join(each.name for each in chosen)

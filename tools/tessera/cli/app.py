@@ -49,9 +49,11 @@ _NAMED: dict[str, options.Command] = {
 }
 # The board options that mean nothing to a command
 _WITHOUT = {
-    "bitstream": ("cc", "cycles", "port"),
-    "flash": ("cc", "cycles", "port"),
-    "debug": ("baud", "cycles", "port"),
+    "capture": ("core",),
+    "faults": ("core",),
+    "bitstream": ("cc", "core", "cycles", "port"),
+    "flash": ("cc", "core", "cycles", "port"),
+    "debug": ("baud", "core", "cycles", "port"),
 }
 for _name, _command in sorted(_NAMED.items()):
     app.command(_name)(options.for_typer(_command, _WITHOUT.get(_name, ())))

@@ -49,10 +49,10 @@ def debug(
 
 def _image(board: Board, source: Path | None, libraries: Sequence[Implementation]) -> Image | None:
     if source:
-        return images.read_or_build(board.build, source, libraries, board.cc)
+        return images.read_or_build(board.build, source, libraries, board.target)
     if len(libraries) > 1:
         raise TesseraError("without SRC=, ONLY= must name one implementation")
-    return images.build_harness(board.build, libraries[0], board.cc) if libraries else None
+    return images.build_harness(board.build, libraries[0], board.target) if libraries else None
 
 
 def gdb_command(target: str, image: Image | None, script: Path | None) -> list[str]:

@@ -44,6 +44,7 @@ def inject_faults(
     result of that single run, which is not stored.
     """
     board = Board.chosen(**options)
+    board.require_own_core("fault injection")
     board.require_simulator("faults")
     o.require_within(1, INJECTIONS=injections)
     o.require_within(0, REPLAY=replay)
@@ -55,7 +56,7 @@ def inject_faults(
         raise TesseraError("waveforms are for one run: name it with REPLAY= or --replay")
     if out and replay is not None:
         raise TesseraError("OUT= takes the outputs of a campaign, so it does not go with REPLAY=")
-    chosen = _campaigns(catalog.select(board.build, only, folder, board.config), model, op)
+    chosen = _campaigns(catalog.select(board.build, only, folder, board.lacking), model, op)
     if (out or replay is not None) and len(chosen) != 1:
         what = "OUT= takes the outputs of" if out else "a replay takes"
         raise TesseraError(f"{what} one implementation, operation and model")

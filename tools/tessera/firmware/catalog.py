@@ -19,14 +19,12 @@ from tessera.firmware.sliced.variant import CIRCUIT
 from tessera.support.errors import TesseraError
 from tessera.support.options import Folders
 from tessera.support.sources import ROOT
-from tessera.toolchain import rtl
 from tessera.toolchain.make import PLAIN_NAME
 
 # The ciphers of the headline tables, and the operation that stands for a cipher: the first it has
 TITLES = {"aes": "AES-128", "sm4": "SM4", "speck": "Speck-64/128", "sparx": "Sparx-64/128"}
 TITLES |= {"chacha20": "ChaCha20", "ascon": "Ascon", "gift": "GIFT-128"}
 MAIN_OPERATIONS = ("encrypt", "block", "permute")
-_SECOND = "ise2"
 
 
 @dataclass(frozen=True)
@@ -127,17 +125,19 @@ def folders(build: Path, own: Folders = None) -> list[Folder]:
 
 
 def select(
-    build: Path, only: str | None, own: Folders = None, config: str | None = None
+    build: Path, only: str | None, own: Folders = None, lacking: str | None = None
 ) -> list[Implementation]:
     """Choose by names or globs, separated by commas; a cipher's name means all its usual variants.
 
     Without any, choose the user's own implementations, or else the headline ones, which all run
-    on the default SoC, and so on one bitstream. For a `config` without Xmask2, the variants that
-    need it are chosen only by name.
+    on the default SoC, and so on one bitstream. The built-in variants whose names start with
+    `lacking` are chosen only by name.
     """
     chosen = _select(build, only, own)
-    if config and not rtl.config(config).has_xmask2 and _SECOND not in (only or ""):
-        return [each for each in chosen if _SECOND not in each.folder.name] or chosen
+    if lacking and lacking not in (only or ""):
+        return [
+            e for e in chosen if not (e.built_in and e.folder.name.startswith(lacking))
+        ] or chosen
     return chosen
 
 

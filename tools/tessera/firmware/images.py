@@ -11,12 +11,14 @@ from pathlib import Path
 from tessera.elf import RAM_BYTES, Image
 from tessera.firmware.implementation import Implementation
 from tessera.firmware.layout import USUAL_ARENA
+from tessera.firmware.requirements import require_standard
 from tessera.support import options
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
 from tessera.support.progress import log
 from tessera.support.sources import ROOT
 from tessera.toolchain import executables, rtl
+from tessera.toolchain.cores import Core
 from tessera.toolchain.make import PLAIN_NAME, Make
 
 _OBJECTS, _ARENA_FLAG = "objects", "-DHARNESS_ARENA_BYTES=%d"
@@ -32,15 +34,34 @@ class Footprint:
     data: int
 
 
+@dataclass(frozen=True)
+class Target:
+    """The compiler and the core, if they are not the usual ones."""
+
+    cc: str | None = None
+    core: Core | None = None
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """What firmware.mk needs to know of them."""
+        given = {"CC": self.cc, "GUEST_ISA": self.core and self.core.isa}
+        return {name: value for name, value in given.items() if value}
+
+
+USUAL = Target()
+
+
 def build_harness(
-    build: Path, implementation: Implementation, cc: str | None = None, arena: int = USUAL_ARENA
+    build: Path, implementation: Implementation, target: Target = USUAL, arena: int = USUAL_ARENA
 ) -> Image:
     """Link the harness, with so many bytes for buffers, and one implementation."""
     sources = [path.name for path in sorted(ROOT.glob("bench/*.[cS]"))]
     # Users' folders may have one name, and be built at one time.
     whose = "" if implementation.built_in else fingerprint(implementation.folder.resolve())[:8]
     directory = build / "firmware" / whose / implementation.name
-    return build_caller(directory, implementation, sources, shared=build, cc=cc, arena=arena)
+    return build_caller(
+        directory, implementation, sources, shared=build, target=target, arena=arena
+    )
 
 
 def build_caller(
@@ -49,7 +70,7 @@ def build_caller(
     sources: Sequence[str],
     flags: Sequence[str] = (),
     shared: Path | None = None,
-    cc: str | None = None,
+    target: Target = USUAL,
     arena: int = USUAL_ARENA,
 ) -> Image:
     """Link sources of bench/ with every function that an implementation's operations call."""
@@ -67,11 +88,11 @@ def build_caller(
         "LDFLAGS": " ".join(f"-Wl,--require-defined={name}" for name in sorted(functions)),
         "CFLAGS": " ".join([*flags, "-Werror"] if implementation.built_in else flags),
     }
-    return _build(what, directory, variables, {}, [implementation], shared, cc)
+    return _build(what, directory, variables, {}, [implementation], shared, target)
 
 
 def build_program(
-    build: Path, source: Path, libraries: Sequence[Implementation] = (), cc: str | None = None
+    build: Path, source: Path, libraries: Sequence[Implementation] = (), target: Target = USUAL
 ) -> Image:
     """Build a user's C or assembly file, which defines `main`, and its ARX programs."""
     if source.suffix not in (".c", ".S", ".s"):
@@ -90,7 +111,7 @@ def build_program(
     if len({each.folder.parent for each in libraries}) < len(libraries):
         raise TesseraError("variants of a cipher share their function names, so link only one")
     variables = {"SOURCES": " ".join(names), "CFLAGS": "-Isource"}
-    return _build(str(source), directory, variables, links, libraries, build, cc)
+    return _build(str(source), directory, variables, links, libraries, build, target)
 
 
 def arx_source(source: Path) -> Path | None:
@@ -108,14 +129,14 @@ def needed_config(source: Path | None, libraries: Sequence[Implementation]) -> s
 
 
 def read_or_build(
-    build: Path, source: Path, libraries: Sequence[Implementation] = (), cc: str | None = None
+    build: Path, source: Path, libraries: Sequence[Implementation] = (), target: Target = USUAL
 ) -> Image:
     """Read a user's ELF file, or build their source."""
     with source.open("rb") as stream:
         is_elf = stream.read(4) == b"\x7fELF" or source.suffix == ".elf"
     if is_elf:
-        options.refuse(f"{source} is compiled already", CC=cc)
-    return Image.read(source) if is_elf else build_program(build, source, libraries, cc)
+        options.refuse(f"{source} is compiled already", CC=target.cc)
+    return Image.read(source) if is_elf else build_program(build, source, libraries, target)
 
 
 def _build(
@@ -125,7 +146,7 @@ def _build(
     links: Mapping[str, Path],
     implementations: Sequence[Implementation],
     shared: Path | None,
-    cc: str | None,
+    target: Target,
 ) -> Image:
     """Images with the same flags share the objects of Tessera's own sources, under `shared`."""
     executables.require_firmware_tools()
@@ -134,9 +155,9 @@ def _build(
     linked = " ".join(f"with/{each.name}" for each in implementations)
     variables = {**variables, "IMPLEMENTATIONS": linked, "TESSERA_COMMAND": _THIS_COMMAND}
     variables["OBJECT_DIR"] = _OBJECTS
-    if cc:
-        variables["CC"] = cc
-        directory = directory.with_name(f"{directory.name}@{fingerprint(cc)[:8]}")
+    if target.variables:
+        variables |= target.variables
+        directory = directory.with_name(f"{directory.name}@{fingerprint(target.variables)[:8]}")
     if shared:
         links = {**links, "common": _common_objects(shared, variables)}
         variables["COMMON_DIR"] = "common"
@@ -152,12 +173,16 @@ def _build(
         raise
     if warnings:
         log.warning(warnings)
-    return Image.read(directory / "firmware.elf")
+    image = Image.read(directory / "firmware.elf")
+    if target.core:
+        require_standard(image, what, target.core.name)
+    return image
 
 
 def _common_objects(build: Path, variables: Mapping[str, str]) -> Path:
     ours = [name for name in variables["SOURCES"].split() if name.startswith("tessera/")]
     chosen = {"SOURCES": " ".join(ours), "CFLAGS": variables["CFLAGS"], "OBJECT_DIR": _OBJECTS}
+    chosen |= {name: value for name, value in variables.items() if name == "GUEST_ISA"}
     directory = build / "common" / fingerprint(chosen)
     if warnings := Make("bsp/firmware.mk", directory, chosen).run("Building bsp", "all-objects"):
         log.warning(warnings)
@@ -214,7 +239,8 @@ def footprint(image: Image, function: str) -> Footprint:
     directory = image.path.parent
     objects = [*_recorded(image, -1), *(w for w in _recorded(image, 2) if w[:3] != "-Wl")]
     linked = f"{_OBJECTS}/{function}.elf"
-    link = ["--specs=picolibc.specs", "-march=rv32im", "-mabi=ilp32", "-nostartfiles"]
+    base = _recorded(image, 1)[0].partition("_")[0]
+    link = ["--specs=picolibc.specs", base, "-mabi=ilp32", "-nostartfiles"]
     script = [f"-T{ROOT}/linker/footprint.ld", f"-Wl,--gc-sections,--entry={function}"]
     executables.output(executables.GCC, *link, *script, "-o", linked, *objects, cwd=directory)
     table = executables.output(executables.TARGET + "size", "-A", linked, cwd=directory)

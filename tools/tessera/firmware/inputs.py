@@ -18,14 +18,19 @@ _PLATFORM = ("rtl", "sim", "bsp", "drivers", "linker", "bench")
 
 
 def build_identified(
-    build: Path, implementation: Implementation, tools: Iterable[str], cc: str | None, arena: int
+    build: Path,
+    implementation: Implementation,
+    tools: Iterable[str],
+    target: images.Target,
+    arena: int,
 ) -> tuple[Image, Identity]:
     """Return the harness, and the identity of results that `tools` get from it."""
     folder = implementation.folder.parent.resolve()
     found = identity.identify([*versions.FIRMWARE, *tools], *_PLATFORM)
+    found.platform |= identity.describe(target.core.folders if target.core else [])
     found.data = description.loaded_from(folder, implementation.description)
     before = identity.describe([folder, folder / implementation.folder.name, ROOT / "gadgets"])
-    image = images.build_harness(build, implementation, cc, arena)
+    image = images.build_harness(build, implementation, target, arena)
     circuits = yosys.gather(folder / CIRCUIT)[0] if implementation.protection else []
     compilers = (Path(shutil.which(each) or each) for each in images.other_compilers(image))
     read = {path.resolve() for path in (*images.searched(image), *circuits, *compilers)}

@@ -3,6 +3,7 @@
 import json
 import pickle
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from tessera.gates import netlist
@@ -10,6 +11,7 @@ from tessera.gates.netlist import Netlist
 from tessera.support import files
 from tessera.support.fingerprint import fingerprint
 from tessera.toolchain import executables, rtl, yosys
+from tessera.toolchain.cores import Core
 from tessera.toolchain.make import Make
 
 _OPTIMISE = "opt -nodffe -nosdff"
@@ -23,20 +25,34 @@ def build_engine(build: Path) -> bytes:
     return (directory / "gates.so").read_bytes()
 
 
-def build_netlist(build: Path, config: str) -> Netlist:
+def build_netlist(build: Path, config: str | Core) -> Netlist:
     """Return the SoC as the simulator has it, mapped to two-input gates and multiplexers."""
     facts = rtl.table("signals.toml")["netlist"]
-    parameters = {**rtl.config(config).parameters, "Eval": 1}
+    if isinstance(config, Core):
+        name, top, parameters, made_of = config.build_name, "guest_soc", {}, config.digest
+    else:
+        name, top, parameters, made_of = (
+            config,
+            "soc",
+            {**rtl.config(config).parameters, "Eval": 1},
+            "",
+        )
     script = _script(facts["random"], facts["block_ram"])
     code = [Path(path).read_bytes() for path in (netlist.__file__, yosys.__file__)]
-    sources = rtl.digest(), rtl.files("soc"), *code
+    sources = rtl.digest(), made_of, *code
     key = fingerprint(*sources, facts, parameters, script, yosys.versions(yosys.YOSYS))
-    directory = build / "simulators" / f"{config}-netlist"
+    directory = build / "simulators" / f"{name}-netlist"
     with files.locked(directory):
         if not (path := directory / f"{key}.pickle").exists():
-            design = yosys.Design(f"the netlist ({config})", "soc", parameters)
+            design = yosys.Design(f"the netlist ({name})", top, parameters)
+            if isinstance(config, Core):
+                options, own = config.copy(directory)
+                listed = [*options, *rtl.copy(["guest"], directory), *own]
+                design = replace(
+                    design, name=f"the netlist ({config.name})", sources=listed, foreign=True
+                )
             yosys.synthesise(design, script, directory)
-            module = json.loads((directory / "soc.json").read_text())["modules"]["soc"]
+            module = json.loads((directory / "soc.json").read_text())["modules"][top]
             converted = netlist.convert(module, facts["random"], facts["random_enable"])
             shutil.rmtree(directory / "rtl")
             for old in [*directory.glob("*.pickle"), directory / "soc.json"]:
@@ -51,6 +67,7 @@ def _script(random: str, block_ram: str) -> list[str]:
     """Each module is mapped by itself, and its named wires stay, so that reports can name them."""
     return [
         f"cutpoint w:*{random}",
+        *("async2sync", "dffunmap"),
         *(_OPTIMISE, "memory_share -nowiden -nosat", "memory_collect"),
         *(f"memory_map -attr !{block_ram}", f"{_OPTIMISE} -fine", "alumacc"),
         *("opt_clean", "techmap", f"{_OPTIMISE} -fast"),

@@ -124,6 +124,7 @@ class _Reader:
         self._gates: list[tuple[int, ...]] = []
         self._needs: list[Sequence[int]] = []
         self._driver: dict[int, int] = {}
+        self._clocks: set[int] = set()
         self._flops: list[tuple[int, int]] = []
         self._ports: dict[str, list[list[int]]] = {"reads": [], "writes": []}
         self._memories: dict[str, range] = {}
@@ -161,6 +162,7 @@ class _Reader:
             inputs = (pins[pin][0] for pin in "ABS" if pin in pins)
             self._add_logic(CELLS.get(kind, _NOT), pins["Y"][0], *inputs)
         elif kind == "DFF_P":
+            self._clocks.add(pins["C"][0])
             self._flops.append((pins["Q"][0], pins["D"][0]))
             self._probes[pins["Q"][0]] = BOTH
         elif kind == "mem_v2":
@@ -230,6 +232,10 @@ class _Reader:
         return list(finished)
 
     def finish(self) -> Netlist:
+        if len(self._clocks) > 1:
+            raise TesseraError(
+                "the gate engine has one clock, and this design gates it or has more"
+            )
         gates = [self._gates[gate] for gate in self._depth_first()]
         tables = {"gates": gates, "flops": self._flops, **self._ports}
         probes = np.zeros(len(self._numbers), np.uint8)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,9 @@ from tessera.gates import build
 from tessera.gates.engine import COUNTS, Engine, Folder
 from tessera.simulator.paused import KEPT
 from tessera.support.arrays import Array
+from tessera.support.errors import TesseraError
 from tessera.toolchain import rtl
+from tessera.toolchain.cores import Core
 
 # The nodes of a window. More find more aliases, and fewer stay in cache.
 WINDOW_NODES = 50_000
@@ -28,11 +31,12 @@ class State:
 class GateSoc:
     """The netlist of a configuration, and the engine that runs it."""
 
-    def __init__(self, build_folder: Path, config: str) -> None:
+    def __init__(self, build_folder: Path, config: str | Core) -> None:
         self.library = build.build_engine(build_folder)
         self.netlist = build.build_netlist(build_folder, config)
         self.engine = Engine(self.library, KEPT)
-        self.harts = rtl.config(config).parameters["Harts"]
+        self.core = config if isinstance(config, Core) else None
+        self.harts = rtl.config(config).parameters["Harts"] if isinstance(config, str) else 1
         self._facts = rtl.table("signals.toml")["netlist"]
         names = (rtl.scope("ram", bank) + rtl.signal("ram_words") for bank in range(self.harts))
         # The banks are interleaved by words.
@@ -42,6 +46,30 @@ class GateSoc:
     def trigger(self) -> int:
         """The net that is high during a call."""
         return self._net(self._facts["trigger"])
+
+    def role(self, name: str, hart: int = 0, **indices: int) -> Array:
+        """Return the nets of a signal that has a role in rtl/signals.toml."""
+        if self.core:
+            path = rtl.table("signals.toml")["guest"][name]
+            return self.netlist.signals[path] if path else np.zeros(0, np.uint32)
+        return self.netlist.signals[rtl.scope("hart", hart) + rtl.signal(name, **indices)]
+
+    @cached_property
+    def registers(self) -> dict[str, tuple[int, int]]:
+        """The number and the hart of each signal that is a register."""
+        if not self.core:
+            return {
+                rtl.scope("hart", hart) + rtl.signal("register", bank=n % 2, pair=n // 2): (n, hart)
+                for hart in range(self.harts)
+                for n in range(1, 32)
+            }
+        pattern = self.core.register
+        names = {f"u_core.{pattern}".replace("{number}", str(n)): (n, 0) for n in range(1, 32)}
+        if pattern and (missing := next((n for n in names if n not in self.netlist.signals), None)):
+            raise TesseraError(
+                f"{self.core.name} has no register {missing.removeprefix('u_core.')}"
+            )
+        return names if pattern else {}
 
     def _net(self, name: str) -> int:
         return int(self.netlist.signals[name][0])

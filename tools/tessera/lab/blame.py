@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -76,8 +76,18 @@ class _Detective:
     def __init__(self, experiment: Experiment) -> None:
         self._experiment, self._netlist = experiment, experiment.soc.netlist
         self._timeline = experiment.timeline
-        self._kind, self._stage = cache(places.kind), cache(stage)
+        self._kind, self._stage = (
+            cache(partial(places.kind, soc=experiment.soc)),
+            cache(self._find_stage),
+        )
         self._nearest, self._origin = cache(self._netlist.nearest), cache(self._find_origin)
+
+    def _find_stage(self, signal: str) -> Stage:
+        """In another core, all belongs to one instruction, whose result shows a cycle later."""
+        soc = self._experiment.soc
+        if soc.core:
+            return Stage.MEMORY if signal in soc.registers else Stage.EXECUTE
+        return stage(signal)
 
     def causes(self, events: Sequence[_Event]) -> list[Leak]:
         groups: dict[tuple[str, str], list[_Event]] = {}
@@ -128,7 +138,7 @@ class _Detective:
     def _wire(self, net: int, cycle: int, call: int) -> tuple[str, _Step]:
         """Name a net, and find the instruction whose data it has in a cycle."""
         signal, bit, delay = self._nearest(net)
-        name = f"bit {bit} of {places.label(signal, self._experiment.soc.harts)}"
+        name = f"bit {bit} of {places.label(signal, self._experiment.soc)}"
         step = self._step(self._stage(signal), cycle + (delay or 0), call)
         return name if delay is None else f"a gate ahead of {name}", step
 
@@ -171,7 +181,7 @@ class _Detective:
 
     def _event(self, t: float, signal: str, cycle: int, since: int, call: int) -> _Event:
         kind, where, timeline = self._kind(signal), self._stage(signal), self._timeline(call)
-        name, at = places.label(signal, self._experiment.soc.harts), self._step(where, cycle, call)
+        name, at = places.label(signal, self._experiment.soc), self._step(where, cycle, call)
         if kind == "stored":
             address = timeline.address(cycle) & ~3
             name = f"the RAM word at {address:#010x}"

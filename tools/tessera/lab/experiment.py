@@ -62,12 +62,13 @@ class Experiment:
         with Session(board, implementation) as session:
             session.check(operation, self.stimuli.inputs.fixed)
             self.session, self.image = session, session.image
-            self.soc = GateSoc(board.build, session.config)
+            self.soc = GateSoc(board.build, board.soc(session.config))
             self._arena = self.image.address("harness_arena") - RAM_BASE
             self._limit = _SLOWEST * session.longest_call + _GRACE
             with progress.working(f"Folding {self.name}"):
                 loaded = self.soc.written(self.soc.blank(), 0, self.image.memory)
-                self._start = self.soc.boot(self._scripted(loaded, [0]), self.image.boot_cycles)
+                booting = board.cycle_limit if board.core else self.image.boot_cycles
+                self._start = self.soc.boot(self._scripted(loaded, [0]), booting)
                 self._survey()
 
     def _scripted(self, state: State, calls: Sequence[int]) -> State:
@@ -77,7 +78,7 @@ class Experiment:
 
     def _survey(self) -> None:
         stimuli, piloted = self.stimuli, 64 * pilot.WORDS
-        checked = max(trials.affordable(self.session, self.operation), len(_VERIFIED))
+        checked = max(trials.affordable(self.session), len(_VERIFIED))
         rng, count, plain = stimuli.generator("pilot"), max(piloted, checked), {}
         for each in self.operation.inputs:
             known = [stimuli.fill(each, fills[not each.secret], 1, rng) for fills in _VERIFIED]
@@ -89,7 +90,7 @@ class Experiment:
         )
         self.pilot = Pilot(stimulus.inputs[0, :piloted], stimulus.keys[0, : pilot.WORDS])
 
-        observer = {"watches": watches(self.soc.netlist)}
+        observer = {"watches": watches(self.soc)}
         folder = Folder(self.soc.engine, self._tables(observer, WHOLE, 1, to_the_end=True))
         traces = Traces(self.soc.engine, stimulus)
         self.rows = self.operations = 0
@@ -174,7 +175,7 @@ class Experiment:
     def timeline(self, call: int = 1) -> Timeline:
         """Return the reference trace of the first call, or of the one after it."""
         if call not in self._timelines:
-            observer = {"watches": watches(self.soc.netlist)}
+            observer = {"watches": watches(self.soc)}
             tables = self._tables(observer, WHOLE, call, to_the_end=False)
             tables["phases"][:-1] = 0
             folder = Folder(self.soc.engine, tables)

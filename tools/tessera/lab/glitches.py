@@ -17,7 +17,6 @@ from tessera.lab.stimuli import Fill
 from tessera.sharings import Role
 from tessera.support import progress
 from tessera.support.arrays import Array
-from tessera.toolchain import rtl
 
 # The kinds of variable in sim/gates/prover.h
 PUBLIC, SECRET, MASK, CARRYING_MASK, COPY = range(5)
@@ -75,7 +74,7 @@ class Glitches(Nets):
     def _tables(self, *, explain: bool) -> dict[str, Array]:
         experiment, soc = self.experiment, self.experiment.soc
         steering = [
-            soc.netlist.signals[rtl.scope("hart", hart) + rtl.signal(role)]
+            soc.role(role, hart)
             for hart in range(soc.harts)
             for role in ("branches", "branch_target")
         ]

@@ -1,13 +1,12 @@
 """Names the places on the chip where a leak can be, and says what a leak there means."""
 
-import re
 from enum import Enum
 from fnmatch import fnmatchcase
 
 import numpy as np
 
 from tessera.firmware.disassembly import REGISTERS
-from tessera.gates.netlist import Netlist
+from tessera.gates.soc import GateSoc
 from tessera.support.arrays import Array
 from tessera.toolchain import rtl
 
@@ -70,34 +69,35 @@ class Rule(Enum):
         self.advice = f"{sentence} {where}"
 
 
-def kind(signal: str) -> str:
-    """Say what kind of place a signal is, by the table in rtl/signals.toml."""
+def kind(signal: str, soc: GateSoc) -> str:
+    """Say what kind of place a signal is. The table in rtl/signals.toml knows only our own."""
+    if signal in soc.registers:
+        return "register"
+    if soc.core and signal.startswith("u_core."):
+        return "unit"
     table = rtl.table("signals.toml")["places"]
     found = (name for name, globs in table.items() if any(fnmatchcase(signal, g) for g in globs))
     return next(found, "unit")
 
 
-def ranks(netlist: Netlist) -> Array:
+def ranks(soc: GateSoc) -> Array:
     """Rank the nets as names for a leak: what software stores, flip-flops, named ones, the rest."""
+    netlist = soc.netlist
     rank = np.full(len(netlist.probes), 4, np.uint8)
     for nets in netlist.signals.values():
         rank[nets] = 3
     rank[netlist.flip_flops] = 2
-    globs = rtl.table("signals.toml")["places"]
     for name, nets in netlist.signals.items():
-        if any(fnmatchcase(name, glob) for glob in globs["register"]):
+        if name in soc.registers:
             rank[nets] = 0
         elif name.endswith("[changed]"):
             rank[nets] = 1
     return rank
 
 
-def label(signal: str, harts: int) -> str:
+def label(signal: str, soc: GateSoc) -> str:
     """Give a register the name that software knows, and leave other signals as they are."""
-    found = re.search(r"\[(\d)\][^[]*\[(\d+)\]$", signal)
-    for hart in range(harts) if found else ():
-        assert found
-        bank, pair = map(int, found.groups())
-        if signal == rtl.scope("hart", hart) + rtl.signal("register", bank=bank, pair=pair):
-            return REGISTERS[2 * pair + bank] + (f" of hart {hart}" if hart else "")
-    return signal
+    if signal not in soc.registers:
+        return signal
+    number, hart = soc.registers[signal]
+    return REGISTERS[number] + (f" of hart {hart}" if hart else "")

@@ -18,7 +18,6 @@ from tessera.lab.experiment import Experiment
 from tessera.lab.stimuli import Comparison
 from tessera.support import patterns
 from tessera.support.arrays import Array
-from tessera.toolchain import rtl
 
 # All pairs of so many bits are tested. Beyond that, they are at most DISTANCE cycles apart, and a
 # bit that comes back after _SPACING cycles is a new one.
@@ -42,9 +41,9 @@ def observer(
     nets = np.zeros((len(netlist.probes), 3), np.uint8)
     nets[:, 0] = netlist.probes if probes is None else probes
     if explain:
-        nets[:, 1] = places.ranks(netlist)
-        counters = (rtl.scope("hart", hart) + rtl.signal("execute_pc") for hart in range(soc.harts))
-        nets[[soc.trigger, *(net for name in counters for net in netlist.signals[name])], 2] = 1
+        nets[:, 1] = places.ranks(soc)
+        counters = (soc.role("execute_pc", hart) for hart in range(soc.harts))
+        nets[[soc.trigger, *(net for each in counters for net in each)], 2] = 1
     members = [np.stack([np.full_like(each, n), each], axis=1) for n, each in enumerate(groups)]
     return {
         "observer": np.array([mode, explain, every, spacing], np.uint32),

@@ -5,11 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from tessera.elf import Image, Location
-from tessera.gates.netlist import Netlist
+from tessera.gates.soc import GateSoc
 from tessera.lab.stages import Stage
 from tessera.simulator.pipeline import completions
 from tessera.support.arrays import Array
-from tessera.toolchain import rtl
 
 _WORDS = "decode_pc", "execute_pc", "address"
 _BRANCH, _JALR, _JAL, _STORE = 0x63, 0x67, 0x6F, 0x23
@@ -17,14 +16,13 @@ _BRANCH, _JALR, _JAL, _STORE = 0x63, 0x67, 0x6F, 0x23
 _STEERING = 4
 
 
-def watches(netlist: Netlist) -> Array:
+def watches(soc: GateSoc) -> Array:
     """Return the nets of hart 0 that a timeline needs, as words."""
-
-    def nets(role: str) -> Array:
-        return netlist.signals[rtl.scope("hart") + rtl.signal(role)]
-
-    flags = [nets("retire"), nets("busy"), nets("summing")]
-    words = [*map(nets, _WORDS), np.concatenate(flags)]
+    # Another core's instruction is at work in every cycle, and has its address in only one.
+    always = np.ones(1, np.uint32)
+    accessing, busy = (soc.role("accessing"), always) if soc.core else (always, soc.role("busy"))
+    flags = [accessing, soc.role("retire"), busy, soc.role("summing")]
+    words = [*map(soc.role, _WORDS), np.concatenate(flags)]
     return np.array([np.pad(word, (0, 32 - len(word))) for word in words], np.uint32)
 
 
@@ -33,7 +31,9 @@ class Timeline:
 
     def __init__(self, image: Image, watched: Array) -> None:
         self.image = image
-        self._decode, execute, self._address, flags = watched[:, 0].reshape(-1, len(_WORDS) + 1).T
+        self._decode, execute, address, flags = watched[:, 0].reshape(-1, len(_WORDS) + 1).T
+        self._address = address[np.maximum.accumulate(np.arange(len(flags)) * (flags & 1))]
+        flags = flags >> 1
         # The first cycle in which the pilot traces are at different instructions
         varying = watched[:, 1].reshape(-1, len(_WORDS) + 1)[:, :2].any(axis=1)
         self.parts_at = int(np.append(varying, True).argmax())

@@ -74,7 +74,7 @@ def chosen_operations(board: Board, only: str | None, folder: Folders, globs: st
     """Pair implementations with the operations named, or with all that handle no plain value."""
     if not only and not folder:
         raise TesseraError("name what to assess with ONLY= or --only, such as aes/ise-masked")
-    implementations = catalog.select(board.build, only, folder, board.config)
+    implementations = catalog.select(board.build, only, folder, board.lacking)
     every = [(each, op) for each in implementations for op in each.cipher.operations]
     if globs:
         names = patterns.choose("operation", globs, [op.name for _, op in every])
@@ -132,7 +132,8 @@ def assess(
     cycles = range(window.start, min(window.stop, experiment.cycles))
     peaks = [_peaks(group, cycles) for group in groups]
     picture = plot_name(
-        *("leakage", implementation.name, operation.name, f"order{settings.order}", board.config),
+        *("leakage", implementation.name, operation.name, f"order{settings.order}"),
+        board.core.name if board.core else board.config,
         None if settings.masks else "masks-off",
         None if span == "all" else span,
         settings.power if settings.words else None,

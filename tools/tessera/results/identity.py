@@ -17,7 +17,20 @@ from tessera.toolchain import versions
 
 MISSING, UNSTEADY = "missing", "changed during the run"
 MODEL = "*.py"  # after a folder, all the Python in it and below it, with its data
-SOURCE_SUFFIXES = (".c", ".h", ".S", ".s", ".inc", ".arx", ".mk", ".v", ".vh")
+SOURCE_SUFFIXES = (
+    ".c",
+    ".h",
+    ".S",
+    ".s",
+    ".inc",
+    ".arx",
+    ".mk",
+    ".v",
+    ".vh",
+    ".sv",
+    ".svh",
+    ".toml",
+)
 _WITH_CIPHERS = ("bench", "ciphers")
 Digests = dict[str, str]
 

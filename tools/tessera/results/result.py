@@ -1,7 +1,7 @@
 """What every kind of result has: its origin, its key and its strength."""
 
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self, TypedDict
+from typing import Annotated, Any, ClassVar, NotRequired, Self, TypedDict
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -19,6 +19,7 @@ class Origin(TypedDict):
     commit: str
     board: str
     config: str
+    core: NotRequired[str]
     tools: dict[str, str]
     flags: str
     seed: int
@@ -59,6 +60,7 @@ class Result(Model):
     commit: str = "unknown"
     board: str = "unknown"
     config: str = ""
+    core: str | None = None
     tools: dict[str, str] = Field(default_factory=dict)
     flags: str = ""
     seed: int = 0

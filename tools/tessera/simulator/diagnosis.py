@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tessera.elf import RAM_BASE, Image
 from tessera.simulator.soc import Simulator
 
-_TRAP_STATUS = 255
+_TRAP_STATUS, _GUEST_TRAP_STATUS = 255, 253
 _WAITING_FOR_INPUT = {"uart_get", "uart_status"}
 _TRAP = re.compile(rb"trap: (.*), mcause (0x[\da-f]+), pc (0x[\da-f]+), mtval (0x[\da-f]+)\n\Z")
 
@@ -38,6 +38,8 @@ def explain_exit(simulator: Simulator, last_output: bytes) -> str:
     """Describe a trap, from the words of bsp/trap.c, or else give the exit status."""
     trap = find_trap(simulator.exit_code, last_output)
     text = trap.describe(simulator.image) if trap else f"exited with status {simulator.exit_code}"
+    if simulator.exit_code == _GUEST_TRAP_STATUS and simulator.guest:
+        text = f"trapped, or used an unmapped address, {_place(simulator.image, simulator.pc)}"
     return text + _damage(simulator)
 
 

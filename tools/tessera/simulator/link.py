@@ -16,11 +16,13 @@ class SimulatorLink:
     emulated, evaluation = None, True
 
     def __init__(self, board: Board, image: Image, config: str) -> None:
-        self.image, self.config = image, board.config or config
+        self.image, self.config = image, board.core.name if board.core else board.config or config
         self.simulator = soc.start(board, image, config)
         self.cycle_limit = board.cycle_limit
         self._stops: list[tuple[int, Callable[[], object]]] = []
-        self.simulator.run(image.boot_cycles)
+        # Another core may take any time to start.
+        self.simulator.break_at(image.address("ss_serve") if board.core else 0)
+        self.simulator.run(board.cycle_limit if board.core else image.boot_cycles)
 
     def watch(self, number: int) -> list[Contents]:
         """Return a list that will hold the contents before and after a call of the next request."""

@@ -12,8 +12,10 @@ from typing import Any
 from tessera.boards import Board
 from tessera.elf import RAM_BASE, Image
 from tessera.simulator import paused
+from tessera.support import files
 from tessera.support.errors import TesseraError
 from tessera.toolchain import rtl, verilator
+from tessera.toolchain.cores import Core
 
 SEED_BYTES = 10
 
@@ -31,7 +33,7 @@ class Stop(IntEnum):
 
 
 class Use(IntEnum):
-    """What became of a cycle; see sim/soc/profiler.h."""
+    """What became of a cycle; see sim/soc/records.h."""
 
     RETIRING = 0
     BUSY = 1
@@ -42,7 +44,7 @@ class Use(IntEnum):
 
 
 class TraceRecord(ctypes.Structure):
-    """An instruction that retired or trapped; see sim/soc/tracer.h."""
+    """An instruction that retired or trapped; see sim/soc/records.h."""
 
     _fields_ = (
         ("cycle", c_uint64),
@@ -74,12 +76,25 @@ _FUNCTIONS: paused.Prototypes = {
 }
 
 
-def build_simulator(build: Path, config: str = "default", flavour: str = "fast") -> Path:
+def build_simulator(build: Path, config: str | Core = "default", flavour: str = "fast") -> Path:
     """Bring a simulator up to date and return the path of its library."""
+    if isinstance(config, Core):
+        return _build_guest(build, config, flavour)
     directory = build / "simulators" / f"{config}-{flavour}"
     variables = {"PARAMETERS": rtl.config(config).assignments, "FLAVOUR": flavour}
     what = f"the simulator ({config}, {flavour})"
     verilator.build(what, "sim/soc/soc.mk", directory, directory.parent, **variables)
+    return directory / "simulator.so"
+
+
+def _build_guest(build: Path, core: Core, flavour: str) -> Path:
+    directory = build / "simulators" / f"{core.build_name}-{flavour}"
+    with files.locked(directory / "copying"):
+        options, sources = core.copy(directory)
+        flags = " ".join([*options, f"-DDIGEST_{core.digest}", "-Wno-fatal"])
+        variables = {"CORE_FILES": " ".join(sources), "CORE_FLAGS": flags, "FLAVOUR": flavour}
+        what = f"the simulator ({core.name}, {flavour})"
+        verilator.build(what, "sim/soc/soc.mk", directory, directory.parent, **variables)
     return directory / "simulator.so"
 
 
@@ -184,6 +199,11 @@ class Simulator:
         return taken
 
     @property
+    def guest(self) -> bool:
+        """Whether it has another core, in a wrapper."""
+        return bool(self.signal("u_core.pc_o"))
+
+    @property
     def cycle(self) -> int:
         """Cycles since reset."""
         return int(self.library.sim_cycle(self.handle))
@@ -214,5 +234,5 @@ def start(
 ) -> Simulator:
     """Reset the simulator with an image, in the board's SoC configuration or else the given one."""
     board.require_simulator("this command")
-    library = build_simulator(board.build, board.config or config, "waves" if waves else "fast")
+    library = build_simulator(board.build, board.soc(config), "waves" if waves else "fast")
     return Simulator(library, image, board.seed, waves)

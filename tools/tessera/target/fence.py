@@ -21,7 +21,12 @@ class Fence:
         self._end = self._arena + arena_bytes
         link.write(-_BEFORE_ARENA, _PATTERN[:_BEFORE_ARENA])
         link.write(layout.size, _PATTERN[: arena_bytes - layout.size])
-        self._before = link.simulator.ram()
+        self._before, self._started = link.simulator.ram(), link.simulator.cycle
+
+    @property
+    def cycles(self) -> int:
+        """How long it has stood."""
+        return self._link.simulator.cycle - self._started
 
     def check(self, harness: Harness, stack_bytes: int) -> None:
         """Fail if the calls, which took so much stack, wrote there."""

@@ -74,7 +74,7 @@ def run(
                 raise TesseraError(f"writing {output} would overwrite the {other_role}")
         taken[role] = output
     data = read_bytes(uart_input) if uart_input else b""
-    image = images.read_or_build(board.build, source, libraries, board.cc)
+    image = images.read_or_build(board.build, source, libraries, board.target)
     config = images.needed_config(source, libraries)
 
     if not board.simulated:

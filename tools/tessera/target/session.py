@@ -111,7 +111,8 @@ def prepared(implementation: Implementation, operation: Operation, values: Value
 class Session:
     """An implementation that is running in the harness on a board. `with` frees its port.
 
-    `longest_call` and `random_words` cover all the calls so far.
+    `longest_call` and `random_words` cover all the calls so far. `last_run` has the simulator's
+    cycles for the last run, with those of the harness.
     """
 
     def __init__(self, board: Board, implementation: Implementation) -> None:
@@ -119,7 +120,7 @@ class Session:
         limits = [operation.cycle_limit for operation in implementation.cipher.operations]
         self._board = replace(board, cycle_limit=max([board.cycle_limit, *limits]))
         self.rng = np.random.default_rng(board.seed)
-        self.longest_call = self.random_words = 0
+        self.longest_call = self.last_run = self.random_words = 0
         self.simulated = board.simulated
         sizes = []
         for operation in implementation.cipher.operations:
@@ -131,7 +132,7 @@ class Session:
         board, implementation, self._arena_bytes = self._board, self.implementation, arena_bytes
         tools = ["numpy", yosys.YOSYS, *(["verilator"] if board.simulated else [])]
         self.image, self.identity = build_identified(
-            board.build, implementation, tools, board.cc, arena_bytes
+            board.build, implementation, tools, board.target, arena_bytes
         )
         connect = SimulatorLink if board.simulated else SerialLink
         self._link = link = connect(board, self.image, implementation.config)
@@ -170,7 +171,8 @@ class Session:
     def checkpoint_key(self, operation: Operation) -> str:
         """Name all that a campaign's batches depend on: any edit of the model voids them."""
         # A simulator that was built since the identity was taken has the RTL of now.
-        platform = rtl.digest(), rtl.config(self.config).parameters, self.identity.conditions
+        soc = core.digest if (core := self._board.core) else rtl.config(self.config).parameters
+        platform = rtl.digest(), soc, self.identity.conditions
         return fingerprint(self.tested(operation), self.identity.data, platform, self._board.seed)
 
     def workload(self, layout: Layout, flavour: str) -> Workload:
@@ -231,6 +233,7 @@ class Session:
             )
             measurements = self.harness.call(layout.calls(self.image))
             if fence:
+                self.last_run = fence.cycles
                 fence.check(self.harness, max(each.stack_bytes for each in measurements))
             self.random_words += sum(each.random_words for each in measurements)
             self.longest_call = max(self.longest_call, *(each.cycles for each in measurements))
@@ -265,9 +268,11 @@ class Session:
 
     def watch(self, operation: Operation) -> list[Contents]:
         """Return a list that the next run fills with the SoC's contents before and after the
-        operation's own call. On a board it stays empty."""
+        operation's own call. On a board or another core it stays empty."""
         link = self._link
-        return link.watch(len(operation.before)) if isinstance(link, SimulatorLink) else []
+        if isinstance(link, SimulatorLink) and not self._board.core:
+            return link.watch(len(operation.before))
+        return []
 
     def profile(self, operation: Operation) -> dict[int, list[int]]:
         """Return a dictionary that the next run fills with the profile of the operation's call."""

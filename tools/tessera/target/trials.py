@@ -8,25 +8,21 @@ from tessera.support import progress
 from tessera.support.errors import TesseraError
 from tessera.target.session import Session, draw_inputs
 
-# As many runs as fit in so many cycles, of which the harness takes some for each
-_MOST_RUNS, _CYCLES, _HARNESS_CYCLES = 2048, 1_500_000, 500
-# A run has hung if it takes so many times as long as the longest so far, and so many cycles more.
+# As many runs as fit in so many cycles
+_MOST_RUNS, _CYCLES = 2048, 1_500_000
+# A run has hung if it takes so many times as long as the last, and so many cycles more.
 _SLOWEST, _GRACE = 50, 200_000
 _BYTES_SHOWN = 64
 
 
-def affordable(session: Session, operation: Operation) -> int:
+def affordable(session: Session) -> int:
     """Say how many more runs to check.
 
     The built-in ciphers have the tests for that, and a board's serial line is too slow.
     """
     if session.implementation.built_in or not session.simulated:
         return 0
-    return min(_CYCLES // _cycles(session, operation), _MOST_RUNS)
-
-
-def _cycles(session: Session, operation: Operation) -> int:
-    return _HARNESS_CYCLES + session.longest_call * len(operation.calls)
+    return min(_CYCLES // session.last_run, _MOST_RUNS)
 
 
 def drawn(session: Session, operation: Operation, count: int) -> Iterator[Values]:
@@ -41,7 +37,7 @@ def check_all(session: Session, operation: Operation, inputs: Iterable[Values]) 
     """Check an operation that has worked once on more inputs."""
     with (
         progress.working(f"Checking {session.implementation.name} {operation.name}"),
-        session.impatient(_SLOWEST * _cycles(session, operation) + _GRACE),
+        session.impatient(_SLOWEST * session.last_run + _GRACE),
     ):
         for values in inputs:
             with naming_inputs(values):

@@ -1,0 +1,15 @@
+assertions.sv
+config_pkg.sv
+mask/mask_pkg.sv
+skiva/skiva_pkg.sv
+core/core_pkg.sv
+core/operand_gate.sv
+mask/rbg.sv
+soc/exit_register.sv
+soc/ram.sv
+soc/trigger.sv
+soc/uart.sv
+soc/uart_rx.sv
+soc/uart_tx.sv
+guest/guest_counters.sv
+guest/guest_soc.sv
