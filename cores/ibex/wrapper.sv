@@ -24,7 +24,7 @@ module wrapper (
   logic fetch, fetched_q, below_ram_q, access, writing, accessed_q, write_register;
   logic [3:0] bytes;
   logic [4:0] source_a, source_b, destination;
-  logic [31:0] operand_a, operand_b;
+  logic [31:0] register_file_a, register_file_b;
 
   always_ff @(posedge clk_i) begin
     {fetched_q, accessed_q} <= rst_i ? '0 : {fetch, access};
@@ -62,8 +62,8 @@ module wrapper (
       .rf_waddr_wb_o     (destination),
       .rf_we_wb_o        (write_register),
       .rf_wdata_wb_ecc_o (result_o),
-      .rf_rdata_a_ecc_i  (operand_a),
-      .rf_rdata_b_ecc_i  (operand_b),
+      .rf_rdata_a_ecc_i  (register_file_a),
+      .rf_rdata_b_ecc_i  (register_file_b),
       .ic_tag_rdata_i    ('{default: '0}),
       .ic_data_rdata_i   ('{default: '0}),
       .ic_scr_key_valid_i(1'b0),
@@ -83,9 +83,9 @@ module wrapper (
       .dummy_instr_id_i(1'b0),
       .dummy_instr_wb_i(1'b0),
       .raddr_a_i       (source_a),
-      .rdata_a_o       (operand_a),
+      .rdata_a_o       (register_file_a),
       .raddr_b_i       (source_b),
-      .rdata_b_o       (operand_b),
+      .rdata_b_o       (register_file_b),
       .waddr_a_i       (destination),
       .wdata_a_i       (result_o),
       .we_a_i          (write_register)

@@ -6,7 +6,9 @@ from tessera.toolchain import rtl
 
 
 def test_every_source_is_in_one_list():
-    listed = rtl.files(*(path.stem for path in rtl.FOLDER.glob("*.f")))
+    listed = rtl.files(*(path.stem for path in rtl.FOLDER.glob("*.f") if path.stem != "guest"))
+    # Another core's SoC takes a few of the modules of ours.
+    listed += set(rtl.files("guest")) - set(rtl.files("soc"))
     found = [str(path.relative_to(rtl.FOLDER)) for path in rtl.FOLDER.rglob("*.sv")]
     assert sorted(listed) == sorted(found)
 

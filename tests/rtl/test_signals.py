@@ -7,6 +7,7 @@ from collections import defaultdict
 import pytest
 
 from tessera.gates.build import build_netlist
+from tessera.gates.soc import GateSoc
 from tessera.lab import places
 from tessera.lab.stages import Stage, listed_stage, stage
 from tessera.toolchain import rtl
@@ -87,5 +88,7 @@ def test_a_signal_without_a_stage_is_noticed(caplog, signal):
         ("u_core.u_lane.u_alu.sum", "unit", None),
     ],
 )
-def test_a_place_has_its_kind_and_its_name(signal, kind, label):
-    assert (places.kind(signal), places.label(signal, 2)) == (kind, label or signal)
+def test_a_place_has_its_kind_and_its_name(board, signal, kind, label):
+    soc = GateSoc(board.build, "default")
+    soc.harts = 2
+    assert (places.kind(signal, soc), places.label(signal, soc)) == (kind, label or signal)

@@ -51,6 +51,7 @@ _NAMED: dict[str, options.Command] = {
 _WITHOUT = {
     "capture": ("core",),
     "faults": ("core",),
+    "repair": ("core",),
     "bitstream": ("cc", "core", "cycles", "port"),
     "flash": ("cc", "core", "cycles", "port"),
     "debug": ("baud", "core", "cycles", "port"),

@@ -161,8 +161,8 @@ class _Reader:
         if kind in (*CELLS, "NOT"):
             inputs = (pins[pin][0] for pin in "ABS" if pin in pins)
             self._add_logic(CELLS.get(kind, _NOT), pins["Y"][0], *inputs)
-        elif kind == "DFF_P":
-            self._clocks.add(pins["C"][0])
+        elif kind in ("DFF_P", "FF"):  # the second is what a latch keeps while it is closed
+            self._clocks.update(pins.get("C", ()))
             self._flops.append((pins["Q"][0], pins["D"][0]))
             self._probes[pins["Q"][0]] = BOTH
         elif kind == "mem_v2":

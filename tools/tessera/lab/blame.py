@@ -246,6 +246,8 @@ class _Detective:
         certain = self._is_certain(worst)
         masked = experiment.masks and experiment.implementation.shares > 1
         rule = worst.rule if masked or worst.rule in (Rule.BRANCH, Rule.ADDRESS) else Rule.UNMASKED
+        if experiment.soc.core and rule in (Rule.UNIT, Rule.GLITCH):
+            rule = Rule.FOREIGN
         steps = [worst.after, worst.at] if worst.after and worst.after != worst.at else [worst.at]
         return Leak(
             signal=worst.signal,

@@ -52,6 +52,11 @@ class Rule(Enum):
         "and 4): separate the instructions, or refresh an operand.",
         False,
     )
+    FOREIGN = (
+        "The gates of this core combine two shares. A multiplexer or an idle unit may do so for "
+        "registers that neither instruction names: move one share, or clear it.",
+        False,
+    )
     ADDRESS = "An address depends on a secret: compute the value, or mask the index.", True
     BRANCH = "The program's path depends on a secret: compute both ways, and select by mask.", True
     TOGETHER = (

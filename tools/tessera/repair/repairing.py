@@ -49,6 +49,7 @@ def repair_leaks(
     o.require_among(("glitch", "gates"), MODEL=model)
     o.require_workers(scheduler, workers)
     board.require_simulator("repair")
+    board.require_own_core("a repair")
     glitches = model == "glitch" if model else None
     settings = simulated.Settings(traces and int(traces), glitches=glitches)
     chosen: dict[Implementation, list[Operation]] = {}

@@ -99,11 +99,12 @@ class _Builder:
     ) -> tuple[Row, variants.Variant, CycleResult | None]:
         leakage = [r for r in self._results.leakage if r.name == name and not r.file]
         faults = [r for r in self._results.faults if r.name == name]
-        config = (runs or leakage or faults)[0].config
+        first = (runs or leakage or faults)[0]
+        config = first.config
         label = name.partition("/")[2] or name
-        variant = variants.describe(label, config, built_in=bool(self._folder))
+        variant = variants.describe(label, config, built_in=bool(self._folder) and not first.core)
         configs = {r.config for r in self._results.bench if r.name == name}
-        label += when(len(configs) > 1, f" on {config}") + when(
+        label += when(len(configs) > 1 or bool(first.core), f" on {config}") + when(
             any(r.emulated for r in runs), ", emulated"
         )
         verified = {r.op: r for r in runs if r.verified}

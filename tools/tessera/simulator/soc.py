@@ -14,6 +14,7 @@ from tessera.elf import RAM_BASE, Image
 from tessera.simulator import paused
 from tessera.support import files
 from tessera.support.errors import TesseraError
+from tessera.support.sources import ROOT
 from tessera.toolchain import rtl, verilator
 from tessera.toolchain.cores import Core
 
@@ -91,7 +92,9 @@ def _build_guest(build: Path, core: Core, flavour: str) -> Path:
     directory = build / "simulators" / f"{core.build_name}-{flavour}"
     with files.locked(directory / "copying"):
         options, sources = core.copy(directory)
-        flags = " ".join([*options, f"-DDIGEST_{core.digest}", "-Wno-fatal"])
+        # The wrappers in the tree must pass the linter.
+        options += [] if core.folder.is_relative_to(ROOT) else ["-Wno-fatal"]
+        flags = " ".join([*options, f"-DDIGEST_{core.digest}"])
         variables = {"CORE_FILES": " ".join(sources), "CORE_FLAGS": flags, "FLAVOUR": flavour}
         what = f"the simulator ({core.name}, {flavour})"
         verilator.build(what, "sim/soc/soc.mk", directory, directory.parent, **variables)
