@@ -100,7 +100,7 @@ class Folder:
 def _is_composed(variant: Implementation) -> bool:
     """A variant whose settings are wrong fails when it is used, and does not stop the others."""
     try:
-        return variant.harts > 1
+        return variant.settings.get("SLICED_HARTS", "1") != "1"
     except TesseraError:
         return False
 

@@ -73,7 +73,8 @@ def decode_reply(frame: bytes) -> tuple[str, bytes]:
     for start in range(max(1, len(frame) - MAX_DATA - 6), len(frame)):
         if _body(frame[start:]) and _TEXT.fullmatch(frame[:start]):
             raise PrintedError.of(frame[:start])
-    if _TEXT.fullmatch(frame) and len(frame) > MAX_DATA + 6:
+    # A line at the wrong rate can give endless letters too, but no words.
+    if _TEXT.fullmatch(frame) and len(frame) > MAX_DATA + 6 and len(frame.split()) > 1:
         raise PrintedError.of(frame)
     raise TesseraError(f"the target sent something that is not a valid frame: {frame[:60]!r}")
 
