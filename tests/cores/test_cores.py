@@ -14,7 +14,11 @@ from tessera import (
     profile_cycles,
 )
 from tessera.boards import Board
-from tessera.lab.experiment import Experiment
+from tessera.campaign.runner import Runner
+from tessera.gates.engine import LEAKING
+from tessera.lab import campaign
+from tessera.lab.experiment import WHOLE, Experiment
+from tessera.lab.glitches import Glitches
 from tessera.support.sources import ROOT
 from tessera.target import trials
 from tessera.target.session import Session
@@ -97,10 +101,15 @@ def test_glitches_in_the_register_file_of_ibex_combine_what_its_gates_do_not(bui
     (glitches,) = assess_leakage(core="ibex", **options)
     (ours,) = assess_leakage(**options)
     assert (gates.verdict, glitches.verdict, ours.verdict) == ("clean", "leaks", "clean")
-    assert any(
-        "register_file" in leak.signal and {wire.split()[3] for wire in leak.wires} == {"t0", "t4"}
-        for leak in glitches.leaks
-    )
+    assert any(leak.signal.endswith("of t0") for leak in glitches.leaks)
+
+    board = Board.chosen(core="ibex", build=build)
+    (variant,) = select(None, options["folder"])
+    probes = Glitches.of(Experiment(board, variant, variant.cipher.operation("f")), 4000)
+    with Runner(tmp_path / "checkpoints", None, 1) as workers:
+        (found,) = campaign.run(workers, WHOLE, [probes]).found
+    read_port = probes.experiment.soc.netlist.signals["u_core.register_file_b"]
+    assert set(probes.locate(found).verdicts[read_port]) == {LEAKING}
 
 
 def test_zbkb_in_base_instructions_is_zbkb(tmp_path):
@@ -166,6 +175,8 @@ def test_a_core_in_a_folder_elsewhere(build, tmp_path):
 def test_an_instruction_that_the_core_lacks_is_named(build, tmp_path):
     with pytest.raises(TesseraError, match=r"needs mask\.b\.\w+, which ibex lacks, in speck_"):
         measure_cycles("speck/ise-masked", core="ibex", build=build)
+    with pytest.raises(TesseraError, match="needs our arx SoC"):
+        measure_cycles("speck/arx", core="ibex", build=build)
     with pytest.raises(TesseraError, match="mul a4,a4,a5"):
         measure_cycles(folder=planted(tmp_path, "mul a4, a4, a5"), core="picorv32", build=build)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Self, TypedDict
 
 from tessera.firmware.images import Target
+from tessera.firmware.implementation import Implementation
 from tessera.results.result import Origin, origin
 from tessera.support import options as o
 from tessera.support.errors import TesseraError
@@ -106,12 +107,12 @@ class Board:
         """What firmware is compiled with, and for."""
         return Target(self.cc, self.core)
 
-    @property
-    def lacking(self) -> str | None:
-        """The start of the names of the built-in variants that its SoC cannot run."""
+    def suits(self, built_in: Implementation) -> bool:
+        """Say whether its SoC has what one of our variants needs."""
+        name = built_in.folder.name
         if self.core:
-            return "ise"
-        return "ise2" if self.config and not rtl.config(self.config).has_xmask2 else None
+            return built_in.config == "default" and not name.startswith("ise")
+        return "ise2" not in name or rtl.config(self.config or "default").has_xmask2
 
     def soc(self, usual: str) -> str | Core:
         """Return its core if that is another, and otherwise the name of its configuration."""

@@ -37,7 +37,7 @@ def measure_cycles(
     """
     board = Board.chosen(**options)
     store = Store(CycleResult, board.build)
-    chosen = catalog.select(board.build, only, folder, board.lacking)
+    chosen = catalog.select(board.build, only, folder, board.suits)
     without: set[str] = set()
     if op:
         every = [name for each in chosen for name in each.operation_names]

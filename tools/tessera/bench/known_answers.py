@@ -39,7 +39,7 @@ def check_answers(
     if not only and not folder:
         raise TesseraError("name the file's cipher with ONLY= or --only, such as aes or aes/plain")
     chosen, records = (
-        catalog.select(board.build, only, folder, board.lacking),
+        catalog.select(board.build, only, folder, board.suits),
         read_records(Path(file)),
     )
 

@@ -47,7 +47,7 @@ def profile_cycles(
     board.require_simulator("a profile")
     if not only and not folder:
         raise TesseraError("name what to profile with ONLY= or --only, such as aes/ise2-masked")
-    chosen = catalog.select(board.build, only, folder, board.lacking)
+    chosen = catalog.select(board.build, only, folder, board.suits)
     every = [name for each in chosen for name in each.operation_names]
     wanted = patterns.choose("operation", op or "*", every)
     store = Store(ProfileResult, board.build)
@@ -99,7 +99,8 @@ def _of_the_call(image: Image, counted: Mapping[int, Sequence[int]], *, guest: b
     cycles: dict[int, Counter[str]] = {}
     for pc, uses in counted.items():
         causes = _CAUSES | {Use.BUSY: _BUSY.get(image.word(pc) & 0x7F, "other harts")}
-        causes |= {Use.BUSY: "further cycles"} if guest else {}
+        if guest:
+            causes = {} if pc == returned else {Use.BUSY: "further cycles"}
         named = Counter({_RETIRING: uses[Use.RETIRING] * (pc != returned)})
         for use, cause in causes.items():
             named[cause] += uses[use]

@@ -56,7 +56,7 @@ def inject_faults(
         raise TesseraError("waveforms are for one run: name it with REPLAY= or --replay")
     if out and replay is not None:
         raise TesseraError("OUT= takes the outputs of a campaign, so it does not go with REPLAY=")
-    chosen = _campaigns(catalog.select(board.build, only, folder, board.lacking), model, op)
+    chosen = _campaigns(catalog.select(board.build, only, folder, board.suits), model, op)
     if (out or replay is not None) and len(chosen) != 1:
         what = "OUT= takes the outputs of" if out else "a replay takes"
         raise TesseraError(f"{what} one implementation, operation and model")

@@ -5,7 +5,7 @@ fused one for each that is masked. A folder whose `variant.mk` sets `SLICED_HART
 more, on so many harts in SIMD mode.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -125,20 +125,20 @@ def folders(build: Path, own: Folders = None) -> list[Folder]:
 
 
 def select(
-    build: Path, only: str | None, own: Folders = None, lacking: str | None = None
+    build: Path,
+    only: str | None,
+    own: Folders = None,
+    suits: Callable[[Implementation], bool] = lambda _: True,
 ) -> list[Implementation]:
     """Choose by names or globs, separated by commas; a cipher's name means all its usual variants.
 
     Without any, choose the user's own implementations, or else the headline ones, which all run
-    on the default SoC, and so on one bitstream. The built-in variants whose names start with
-    `lacking` are chosen only by name.
+    on the default SoC, and so on one bitstream. A built-in variant that does not suit the SoC is
+    chosen only if the first word of its name is given.
     """
     chosen = _select(build, only, own)
-    if lacking and lacking not in (only or ""):
-        return [
-            e for e in chosen if not (e.built_in and e.folder.name.startswith(lacking))
-        ] or chosen
-    return chosen
+    named = [e for e in chosen if not e.built_in or e.folder.name.split("-")[0] in (only or "")]
+    return [each for each in chosen if each in named or suits(each)] or chosen
 
 
 def _select(build: Path, only: str | None, own: Folders) -> list[Implementation]:

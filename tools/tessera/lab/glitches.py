@@ -30,8 +30,9 @@ _REPEATED_CYCLES = 2_000
 
 @dataclass(frozen=True)
 class Located:
-    """How many probes have each verdict, and the t and the wires of each test that leaks."""
+    """The verdicts by net and their counts, and the t and the wires of each test that leaks."""
 
+    verdicts: Array
     counts: dict[str, int]
     witnesses: list[tuple[float, Array]]
 
@@ -65,7 +66,7 @@ class Glitches(Nets):
             ends = np.flatnonzero(np.diff(wires["test"])) + 1
             witnesses += [(float(leaks["t"][w["test"][0]]), w) for w in np.split(wires, ends)]
         counts = np.bincount(verdicts[self.experiment.soc.netlist.probes > 0], minlength=3)
-        return Located(dict(zip(_VERDICTS, counts.tolist(), strict=True)), witnesses)
+        return Located(verdicts, dict(zip(_VERDICTS, counts.tolist(), strict=True)), witnesses)
 
     def _recipe(self, tables: dict[str, Array], window: range) -> jobs.Recipe:
         calls = self.experiment.calls if self.experiment.cycles <= _REPEATED_CYCLES else 1

@@ -74,7 +74,7 @@ def chosen_operations(board: Board, only: str | None, folder: Folders, globs: st
     """Pair implementations with the operations named, or with all that handle no plain value."""
     if not only and not folder:
         raise TesseraError("name what to assess with ONLY= or --only, such as aes/ise-masked")
-    implementations = catalog.select(board.build, only, folder, board.lacking)
+    implementations = catalog.select(board.build, only, folder, board.suits)
     every = [(each, op) for each in implementations for op in each.cipher.operations]
     if globs:
         names = patterns.choose("operation", globs, [op.name for _, op in every])

@@ -117,6 +117,9 @@ class Session:
 
     def __init__(self, board: Board, implementation: Implementation) -> None:
         self.implementation = implementation
+        if board.core and implementation.config != "default":
+            soc = f"our {implementation.config} SoC"
+            raise TesseraError(f"{implementation.name} needs {soc}, not {board.core.name}")
         limits = [operation.cycle_limit for operation in implementation.cipher.operations]
         self._board = replace(board, cycle_limit=max([board.cycle_limit, *limits]))
         self.rng = np.random.default_rng(board.seed)
