@@ -30,7 +30,7 @@ _CAUSES = {
 }
 # What keeps an instruction in the execute stage, by its opcode
 _BUSY = {0x03: "memory port", 0x23: "memory port", 0x33: "multiply or divide", 0x5B: "masked adder"}
-_RETIRING = ""
+_RETIRING, _FURTHER = "", "further cycles"
 
 Cycles = Mapping[int, Counter[str]]
 
@@ -66,6 +66,10 @@ def _profile(session: Session, operation: Operation) -> ProfileResult:
     counted = session.profile(operation)
     measured = session.check(operation, draw_inputs(implementation, operation, session.rng))
     cycles = _of_the_call(image, counted, guest="core" in session.origin)
+    if "core" in session.origin:
+        # Some cores spend the end of the return at the address after the call.
+        rest = measured.cycles - sum(each.total() for each in cycles.values())
+        cycles[image.address("timed_call_returned") - 4][_FURTHER] += rest
     places, listing = image.inlined(cycles), Listing(image)
     functions, lines = defaultdict(list), defaultdict(list)
     for pc, chain in places.items():
@@ -100,7 +104,7 @@ def _of_the_call(image: Image, counted: Mapping[int, Sequence[int]], *, guest: b
     for pc, uses in counted.items():
         causes = _CAUSES | {Use.BUSY: _BUSY.get(image.word(pc) & 0x7F, "other harts")}
         if guest:
-            causes = {} if pc == returned else {Use.BUSY: "further cycles"}
+            causes = {} if pc == returned else {Use.BUSY: _FURTHER}
         named = Counter({_RETIRING: uses[Use.RETIRING] * (pc != returned)})
         for use, cause in causes.items():
             named[cause] += uses[use]
