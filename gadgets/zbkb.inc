@@ -1,8 +1,8 @@
 /* Zbkb in base instructions, for assembly on a core without it.
  *
  * Each needs a scratch register. A function of function.inc that does not save tp lends that, and
- * its ret restores it. Otherwise one is borrowed by way of the stack, from the bank of the source,
- * which by convention has the same share. Both are cleared after use. */
+ * its ret restores it. Otherwise one is borrowed by way of the stack, from the bank of the operand
+ * that goes into it, which by convention has the same share. tp and the slot are cleared after. */
 .ifndef .Lzbkb_included
 .set .Lzbkb_included, 1
 .include "registers.inc"
@@ -61,19 +61,19 @@
         or      \rd, \rd, \t
 .endm
 
-.macro zbkb_inverted t, rd, a, b, op
+.macro zbkb_inverted t, rd, b, a, op
         not     \t, \b
         \op     \rd, \a, \t
 .endm
 
-.macro zbkb_pack t, rd, a, b
+.macro zbkb_pack t, rd, b, a
         slli    \t, \b, 16
         slli    \rd, \a, 16
         srli    \rd, \rd, 16
         or      \rd, \rd, \t
 .endm
 
-.macro zbkb_packh t, rd, a, b
+.macro zbkb_packh t, rd, b, a
         andi    \t, \b, 255
         slli    \t, \t, 8
         andi    \rd, \a, 255
@@ -115,11 +115,11 @@
 .endm
 
 .macro andn rd, a, b
-        zbkb_with zbkb_inverted, \rd, \a, \b, \b, and
+        zbkb_with zbkb_inverted, \rd, \b, \a, \a, and
 .endm
 
 .macro orn rd, a, b
-        zbkb_with zbkb_inverted, \rd, \a, \b, \b, or
+        zbkb_with zbkb_inverted, \rd, \b, \a, \a, or
 .endm
 
 .macro xnor rd, a, b
@@ -128,11 +128,11 @@
 .endm
 
 .macro pack rd, a, b
-        zbkb_with zbkb_pack, \rd, \a, \b, \b
+        zbkb_with zbkb_pack, \rd, \b, \a, \a
 .endm
 
 .macro packh rd, a, b
-        zbkb_with zbkb_packh, \rd, \a, \b, \b
+        zbkb_with zbkb_packh, \rd, \b, \a, \a
 .endm
 
 .macro rev8 rd, a
