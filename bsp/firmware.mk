@@ -24,7 +24,7 @@ CHOSEN_CC := $(if $(filter command line,$(origin CC)),$(CC))
 TARGET_CFLAGS := -O2 -g -ffunction-sections -fdata-sections -Wall -Wextra \
 	$(addprefix -I$(TESSERA)/,bsp drivers gadgets) -idirafter$(TESSERA)/bsp/fallback
 ifdef GUEST_ISA
-TARGET_CFLAGS += -include $(TESSERA)/bsp/guest/guest.h
+TARGET_CFLAGS += -include $(TESSERA)/gadgets/guest.h
 endif
 TARGET_LDFLAGS := -march=$(BASE_ISA) -nostartfiles -T$(TESSERA)/linker/ram.ld -Wl,--gc-sections
 

@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from tessera.boards import Board
 from tessera.support.sources import ROOT
+from tessera.target import trials
 
 BUILD = Path(os.environ.get("BUILD", ROOT / "build")).absolute()
 os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(BUILD / "cache" / "hypothesis"))
@@ -18,6 +19,12 @@ settings.load_profile("seeded")
 gc.set_threshold(50_000)
 # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(autouse=True)
+def few_trials(monkeypatch):
+    """Most tests need not try their code on thousands of inputs. `monkeypatch.undo()` does."""
+    monkeypatch.setattr(trials, "_MOST_RUNS", 8)
 
 
 @pytest.fixture

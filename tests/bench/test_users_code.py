@@ -6,7 +6,6 @@ import pytest
 
 from tessera import TesseraError, assess_leakage, measure_cycles
 from tessera.boards import Board
-from tessera.target import trials
 from tessera.target.session import Session, draw_inputs
 from tests.support.helpers import assert_refused, private_build, tessera, write_files
 from tests.support.implementations import select
@@ -17,9 +16,7 @@ BODY = "void f(volatile uint32_t *z, const uint32_t *x) { %s }"
 
 
 @pytest.fixture
-def cipher(tmp_path, monkeypatch):
-    monkeypatch.setattr(trials, "_MOST_RUNS", 4)
-
+def cipher(tmp_path):
     def write(files, operation=COPY):
         description = f"from tessera.spec import *\nCIPHER = Cipher([{operation}])"
         files = {name: HEAD * name.endswith(".c") + text for name, text in files.items()}

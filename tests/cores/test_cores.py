@@ -20,7 +20,6 @@ from tessera.lab import campaign
 from tessera.lab.experiment import WHOLE, Experiment
 from tessera.lab.glitches import Glitches
 from tessera.support.sources import ROOT
-from tessera.target import trials
 from tessera.target.session import Session
 from tessera.toolchain import cores
 from tests.support.helpers import (
@@ -42,8 +41,7 @@ COPY = """
 
 
 @pytest.fixture
-def build(tmp_path, monkeypatch):
-    monkeypatch.setattr(trials, "_MOST_RUNS", 4)
+def build(tmp_path):
     return private_build(tmp_path)
 
 

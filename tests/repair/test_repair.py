@@ -11,7 +11,6 @@ from tessera import TesseraError, assess_leakage, measure_cycles, repair_leaks
 from tessera.firmware import images
 from tessera.repair import liveness, rounds, sources, values
 from tessera.support.sources import ROOT
-from tessera.target import trials
 from tessera.toolchain import executables
 from tests.support.helpers import (
     assert_bad_verdict,
@@ -35,7 +34,6 @@ CARELESS = "lw a4, 0(a1); lw a5, 4(a1); sw a4, 0(a0); sw a5, 4(a0)"
 
 @pytest.fixture
 def build(tmp_path, monkeypatch):
-    monkeypatch.setattr(trials, "_MOST_RUNS", 16)
     monkeypatch.setattr(values, "_TRACES", range(1024, 2048))
     return private_build(tmp_path)
 

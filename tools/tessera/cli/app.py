@@ -49,9 +49,6 @@ _NAMED: dict[str, options.Command] = {
 }
 # The board options that mean nothing to a command
 _WITHOUT = {
-    "capture": ("core",),
-    "faults": ("core",),
-    "repair": ("core",),
     "bitstream": ("cc", "core", "cycles", "port"),
     "flash": ("cc", "core", "cycles", "port"),
     "debug": ("baud", "core", "cycles", "port"),
