@@ -2,7 +2,7 @@
  *
  * A share of the state is four words. Word i holds bits i and i + 4 of every byte: those of row r
  * and column c are at positions 8 r + 2 c and 8 r + 2 c + 1. So a rotation moves whole rows, and
- * unzip parts a word into two slices. registers.inc has the register map.
+ * halves.inc parts a word into two slices. registers.inc has the register map.
  *
  * A round key is share 0 and then share 1 in that layout. All but the first include the S-box's
  * constant, which ShiftRows and MixColumns leave as it is.
@@ -10,7 +10,7 @@
  * Linear steps do all of share 0 before share 1, which keeps the shares of a word apart on the
  * operand ports, the result lane and the bus. */
 #include "constants.h"
-#include "registers.inc"
+#include "halves.inc"
 #include "sbox.inc"
 .include "function.inc"
 .include "xmask.inc"
@@ -108,16 +108,16 @@
 
 /* With u = row r + row r+1, row r becomes 2 u + row r+1 + u two rows on. */
 .macro mix_columns SHARE
-        scalar4 rori, L, X, 8
+        scalar4 rotate, L, X, 8
         binary4 xor, H, X, L
-        scalar4 rori, X, H, 16
+        scalar4 rotate, X, H, 16
         binary4 xor, X, X, L
         add_double X, H
 .endm
 
 /* InvMixColumns is MixColumns after adding 4 (row r + row r+2) to each row r. */
 .macro prepare_inverse_mix SHARE
-        scalar4 rori, H, X, 16
+        scalar4 rotate, H, X, 16
         binary4 xor, H, H, X
         unary4  li, L, 0, 0, 0, 0
         add_double L, H
@@ -196,7 +196,7 @@ round_constants_end:
 /* X has been through the S-box. Its last column, rotated, becomes column 0 of an empty state, and
  * the old key is added. T0 must select column 0. */
 .macro feed_back SHARE
-        scalar4 rori, X, X, 8 + 6
+        scalar4 rotate, X, X, 8 + 6
         scalar4 and, X, X, T0
         add_key \share, X, H, L
         .if \share == 0

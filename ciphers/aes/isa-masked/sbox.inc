@@ -4,9 +4,9 @@
  * w^4 = w + 1. Up to a constant factor its inverse is (l Y + h Y^16) / n, where the norm n is
  * h l + (w^3 + 1)(h + l)^2. This basis needs only 10 XORs to enter and 12 to leave.
  *
- * A wire is the low half of a register. The high half runs the same circuit on other slices, so it
- * is as well masked, and the two final products by 1 / n take one half each. Distinct wires have
- * independent masks, so only the two shares of one wire and the partial products need spacing. */
+ * A wire is the lower half of a register. The upper half runs the same circuit on other slices or
+ * on zero, so it is as well masked, and the two final products by 1 / n take one half each. Distinct
+ * wires have independent masks, so only the shares of one wire and partial products need spacing. */
 
 /* z = c + a b on one share of each factor. p, q and r hold a1 + a2, a2 + a3 and a3 + a0. */
 .macro multiply_add z0, z1, z2, z3, c0, c1, c2, c3, a0, a1, a2, a3, p, q, r, b0, b1, b2, b3
@@ -64,8 +64,8 @@
 
 /* H and L from X, and then X = (w^3 + 1)(H + L)^2. */
 .macro enter_tower SHARE
-        unary4  unzip, \l1, \h3, \h0, \l2, X                            /* slices 0 to 3 */
-        scalar4 rori, \h1, \l3, \l0, \h2, \l1, \h3, \h0, \l2, 16        /* slices 4 to 7 */
+        unary4  first_slice, \l1, \h3, \h0, \l2, X                      /* slices 0 to 3 */
+        binary4 second_slice, \h1, \l3, \l0, \h2, \l1, \h3, \h0, \l2, X /* slices 4 to 7 */
         xor     \l3, \l3, \l0
         xor     \l3, \l3, \l1
         xor     \l0, \l0, \h0
@@ -94,7 +94,7 @@
 
 /* H = (h, l), which frees L. */
 .macro join_halves SHARE
-        binary4 pack, H, H, L
+        binary4 lower_halves, H, H, L
 .endm
 
 /* L = w / X in both halves, by the five-AND inverter of "A New Combinational Logic Minimization
@@ -135,12 +135,12 @@
         xor     \c, \c, \e
         xor     \b, \b, \c
         xor     \g, \g, \b
-        binary4 pack, \e, \f, \h, \g, \c, \a, \b, \g, \c, \a, \b, \g
+        binary4 lower_halves, \e, \f, \h, \g, \c, \a, \b, \g, \c, \a, \b, \g
 .endm
 
 /* From X = (h, l) w / n to the standard basis, with the S-box's matrix. */
 .macro leave_tower SHARE
-        scalar4 rori, L, X, 16
+        unary4  upper_half, L, X
         output_slices X, \x1, \l2, \x3, \l3, \l1, \x2, \l0, \x0, H
 .endm
 
@@ -157,24 +157,28 @@
         xor     \s7, \s7, \s4
         xor     \s3, \s3, \s7
         xor     \s4, \s4, \s6
-        binary4 pack, H, \s0, \s1, \s2, \s3, \s4, \s5, \s6, \s7
-        unary4  zip, X, H
+        binary4 lower_halves, H, \s0, \s1, \s2, \s3, \s4, \s5, \s6, \s7
+        unary4  merge_halves, X, H
 .endm
 
 .macro substitute
+        select_halves
         by_share enter_tower
         sample  T0, T1, T2, PRODUCT
         by_share remask
         masked_multiply_add X_0
+        select_halves
         by_share join_halves
         invert_norm X_0, L_0, X_1, L_1
         sample  X_1
         masked_multiply_add X_1
+        select_halves
         by_share leave_tower
 .endm
 
 /* With A the S-box's matrix, the inverse S-box is 1/A, then the S-box, then 1/A again. */
 .macro inverse_substitute
+        select_halves
         by_share undo_matrix
         substitute
         by_share undo_matrix
@@ -182,9 +186,9 @@
 
 /* Slice i becomes the sum of slices i + 2, i + 5 and i + 7, modulo 8. */
 .macro undo_matrix SHARE
-        unary4  unzip, H, X
-        scalar4 rori, L, H, 16
+        unary4  part_halves, H, X
+        unary4  swap_halves, L, H
         binary4 xor, X, \h2, \h3, \l0, \l1, \l1, \l2, \l3, \h0
         binary4 xor, X, X, \l3, \h0, \h1, \h2
-        unary4  zip, X, X
+        unary4  merge_halves, X, X
 .endm
