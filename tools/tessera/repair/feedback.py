@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from tessera.firmware.disassembly import REGISTERS
 from tessera.lab.blame import OTHER_PATHS
 from tessera.lab.places import Rule
-from tessera.repair import mending
-from tessera.repair.code import Block, Step
+from tessera.repair import liveness, mending
+from tessera.repair.code import Step, Unit
 from tessera.repair.hazards import Hazard, Suspects
+from tessera.repair.values import Values, Visit
 from tessera.results.leakage import Leak
 
 _RULES = {rule.advice: rule for rule in Rule}
@@ -21,7 +22,7 @@ _ALONE = (
     "It leaks even with nothing around it, so the operands of one instruction reveal a secret "
     "together: refresh one, or keep their shares apart."
 )
-_FOREIGN = "This is outside the variant's own sources, which are all that can be rewritten."
+OUTSIDE = "This is outside the variant's own sources, which are all that can be rewritten."
 _WIRES, _CELLS = (Hazard.PORT, Hazard.BUS), (Hazard.REGISTER, Hazard.STORED)
 _FIRST_TRIED = {Rule.REGISTER: _CELLS[:1], Rule.STORED: _CELLS[1:]}
 # Spacers on each side of an instruction that nothing else has cured: the depth of the pipeline
@@ -35,11 +36,17 @@ def evident_flaws(leaks: Sequence[Leak], steps: Mapping[int, Step]) -> list[Leak
         rule = _RULES.get(leak.advice or "")
         transition = rule is Rule.ADDRESS and len(leak.instructions) > 1
         if rule in _FLAWS and not transition:
-            flaws.append(_in_original(leak, steps, _FLAWS[rule]))
+            flaws.append(in_original(leak, steps, _FLAWS[rule]))
     return sorted(flaws, key=lambda leak: (leak.call, leak.cycle or 0))
 
 
-def _in_original(leak: Leak, steps: Mapping[int, Step], advice: str) -> Leak:
+def named(leak: Leak, steps: Mapping[int, Step]) -> list[Step]:
+    """Return the steps that a leak is blamed on."""
+    return [steps[pc] for each in leak.instructions if (pc := int(each.pc, 16)) in steps]
+
+
+def in_original(leak: Leak, steps: Mapping[int, Step], advice: str) -> Leak:
+    """Place a leak of the draft in the user's source, with other advice."""
     instructions = [
         each.model_copy(update=vars(step.place) | {"callers": []})
         if (step := steps.get(int(each.pc, 16)))
@@ -53,30 +60,38 @@ def _in_original(leak: Leak, steps: Mapping[int, Step], advice: str) -> Leak:
 
 
 class Demands:
-    """Each leak that outlives a round tightens the `suspects`, until nothing is left to try."""
+    """The remedies on our core. Each leak that outlives a round makes more steps suspects.
 
-    def __init__(self, blocks: Sequence[Block]) -> None:
-        self._blocks = blocks
+    A variant that `wipes` its registers keeps what each block leaves in them.
+    """
+
+    def __init__(self, units: Sequence[Unit], values: Values, *, wipes: bool) -> None:
+        self._values, self._blocks = values, liveness.needed_after(units)
+        if wipes:
+            self._blocks = dict.fromkeys(self._blocks, frozenset(range(32)))
         self.suspects: Suspects = set()
         self._isolated: set[Step] = set()
+
+    def mend(self, visits: Sequence[Visit]) -> None:
+        """Change the blocks in place."""
+        mending.mend(self._blocks, visits, self._values, self.suspects)
 
     def tighten(self, leaks: Sequence[Leak], steps: Mapping[int, Step]) -> list[Leak]:
         """Return the leaks against which nothing more can be demanded."""
         tried, isolated, hopeless = set(self.suspects), set(self._isolated), []
         for leak in leaks:
-            named = [steps[pc] for each in leak.instructions if (pc := int(each.pc, 16)) in steps]
-            vague = leak.advice == OTHER_PATHS
+            blamed, vague = named(leak, steps), leak.advice == OTHER_PATHS
             if vague:
-                named = [line.step for block in self._blocks for line in block.lines]
-            demands = (each for each in _demands(leak, named, vague=vague) if each - tried)
+                blamed = [line.step for block in self._blocks for line in block.lines]
+            demands = (each for each in _demands(leak, blamed, vague=vague) if each - tried)
             if demand := next(demands, None):
                 self.suspects |= demand
-            elif not vague and set(named) - isolated:
-                for step in set(named) - self._isolated:
+            elif not vague and set(blamed) - isolated:
+                for step in set(blamed) - self._isolated:
                     self._isolate(step)
             else:
-                advice = OTHER_PATHS if vague else _ALONE if named else _FOREIGN
-                hopeless.append(_in_original(leak, steps, advice))
+                advice = OTHER_PATHS if vague else _ALONE if blamed else OUTSIDE
+                hopeless.append(in_original(leak, steps, advice))
         return hopeless
 
     def _isolate(self, step: Step) -> None:
@@ -95,15 +110,15 @@ class Demands:
                     return
 
 
-def _demands(leak: Leak, named: Sequence[Step], *, vague: bool) -> Iterator[Suspects]:
+def _demands(leak: Leak, blamed: Sequence[Step], *, vague: bool) -> Iterator[Suspects]:
     """Yield what to try, the cheapest first."""
     first = _FIRST_TRIED.get(_RULES.get(leak.advice or "", Rule.UNIT), _WIRES)
     if leak.signal.split()[-1] in REGISTERS:
         first = _CELLS[:1]
     yield {
         (step, hazard)
-        for step in (named if vague or first is _WIRES else named[-1:])
+        for step in (blamed if vague or first is _WIRES else blamed[-1:])
         for hazard in first
     }
     for hazards in (_WIRES, _CELLS, (Hazard.GLITCH,)):
-        yield {(step, hazard) for step in named for hazard in hazards}
+        yield {(step, hazard) for step in blamed for hazard in hazards}

@@ -7,7 +7,7 @@ and where control goes to no known place all registers are needed.
 
 from collections.abc import Iterator, Sequence
 
-from tessera.repair.code import Block, Unit
+from tessera.repair.code import Block, Line, Unit
 from tessera.repair.decoding import GP, RA, SP, TP, Kind
 
 _EVERY = frozenset(range(1, 32))
@@ -15,7 +15,9 @@ _KEPT = frozenset([SP, GP, TP, 8, 9, *range(18, 28)])
 _ARGUMENTS, _RESULTS = frozenset(range(10, 18)), frozenset([10, 11])
 
 
-class _Graph:
+class Graph:
+    """Where control goes from each block."""
+
     def __init__(self, units: Sequence[Unit]) -> None:
         self.following: dict[Block, Block] = {}
         self.target: dict[Block, Block] = {}
@@ -38,19 +40,20 @@ class _Graph:
         self.resumes: dict[Block, list[Block]] = {}
         for block, following in self.following.items():
             if block.ending is Kind.CALL:
-                for each in self._returns(self.callees(block)):
-                    self.resumes.setdefault(each, []).append(following)
+                for each in self.reached(self.callees(block)):
+                    if each.ending is Kind.RETURN:
+                        self.resumes.setdefault(each, []).append(following)
 
     def callees(self, block: Block) -> list[Block]:
         """Return the blocks of the units to which a call or a jump may lead."""
         return [self.target[block]] if block in self.target else self.indirect
 
-    def _returns(self, entries: Sequence[Block]) -> Iterator[Block]:
+    def reached(self, entries: Sequence[Block]) -> Iterator[Block]:
+        """Yield the blocks of the functions that begin at some entries, without their callees."""
         seen, waiting = set(entries), list(entries)
         while waiting:
-            block = waiting.pop()
+            yield (block := waiting.pop())
             if block.ending is Kind.RETURN:
-                yield block
                 continue
             onward = [] if block.ending is Kind.JUMP else [self.following.get(block)]
             onward += self.callees(block) if block.ending in (Kind.BRANCH, Kind.JUMP) else []
@@ -61,13 +64,21 @@ class _Graph:
                     waiting.append(each)
 
 
+def before(lines: Sequence[Line], needed: frozenset[int]) -> list[frozenset[int]]:
+    """Return the registers needed before each line, and last those `needed` after them all."""
+    found = [needed]
+    for line in reversed(lines):
+        found.append(found[-1] - line.writes | line.reads)
+    return found[::-1]
+
+
 def needed_after(units: Sequence[Unit]) -> dict[Block, frozenset[int]]:
     """Return those registers for every block."""
-    graph, blocks = _Graph(units), [block for unit in units for block in unit.blocks]
-    before: dict[Block, frozenset[int]] = dict.fromkeys(blocks, frozenset())
+    graph, blocks = Graph(units), [block for unit in units for block in unit.blocks]
+    entry: dict[Block, frozenset[int]] = dict.fromkeys(blocks, frozenset())
 
     def at(block: Block | None) -> frozenset[int]:
-        return before[block] if block else _EVERY
+        return entry[block] if block else _EVERY
 
     def after(block: Block) -> frozenset[int]:
         following, target = graph.following.get(block), graph.target.get(block)
@@ -92,9 +103,7 @@ def needed_after(units: Sequence[Unit]) -> dict[Block, frozenset[int]]:
     while changed:
         changed = False
         for block in reversed(blocks):
-            needed = after(block)
-            for line in reversed(block.lines):
-                needed = needed - line.writes | line.reads
-            changed |= needed != before[block]
-            before[block] = needed
+            needed = before(block.lines, after(block))[0]
+            changed |= needed != entry[block]
+            entry[block] = needed
     return {block: after(block) for block in blocks}

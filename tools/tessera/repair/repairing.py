@@ -49,7 +49,6 @@ def repair_leaks(
     o.require_among(("glitch", "gates"), MODEL=model)
     o.require_workers(scheduler, workers)
     board.require_simulator("repair")
-    board.require_own_core("a repair")
     glitches = model == "glitch" if model else None
     settings = simulated.Settings(traces and int(traces), glitches=glitches)
     chosen: dict[Implementation, list[Operation]] = {}
@@ -100,7 +99,8 @@ def _repair(
         shutil.rmtree(scratch / "verdicts", ignore_errors=True)
         workshop = Workshop(original, scratch / "draft")
         workshop.rehearse(target)
-        rounds = Rounds(workshop, units, operations, wipes=any(map(_wipes, before.values())))
+        wipes = any(map(_wipes, before.values()))
+        rounds = Rounds(workshop, units, operations, wipes=wipes, guest=bool(board.core))
         rounds.run(board, settings, workers, scratch / "verdicts")
         result = RepairResult(
             name=original.name,

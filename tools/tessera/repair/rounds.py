@@ -12,9 +12,11 @@ from tessera.lab.experiment import WHOLE, Experiment
 from tessera.lab.glitches import Glitches
 from tessera.lab.probes import Nets
 from tessera.leakage import simulated
-from tessera.repair import feedback, liveness, mending, values
+from tessera.repair import feedback, values
 from tessera.repair.code import Step, Unit
 from tessera.repair.draft import Workshop
+from tessera.repair.feedback import Demands
+from tessera.repair.parking import Parking
 from tessera.repair.values import Values, Visit
 from tessera.results.leakage import Leak, LeakageResult
 from tessera.results.store import Store
@@ -29,10 +31,7 @@ _MOST_ROUNDS = 40
 
 
 class Rounds:
-    """Afterwards there are `verdicts` on the draft, or else `flaws`.
-
-    A variant that `wipes` its registers keeps what each block leaves in them.
-    """
+    """Afterwards there are `verdicts` on the draft, or else `flaws`."""
 
     def __init__(
         self,
@@ -41,13 +40,13 @@ class Rounds:
         operations: Sequence[Operation],
         *,
         wipes: bool,
+        guest: bool,
     ) -> None:
         self._workshop, self._units, self._operations = workshop, units, operations
-        self._needed = liveness.needed_after(units)
-        if wipes:
-            self._needed = dict.fromkeys(self._needed, frozenset(range(32)))
-        self._demands = feedback.Demands(list(self._needed))
-        self._values = Values()
+        self._blocks, self._values = [b for unit in units for b in unit.blocks], Values()
+        self._remedies = (
+            Parking(units, self._values) if guest else Demands(units, self._values, wipes=wipes)
+        )
         self._visits: list[Visit] = []
         self._steps: dict[int, Step] = {}
         self.verdicts: list[LeakageResult] = []
@@ -75,23 +74,23 @@ class Rounds:
                     return
             self.flaws = feedback.evident_flaws(leaks, self._steps)
             if mended and not self.flaws:
-                self.flaws = self._demands.tighten(leaks, self._steps)
+                self.flaws = self._remedies.tighten(leaks, self._steps)
             if self.flaws:
                 return
             self.leaks += len(leaks)
             log.info(f"{self._workshop.draft.name}, round {self.count}: {len(leaks):,} to mend")
             if not self._mend() and not mended:
-                self.flaws = self._demands.tighten(leaks, self._steps)
+                self.flaws = self._remedies.tighten(leaks, self._steps)
                 self._mend()
             mended = True
         raise TesseraError(f"it still leaks after {_MOST_ROUNDS} rounds, at {leaks[0].signal}")
 
     def _mend(self) -> bool:
         """Say whether anything changed."""
-        before = [list(block.lines) for block in self._needed]
+        before = [list(block.lines) for block in self._blocks]
         with progress.working(f"Mending {self._workshop.draft.name}"):
-            mending.mend(self._needed, self._visits, self._values, self._demands.suspects)
-        return before != [block.lines for block in self._needed]
+            self._remedies.mend(self._visits)
+        return before != [block.lines for block in self._blocks]
 
     def _quick_test(
         self, board: Board, settings: simulated.Settings, workers: Runner
@@ -115,17 +114,19 @@ class Rounds:
         return leaks
 
     def _record(self, experiments: Sequence[Experiment]) -> None:
-        home = {line.step: block for block in self._needed for line in block.lines}
+        home = {line.step: block for block in self._blocks for line in block.lines}
         steps = self._steps
         first = {pc: (s, home[s]) for pc, s in steps.items() if steps.get(pc - 4) is not s}
         for each in experiments:
             with progress.working(f"Following the values of {each.name}"):
                 self._visits += values.record(each, first, self._values)
+        if (core := experiments[0].soc.core) and not self._values:
+            raise TesseraError(f"a repair follows result_o, which is constant in {core.name}")
 
     @property
     def changes(self) -> dict[str, int]:
         """How often each remedy was used."""
-        lines = (line for block in self._needed for line in block.lines)
+        lines = (line for block in self._blocks for line in block.lines)
         return dict(Counter(remedy for line in lines for remedy, _ in line.changes).most_common())
 
     @property

@@ -20,13 +20,14 @@ from tessera.repair import decoding
 from tessera.repair.code import FOUND, LEFT, Block, Step, Symbol
 from tessera.repair.decoding import RD, RS2, Kind
 from tessera.support.arrays import Array
-from tessera.toolchain import rtl
 
 # The traces of each class, the cycles of a call that are recorded, and the bytes for all that
 _TRACES, _MOST_CYCLES, _BYTES = range(1024, 8192), 60_000, 400_000_000
 # Two values clash if the t of one bit of their XOR passes this, or the sum of squares of all bits.
 _ONE_BIT, _ALL_BITS = 5.3, 110
 _BITS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.float32)
+# The traces of each class in which sums of bits are compared
+SPAN_TRACES = _TRACES.start
 _LANES = 256 * np.arange(8).reshape(2, 1, 4)
 
 
@@ -44,7 +45,10 @@ class Values:
     def __init__(self) -> None:
         self._words: list[Array] = [np.zeros(0)]
         self._numbers: dict[int, int] = {}
-        self.clash = cache(self._clash)
+        self.clash, self.bits = cache(self._clash), cache(self._bits)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
 
     def number(self, words: Array) -> int:
         """Return the number of a value, which may be new."""
@@ -54,6 +58,12 @@ class Values:
         if number == len(self._words):
             self._words.append(words)
         return number
+
+    def _bits(self, number: int) -> list[int]:
+        """Return each bit of a value in some traces, with those of the fixed secret on top."""
+        words = self._words[number][:, :SPAN_TRACES].ravel() if number else np.zeros(0, np.uint32)
+        rows = np.packbits(words >> np.arange(32, dtype=np.uint32)[:, None] & 1, axis=1)
+        return [int.from_bytes(row.tobytes()) for row in rows]
 
     def _clash(self, *numbers: int) -> bool:
         """Say whether the XOR of some values differs between a fixed secret and random ones."""
@@ -76,7 +86,7 @@ def record(
     comparison = Comparison(count, Fill.SEEDED, Fill.SEEDED)
     stimulus = stimuli.draw(comparison, 0, count, stimuli.generator("repair"))
     results = _results(experiment, stimulus)
-    memory = _Memory()
+    memory, delay = _Memory(), 0 if experiment.soc.core else Stage.WRITEBACK
     arena = experiment.image.address("harness_arena")
     for column, offset in enumerate(stimuli.layout.input_bytes.tolist()):
         memory.store(arena + offset, 1, stimulus.inputs[..., column].astype(np.uint32))
@@ -86,13 +96,13 @@ def record(
         registers = [np.zeros((), np.uint32)] * 32
         yield (visit := Visit(None, {(None, number): 0 for number in range(32)}))
         for cycle, pc, completed in timeline.retirements():
-            if completed + Stage.WRITEBACK >= len(written):
+            if completed + delay >= len(written):
                 break
             word, (step, block) = experiment.image.word(pc), steps.get(pc, (None, None))
             shape, fields = decoding.shape(word), decoding.registers(word)
             if block is not visit.block or (block and step is block.lines[0].step):
                 yield (visit := Visit(block))
-            banks = written[completed + Stage.WRITEBACK]
+            banks = written[completed + delay]
             if shape.size:
                 address = timeline.address(cycle)
                 if step and address < RAM_BASE:  # an access to a device stays where it is
@@ -127,17 +137,16 @@ class _Memory:
 
 
 def _results(experiment: Experiment, stimulus: engine.Stimulus) -> Iterator[list[Array]]:
-    """Yield for each cycle what the two banks write. A constant has no axes."""
-    soc, scope = experiment.soc, rtl.scope("hart")
-    groups = [
-        soc.netlist.signals[scope + rtl.signal("in_writeback", bank=bank, slot=slot)]
-        for bank in (0, 1)
-        for slot in (0, 1)
-    ]
+    """Yield for each cycle what would go to an even and an odd register. A constant has no axes."""
+    soc = experiment.soc
+    if soc.core:
+        groups = [soc.role("result")]
+    else:
+        groups = [soc.role("in_writeback", bank=b, slot=s) for b in (0, 1) for s in (0, 1)]
     tables = probes.observer(soc, engine.VALUES, groups=groups, every=True)
     recipe = experiment.recipe(tables, range(_MOST_CYCLES), experiment.calls)
     traces = Traces(soc.engine, stimulus, recipe.rows)
     for window in Folder(soc.engine, recipe.tables):
-        for banks in traces.take_values(window).reshape(-1, 2, 2, 2, traces.count):
-            both = (slots[0] | slots[1] for slots in banks)
+        for words in traces.take_values(window).reshape(-1, len(groups), 2, traces.count):
+            both = [words[0]] * 2 if soc.core else [words[0] | words[1], words[2] | words[3]]
             yield [np.array(w[0, 0]) if (w == w[0, 0]).all() else w for w in both]

@@ -13,6 +13,7 @@ _ALIASES = {
     r"addi (\w+), zero, (-?\d+)": r"li \1, \2",
     r"addi (\w+, \w+), 0": r"mv \1",
     r"xori (\w+, \w+), -1": r"not \1",
+    r"lw (\w+), -4\(zero\)": r"rbgsamp \1",
     r"jalr zero, 0\(ra\)": "ret",
     r"jal zero, (.*)": r"j \1",
 }
