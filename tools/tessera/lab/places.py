@@ -10,6 +10,9 @@ from tessera.gates.soc import GateSoc
 from tessera.support.arrays import Array
 from tessera.toolchain import rtl
 
+# Outputs of another core that may show anything while they are not in use
+_IDLE_PORTS = ("address", "write_data", "result_o")
+
 
 class Rule(Enum):
     """The rule that was broken with the usual remedy, and whether any core would leak there."""
@@ -78,7 +81,7 @@ def kind(signal: str, soc: GateSoc) -> str:
     """Say what kind of place a signal is. The table in rtl/signals.toml knows only our own."""
     if signal in soc.registers:
         return "register"
-    if soc.core and signal.startswith("u_core."):
+    if soc.core and (signal.startswith("u_core.") or signal in _IDLE_PORTS):
         return "unit"
     table = rtl.table("signals.toml")["places"]
     found = (name for name, globs in table.items() if any(fnmatchcase(signal, g) for g in globs))
