@@ -184,7 +184,7 @@ test: installed ## Run the tests
 test-slow: installed ## Run the tests that take too long for `make test`
 	@$(PYTEST) -m slow
 
-C_SOURCES = $(shell find bench boards bsp ciphers drivers examples gadgets sim tests \
+C_SOURCES = $(shell find bench boards bsp ciphers drivers examples gadgets modes sim tests \
 	-name '*.c' -o -name '*.h' -o -name '*.cpp')
 FPGA_BOARDS = $(filter-out verilator,$(patsubst boards/%/board.mk,%,$(wildcard boards/*/board.mk)))
 LIST_CONFIGS = from tessera.toolchain import rtl; \

@@ -22,13 +22,13 @@ TESSERA_COMMAND ?= tessera
 # Makefiles and shells set CC for the host, so it counts only on the command line.
 CHOSEN_CC := $(if $(filter command line,$(origin CC)),$(CC))
 TARGET_CFLAGS := -O2 -g -ffunction-sections -fdata-sections -Wall -Wextra \
-	$(addprefix -I$(TESSERA)/,bsp drivers gadgets) -idirafter$(TESSERA)/bsp/fallback
+	$(addprefix -I$(TESSERA)/,bsp drivers gadgets modes) -idirafter$(TESSERA)/bsp/fallback
 ifdef GUEST_ISA
 TARGET_CFLAGS += -include $(TESSERA)/gadgets/guest.h
 endif
 TARGET_LDFLAGS := -march=$(BASE_ISA) -nostartfiles -T$(TESSERA)/linker/ram.ld -Wl,--gc-sections
 
-ALL_SOURCES := $(SOURCES) $(wildcard $(addprefix $(TESSERA)/,bsp/*.S bsp/*.c drivers/*.S drivers/*.c))
+ALL_SOURCES := $(SOURCES) $(wildcard $(addprefix $(TESSERA)/,bsp/*.S bsp/*.c drivers/*.S drivers/*.c modes/*.S))
 $(foreach source,$(filter-out $(TESSERA)/bench/%,$(SOURCES)),$(eval compiler.$(source) := $$(CHOSEN_CC)))
 
 include $(TESSERA)/bsp/implementations.mk
@@ -36,7 +36,7 @@ $(foreach name,$(IMPLEMENTATIONS),$(call add_implementation,$(name),))
 
 FIRMWARE_RULES := $(sort $(MAKEFILE_LIST) $(VARIANT_RULES))
 
-COMMON_SOURCES := $(if $(COMMON_DIR),$(filter $(addprefix $(TESSERA)/,bsp/% drivers/% bench/%),$(ALL_SOURCES)))
+COMMON_SOURCES := $(if $(COMMON_DIR),$(filter $(addprefix $(TESSERA)/,bsp/% drivers/% modes/% bench/%),$(ALL_SOURCES)))
 OWN_SOURCES := $(filter-out $(COMMON_SOURCES),$(ALL_SOURCES))
 directory_of = $(if $(filter $(1),$(COMMON_SOURCES)),$(COMMON_DIR),$(OBJECT_DIR))
 object_of = $(call directory_of,$(1))/$(subst /,-,$(subst ..,up,$(patsubst $(TESSERA)/%,%,$(1)))).o

@@ -42,6 +42,7 @@ static const char *name_of(uint32_t cause, uint32_t value) {
       [REFUSED_NO_ROOM] = "no room for a stack or thread-local variables",
       [REFUSED_BAD_COMPOSITION] = "bad mode or number of harts to compose",
       [REFUSED_NO_LOCKSTEP] = "called outside lockstep",
+      [REFUSED_CONTEXT] = "the context was copied, is finished or was never started",
   };
   for (uint32_t reason = 1; reason < sizeof refusals / sizeof *refusals; reason++) {
     if (cause == CAUSE_ILLEGAL_INSTRUCTION && value == REFUSAL(reason)) return refusals[reason];

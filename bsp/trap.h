@@ -16,6 +16,7 @@
 #define REFUSED_NO_ROOM 4
 #define REFUSED_BAD_COMPOSITION 5
 #define REFUSED_NO_LOCKSTEP 6
+#define REFUSED_CONTEXT 7
 
 #ifdef __ASSEMBLER__
 #define refuse(reason) .4byte REFUSAL(reason)

@@ -38,6 +38,17 @@
         xor     \z, \x0, \x1
 .endm
 
+/* The same for a value that the algorithm makes public, such as ciphertext. A leakage test checks
+ * that it is among those that the operation `opens`, and then withholds it. Let the instructions
+ * beside it handle only such values. */
+.macro b_publish z, x0, x1
+.Lpublished\@:
+        xor     \z, \x0, \x1
+        .pushsection .published, "o", @progbits, .Lpublished\@
+        .word   .Lpublished\@
+        .popsection
+.endm
+
 /* x with a new mask. One random word. */
 .macro b_remask z0, z1, x0, x1, t
         remask_with xor, \z0, \z1, \x0, \x1, \t

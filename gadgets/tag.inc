@@ -10,6 +10,7 @@
  * opening that word reveals nothing else. */
 .ifndef .Ltag_included
 .set .Ltag_included, 1
+.include "function.inc"
 .include "xmask.inc"
 
 .macro tag_compare_plain
@@ -91,6 +92,17 @@
         mask.b.ior  a2, a2, a4
         .endr
         mask.b.unmask a0, a2
+.endm
+
+/* Leaves a frame that `enter` opened with ra and the `saved` registers, and returns 0 only if both
+ * verdicts are. SEC: no one instruction of this is needed for that. */
+.macro return_verdicts one, other, bytes, saved:vararg
+        .rept 2
+        or      a0, \one, \other
+        lw      ra, 0(sp)
+        .endr
+        leave   \bytes, ra, \saved
+        ret
 .endm
 
 /* If `verdict`, which is public, is not zero: clears all `shares` (1 or 2) of the `length` bytes at

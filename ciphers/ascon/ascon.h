@@ -1,13 +1,16 @@
-// The Ascon permutation and Ascon-AEAD128 (NIST SP 800-232).
+// The Ascon permutation, Ascon-AEAD128, Ascon-Hash256 and Ascon-XOF128 (NIST SP 800-232).
 //
-// Every argument is ASCON_SHARES Boolean shares, one after the other. firmware.mk defines
-// ASCON_SHARES: 1 for plain and 2 for the masked variants. Only lengths and the result of
-// ascon_open are public, and masked variants open nothing else. Give every call fresh shares.
+// Every argument of the first three functions is ASCON_SHARES Boolean shares, one after the other.
+// firmware.mk defines ASCON_SHARES: 1 for plain and 2 for the masked variants. Only lengths and the
+// result of ascon_open are public, and masked variants open nothing else. Give every call fresh
+// shares.
 #ifndef TESSERA_ASCON_H
 #define TESSERA_ASCON_H
 
 #include <stddef.h>
 #include <stdint.h>
+
+#include "mode_aead.h"
 
 // The standard's five 64-bit words, bit-interleaved in every variant: bit i of `even` is bit 2i of
 // the word, and bit i of `odd` is bit 2i + 1.
@@ -39,5 +42,24 @@ void ascon_seal(uint8_t *ciphertext, ascon_tag *tag, const uint8_t *message, siz
 int ascon_open(uint8_t *message, const ascon_tag *tag, const uint8_t *ciphertext, size_t length,
                const uint8_t *data, size_t data_length, const ascon_nonce *nonce,
                const ascon_key *key);
+
+// The same in pieces, on plain text with a masked key that it refreshes itself
+DECLARE_AEAD(ascon, ascon_state);
+
+// Hashing takes plain bytes, so no variant hides them. mode_context.h has the rules for contexts.
+typedef MODE_CONTEXT(ascon_tag, ascon_key, ascon_state) ascon_hash_context;
+typedef MODE_CONTEXT(ascon_tag, ascon_key, ascon_state) ascon_xof_context;
+
+void ascon_hash_init(ascon_hash_context *context);
+void ascon_hash_update(ascon_hash_context *context, const uint8_t *in, size_t length);
+void ascon_hash_final(ascon_hash_context *context, uint8_t digest[32]);
+void ascon_hash(uint8_t digest[32], const uint8_t *in, size_t length);
+
+// The output may be squeezed in pieces too. An update after that is a trap.
+void ascon_xof_init(ascon_xof_context *context);
+void ascon_xof_update(ascon_xof_context *context, const uint8_t *in, size_t length);
+void ascon_xof_squeeze(ascon_xof_context *context, uint8_t *out, size_t length);
+void ascon_xof_final(ascon_xof_context *context);
+void ascon_xof(uint8_t *out, size_t out_length, const uint8_t *in, size_t length);
 
 #endif

@@ -1,4 +1,4 @@
-/* The functions of ascon.h, for every variant. A variant supplies rounds12 and rounds8, which
+/* The functions of ascon.h on shares, for every variant. A variant supplies rounds12 and rounds8, which
  * permute the state in its registers and may change a0..a5 and t0, and defines SAVED and
  * TAG_COMPARE.
  *
@@ -8,12 +8,9 @@
  * The state stays in its registers throughout, so the arguments live in the frame. The mode is
  * linear: each step does share 0, clears the temporaries and does share 1. A block that is partial
  * or unaligned passes through BUFFER. */
+#include "words.inc"
 .include "tag.inc"
 .set .Lshares, ASCON_SHARES
-
-#define LOW a3
-#define HIGH a4
-#define SPARE a5
 
 /* Offsets in the frame, above the saved registers */
 #define OUT 52
@@ -69,43 +66,10 @@ function ascon_permute
         leave   64, SAVED, ra
 end_function ascon_permute
 
-.macro absorb_word offset, even, odd
-        lw      LOW, \offset(a0)
-        lw      HIGH, \offset + 4(a0)
-        unzip   LOW, LOW
-        unzip   HIGH, HIGH
-        pack    SPARE, LOW, HIGH
-        xor     \even, \even, SPARE
-        srli    LOW, LOW, 16
-        srli    HIGH, HIGH, 16
-        pack    SPARE, LOW, HIGH
-        xor     \odd, \odd, SPARE
-.endm
-
 /* Two words of the state ^= the block at a0. */
 .macro absorb e0, o0, e1, o1
         absorb_word 0, \e0, \o0
         absorb_word 8, \e1, \o1
-.endm
-
-.macro squeeze_word offset, even, odd, adding
-        srli    LOW, \even, 16
-        srli    HIGH, \odd, 16
-        pack    HIGH, LOW, HIGH
-        pack    LOW, \even, \odd
-        squeeze_half \offset, LOW, \adding
-        squeeze_half (\offset + 4), HIGH, \adding
-.endm
-
-.macro squeeze_half offset, half, adding
-        .if \adding
-        lw      SPARE, \offset(a0)
-        .endif
-        zip     \half, \half
-        .if \adding
-        xor     \half, \half, SPARE
-        .endif
-        sw      \half, \offset(a1)
 .endm
 
 /* The block at a1 = two words of the state. */
@@ -401,3 +365,5 @@ decrypt_block:
         EACH_SHARE(squeeze_sum, X0, X1)
         ret
 end_function ascon_open
+
+#include "blocks.inc"

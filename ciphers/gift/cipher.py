@@ -1,11 +1,11 @@
 """GIFT-128 in GIFT-COFB's bit order, and GIFT-COFB, after Banik et al., "GIFT-COFB v1.1"."""
 
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 
 from tessera.families import aead, block_cipher
-from tessera.spec import Answer, Cipher, Record
+from tessera.modes import BlockModes, joined, with_plain_aead
 
 ROUNDS = 40
 ONES = 0xFFFFFFFF
@@ -117,15 +117,7 @@ def unseal(key: bytes, nonce: bytes, data: bytes, ciphertext: bytes) -> tuple[by
     return _cofb(key, nonce, data, ciphertext, opening=True)
 
 
-_BLOCK = block_cipher("gift", encrypt, decrypt, block=16, key=16, schedule=344)
-_MODE = aead("gift", seal, unseal)
-
-
-def _answers(record: Record) -> Iterable[Answer]:
-    """Take a record with a nonce for GIFT-COFB, and any other for the block cipher."""
-    answers = (_MODE if record.text("nonce") else _BLOCK).known_answers
-    assert answers is not None
-    return answers(record)
-
-
-CIPHER = Cipher([*_BLOCK.operations, *_MODE.operations], known_answers=_answers)
+_BLOCKS = block_cipher("gift", encrypt, decrypt, block=16, key=16, schedule=344)
+_MODES = BlockModes("gift", encrypt, block=16, key=16).added_to(_BLOCKS)
+_COFB = with_plain_aead(aead("gift", seal, unseal), "gift", seal, unseal)
+CIPHER = joined([_MODES, _COFB], lambda record: _COFB if record.text("nonce") else _MODES)

@@ -3,6 +3,7 @@
 from cryptography.hazmat.primitives import ciphers
 
 from tessera.families import block_cipher
+from tessera.modes import BlockModes
 
 
 def encrypt(key: bytes, plaintext: bytes) -> bytes:
@@ -17,4 +18,5 @@ def decrypt(key: bytes, ciphertext: bytes) -> bytes:
     return sm4.decryptor().update(ciphertext)
 
 
-CIPHER = block_cipher("sm4", encrypt, decrypt, block=16, key=16, schedule=288)
+_BLOCKS = block_cipher("sm4", encrypt, decrypt, block=16, key=16, schedule=288)
+CIPHER = BlockModes("sm4", encrypt, block=16, key=16).added_to(_BLOCKS)

@@ -8,6 +8,9 @@
 
 #include <stdint.h>
 
+#include "mode_cmac.h"
+#include "mode_ctr.h"
+
 typedef struct {
   _Alignas(4) uint8_t share[SM4_SHARES][16];
 } sm4_block, sm4_key;
@@ -22,5 +25,9 @@ void sm4_expand(sm4_schedule *schedule, const sm4_key *key);
 // `out` may be the same block as `in`.
 void sm4_encrypt(sm4_block *out, const sm4_block *in, const sm4_schedule *schedule);
 void sm4_decrypt(sm4_block *out, const sm4_block *in, const sm4_schedule *schedule);
+
+// The modes take plain text and a masked key, and refresh that themselves.
+DECLARE_CTR(sm4, sm4_block, 16);
+DECLARE_CMAC(sm4, sm4_block, 16);
 
 #endif

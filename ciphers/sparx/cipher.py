@@ -3,6 +3,7 @@
 import struct
 
 from tessera.families import block_cipher
+from tessera.modes import BlockModes
 
 STEPS, ROUNDS, BRANCHES = 8, 3, 2
 
@@ -65,4 +66,5 @@ def decrypt(key: bytes, ciphertext: bytes) -> bytes:
     return struct.pack("<4H", *x)
 
 
-CIPHER = block_cipher("sparx", encrypt, decrypt, block=8, key=16, schedule=400)
+_BLOCKS = block_cipher("sparx", encrypt, decrypt, block=8, key=16, schedule=400)
+CIPHER = BlockModes("sparx", encrypt, block=8, key=16).added_to(_BLOCKS)

@@ -7,6 +7,9 @@
 
 #include <stdint.h>
 
+#include "mode_cmac.h"
+#include "mode_ctr.h"
+
 typedef struct {
   _Alignas(4) uint8_t share[SPARX_SHARES][8];
 } sparx_block;
@@ -25,5 +28,9 @@ void sparx_expand(sparx_schedule *schedule, const sparx_key *key);
 // `out` may be the same block as `in`.
 void sparx_encrypt(sparx_block *out, const sparx_block *in, const sparx_schedule *schedule);
 void sparx_decrypt(sparx_block *out, const sparx_block *in, const sparx_schedule *schedule);
+
+// The modes take plain text and a masked key, and refresh that themselves.
+DECLARE_CTR(sparx, sparx_block, 8);
+DECLARE_CMAC(sparx, sparx_block, 8);
 
 #endif

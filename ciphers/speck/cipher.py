@@ -3,6 +3,7 @@
 import struct
 
 from tessera.families import block_cipher, with_arx
+from tessera.modes import BlockModes
 
 ROUNDS = 27
 WORD = 0xFFFFFFFF
@@ -46,4 +47,5 @@ def decrypt(key: bytes, ciphertext: bytes) -> bytes:
     return struct.pack("<2I", y, x)
 
 
-CIPHER = with_arx(block_cipher("speck", encrypt, decrypt, block=8, key=16, schedule=8 * ROUNDS))
+_BLOCKS = block_cipher("speck", encrypt, decrypt, block=8, key=16, schedule=8 * ROUNDS)
+CIPHER = with_arx(_BLOCKS, BlockModes("speck", encrypt, block=8, key=16).added_to(_BLOCKS))

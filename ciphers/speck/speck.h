@@ -9,6 +9,9 @@
 
 #include <stdint.h>
 
+#include "mode_cmac.h"
+#include "mode_ctr.h"
+
 typedef struct {
   _Alignas(4) uint8_t share[SPECK_SHARES][8];
 } speck_block;
@@ -27,5 +30,9 @@ void speck_expand(speck_schedule *schedule, const speck_key *key);
 // `out` may be the same block as `in`.
 void speck_encrypt(speck_block *out, const speck_block *in, const speck_schedule *schedule);
 void speck_decrypt(speck_block *out, const speck_block *in, const speck_schedule *schedule);
+
+// The modes take plain text and a masked key, and refresh that themselves.
+DECLARE_CTR(speck, speck_block, 8);
+DECLARE_CMAC(speck, speck_block, 8);
 
 #endif

@@ -21,7 +21,7 @@ from tests.support.helpers import (
     tessera,
     write_files,
 )
-from tests.support.implementations import select, written
+from tests.support.implementations import is_mode, select, written
 
 DESCRIPTION = """
     from tessera.spec import Call, Cipher, Input, Operation, Output
@@ -59,9 +59,10 @@ def test_cycles_match_the_baseline(board, implementation, without):
     assert baseline.changes(ROOT / "bench" / "baseline.csv", measured, without=without) == []
     assert not any(result.leftovers for result in measured)
     limit = {"ise-masked": 4096, "isa-masked": 16384}.get(implementation.folder.name, 32768)
-    assert max(result.code_bytes for result in measured) <= limit
+    kernels = [each for each in measured if not is_mode(implementation.cipher.operation(each.op))]
+    assert max(result.code_bytes for result in kernels) <= limit
     if implementation.name == "aes/ise-masked":
-        assert max(result.stack_bytes for result in measured) <= 256
+        assert max(result.stack_bytes for result in kernels) <= 256
 
 
 def test_any_difference_from_the_baseline_is_found(tmp_path):

@@ -51,10 +51,10 @@ def test_other_peoples_files_pass(board, only, name, records):
 
 
 def test_a_record_that_is_not_run_is_not_passed(tmp_path):
-    (path := tmp_path / "x.rsp").write_text(GOOD.replace(KEY, KEY * 2))
+    (path := tmp_path / "x.rsp").write_text(GOOD.replace(KEY, f"{KEY}\nTweak = 1"))
     done = tessera("kat", "--only=aes/plain", "--file", path)
     assert done.returncode == 0
-    assert "only 128-bit keys, so 1 record is not run (line 4)" in done.stdout
+    assert "only ECB is supported, so 1 record is not run (line 4)" in done.stdout
     assert "1 of 2 records passed; 1 could not be run" in done.stdout
 
 

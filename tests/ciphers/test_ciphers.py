@@ -6,7 +6,7 @@ from tessera import assess_leakage
 from tessera.spec import Length
 from tessera.target.session import Session, draw_inputs
 from tests.support.helpers import private_build
-from tests.support.implementations import select
+from tests.support.implementations import is_mode, select
 
 CIPHERS = ("aes", "ascon", "chacha20", "gift", "sm4", "sparx", "speck")
 VARIANTS = ("plain", "isa-masked", "ise-masked", "ise2-masked")
@@ -19,6 +19,11 @@ def by_name(implementations):
     return pytest.mark.parametrize("implementation", implementations, ids=lambda each: each.name)
 
 
+def of_kernels(implementation):
+    """The modes are the same code in all variants, and have tests/modes."""
+    return [op for op in implementation.cipher.operations if op.bytes <= 64 and not is_mode(op)]
+
+
 def free_inputs(operation):
     return [each.of for each in operation.arguments if isinstance(each, Length)]
 
@@ -26,9 +31,7 @@ def free_inputs(operation):
 @by_name(MATRIX)
 def test_right_and_equally_long_on_extreme_and_random_inputs(board, implementation):
     session = Session(board, implementation)
-    for operation in implementation.cipher.operations:
-        if operation.bytes > 64:
-            continue
+    for operation in of_kernels(implementation):
         extremes = [{i.name: bytes([b]) * i.size for i in operation.inputs} for b in (0, 255)]
         cycles = {
             session.check(
@@ -39,13 +42,13 @@ def test_right_and_equally_long_on_extreme_and_random_inputs(board, implementati
         assert len(cycles) == 1, operation.name
 
 
-@by_name([each for each in MATRIX if any(map(free_inputs, each.cipher.operations))])
+@by_name([each for each in MATRIX if any(map(free_inputs, of_kernels(each)))])
 def test_empty_unaligned_and_long_messages(board, implementation):
     session = Session(board, implementation)
     rng = session.rng
-    for operation in implementation.cipher.operations:
+    for operation in of_kernels(implementation):
         names = free_inputs(operation)
-        if not names or operation.bytes > 64:
+        if not names:
             continue
         cases = [(n, *rng.choice(LENGTHS, len(names) - 1)) for n in LENGTHS]
         for index, lengths in enumerate([*cases, (0, 0), (1025, 300)]):

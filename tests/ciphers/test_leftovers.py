@@ -2,22 +2,16 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
-from tessera.bench import leftovers
 from tessera.campaign.runner import Runner
-from tessera.elf import RAM_BASE
 from tessera.leakage import simulated
-from tessera.simulator.contents import RAM
-from tessera.spec import Input, Length
 from tessera.support.sources import ROOT
-from tessera.target.session import Session, draw_inputs, host_call
+from tessera.target.session import Session
 from tests.support.helpers import private_build
-from tests.support.implementations import select, written
+from tests.support.implementations import is_mode, select, written
+from tests.support.leftovers import assert_nothing_is_left, resized
 
-# What bench/timed_call.S puts in gp and the saved registers
-CANARIES = [0x600 + number for number in (3, 8, 9, *range(18, 28))]
 LIBRARY = [each for each in written() if each.folder.is_relative_to(ROOT / "ciphers")]
 COMPILED = select("aes/simd4,aes/sliced-d1r1t1,gift/sliced-d2r1t1,speck/sliced-d2r2t2")
 
@@ -26,32 +20,9 @@ def by_name(implementations):
     return pytest.mark.parametrize("implementation", implementations, ids=lambda each: each.name)
 
 
-def resized(operation, length):
-    """The operation on a text, and associated data, of this length."""
-    free = {each.of for each in operation.arguments if isinstance(each, Length)}
-    arguments = [
-        replace(each, size=length) if isinstance(each, Input) and each.name in free else each
-        for each in operation.call.arguments
-    ]
-    return replace(operation, call=replace(operation.call, arguments=arguments))
-
-
 def of_any_length(implementation):
-    operations = implementation.cipher.operations
+    operations = (op for op in implementation.cipher.operations if not is_mode(op))
     return [op for op in operations if op.bytes <= 64 and resized(op, 0) != resized(op, 1)]
-
-
-def assert_nothing_is_left(session, operation, runs, skew=0):
-    watched = []
-    for _ in range(runs):
-        inputs = draw_inputs(session.implementation, operation, session.rng)
-        watched.append(session.watch(operation))
-        depth = session.check(operation, inputs, skew=skew).stack_bytes
-    returns = "result" in host_call(session.implementation, operation.model, inputs)
-    assert leftovers.find(session.image, watched, 0, returns=returns) == [], operation.name
-    after = watched[-1][1]
-    top = int(after["sp"].view("<u4")[0]) - RAM_BASE
-    assert not np.isin(after[RAM][top - depth : top].view("<u4"), CANARIES).any(), operation.name
 
 
 @by_name([*LIBRARY, *COMPILED])
@@ -59,7 +30,7 @@ def test_nothing_is_left(board, implementation):
     """Eight runs show a single bit, such as a carry."""
     session = Session(board, implementation)
     for operation in implementation.cipher.operations:
-        if not operation.long and operation.name != "stream-1024":
+        if not (operation.long or is_mode(operation) or operation.name == "stream-1024"):
             assert_nothing_is_left(session, operation, 2 if implementation.protection else 8)
 
 

@@ -5,7 +5,7 @@ import re
 from tessera.support.sources import ROOT
 from tests.support.helpers import write_files
 
-LAYERS = ("bsp", "gadgets", "drivers", "ciphers", "bench")
+LAYERS = ("bsp", "gadgets", "drivers", "modes", "ciphers", "bench")
 INCLUDE = re.compile(r'(?:^ *# *|\.)include +\\?["<]([\w./-]+)', re.MULTILINE)
 
 

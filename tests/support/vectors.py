@@ -1,8 +1,9 @@
 """Known-answer files, all of which a plain clone has.
 
 Those in tests/vectors come from independent models, and NIST's for AES from a package. The
-official files of the two AEADs are written again by the host models, and must have the official
-files' digests: so the models agree with every record, and the files stay out of the repository.
+official files of the two AEADs and of Ascon's hashes are written again by the host models, and must
+have the official files' digests: so the models agree with every record, and the files stay out of
+the repository.
 """
 
 import hashlib
@@ -18,7 +19,7 @@ from tests.conftest import BUILD
 from tests.support.implementations import select
 
 VECTORS = Path(__file__).parents[1] / "vectors"
-_NIST_AES = Path(cryptography_vectors.__file__).parent / "ciphers" / "AES" / "ECB"
+PUBLIC = Path(cryptography_vectors.__file__).parent
 _LONGEST = 32
 
 
@@ -63,13 +64,31 @@ OFFICIAL = {
         "d1bd2727d0579f8bca49478eb259dcf0d2cdf5afc41f1a549a0bcc2328400917",
     ),
 }
+# The Ascon team's files for each operation, and the bytes of their outputs
+HASHES = {
+    "hash": (32, "b7d6fbc51362f0d62bc7e57b21f3e83242983434a7c92320a4956d915749df17"),
+    "xof": (64, "d7f5a23f37fc969896e48246700bc859fa324f2d309164043361376068e30852"),
+}
+
+
+def hash_records(operation):
+    """Hash messages of 0 to 1,024 bytes, and check that this gives the official file."""
+    (plain,), (size, sha256) = select("ascon/plain"), HASHES[operation]
+    model, records = plain.cipher.operation(operation).model, []
+    for length in range(1025):
+        message = bytes(n % 256 for n in range(length))
+        (digest,) = model(message, *[size] * (operation == "xof")).values()
+        fields = length + 1, message.hex().upper(), digest.hex().upper()
+        records.append("Count = {}\nMsg = {}\nMD = {}\n\n".format(*fields))
+    assert hashlib.sha256("".join(records).encode()).hexdigest() == sha256
+    return records
 
 
 @cache
 def vector_file(name):
     """Find or write the known-answer file of this name."""
     if name.startswith("ECB"):
-        return _NIST_AES / name
+        return PUBLIC / "ciphers/AES/ECB" / name
     if name not in OFFICIAL:
         return VECTORS / name
     official, path = OFFICIAL[name], BUILD / "tests" / "vectors" / name

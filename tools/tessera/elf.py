@@ -2,6 +2,7 @@
 
 import os
 import re
+import struct
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from tessera.toolchain import executables
 
 RAM_BASE = 0x8000_0000
 RAM_BYTES = 128 * 1024
+PUBLISHED = ".published"
 _BOOT_CYCLES = 40_000
 
 
@@ -34,13 +36,15 @@ class Location:
 class Image:
     """An ELF file for the SoC. `memory` is the start of RAM, up to the last byte that it loads.
 
-    `writable` holds the offsets in `memory` of the initialised data.
+    `writable` holds the offsets in `memory` of the initialised data, and `published` the addresses
+    of the instructions that `b_publish` made.
     """
 
     path: Path
     memory: bytes
     symbols: dict[str, int]
     writable: range = range(0)
+    published: frozenset[int] = frozenset()
 
     @classmethod
     def read(cls, path: Path, ram_bytes: int = RAM_BYTES) -> "Image":
@@ -49,7 +53,8 @@ class Image:
             with path.open("rb") as stream:
                 elf = ELFFile(stream)
                 _check_header(path, elf)
-                return cls(path, _memory(path, elf, ram_bytes), _symbols(elf), _writable(elf))
+                memory = _memory(path, elf, ram_bytes)
+                return cls(path, memory, _symbols(elf), _writable(elf), _published(elf))
         except ELFError as error:
             raise TesseraError(f"{path} is not a valid ELF file: {error}") from error
 
@@ -138,6 +143,13 @@ def _writable(elf: ELFFile) -> range:
         for offset in (0, segment["p_filesz"])
     ]
     return range(min(bounds, default=0), max(bounds, default=0))
+
+
+def _published(elf: ELFFile) -> frozenset[int]:
+    section = elf.get_section_by_name(PUBLISHED)
+    return frozenset(
+        word for (word,) in struct.iter_unpack("<I", section.data() if section else b"")
+    )
 
 
 def _symbols(elf: ELFFile) -> dict[str, int]:

@@ -24,15 +24,18 @@ _AEAD_BYTES = 16
 _SHORT_TAGS = (4, 8, 12)
 
 
-def with_arx(cipher: Cipher) -> Callable[[str], Cipher]:
-    """Have the variant `arx` call `<function>_load` just before each measured function."""
+def with_arx(cipher: Cipher, others: Cipher | None = None) -> Callable[[str], Cipher]:
+    """Have the variant `arx` call `<function>_load` just before each measured function.
+
+    The `others` may have more operations.
+    """
 
     def loaded(operation: Operation) -> Operation:
         load = Call(f"{operation.call.function}_load", [])
         return replace(operation, before=[*operation.before, load])
 
     on_element = replace(cipher, operations=[loaded(each) for each in cipher.operations])
-    return lambda variant: on_element if variant == "arx" else cipher
+    return lambda variant: on_element if variant == "arx" else others or cipher
 
 
 def block_cipher(
@@ -43,11 +46,13 @@ def block_cipher(
     block: int,
     key: int,
     schedule: int,
+    suffix: str = "",
 ) -> Cipher:
     """Describe a block cipher, given models that take (key, block), and its sizes in bytes.
 
     The C functions are `name_expand(schedule, key)`, `name_encrypt(out, in, schedule)` and
     `name_decrypt(out, in, schedule)`. `schedule` is the size of the largest variant's schedule.
+    The names of the operations end in `suffix`.
     """
     state = State("schedule", schedule)
     expand = Call(f"{name}_expand", [state, Input("key", key)])
@@ -68,16 +73,19 @@ def block_cipher(
     return Cipher(
         operations=[
             # A schedule's layout is private, so it is verified by using it in both directions.
-            Operation("expand", expand, both, key, after=[forward, inverse]),
-            Operation("encrypt", forward, encrypted, block, before=[expand]),
-            Operation("decrypt", inverse, decrypted, block, before=[expand]),
+            Operation(f"expand{suffix}", expand, both, key, after=[forward, inverse]),
+            Operation(f"encrypt{suffix}", forward, encrypted, block, before=[expand]),
+            Operation(f"decrypt{suffix}", inverse, decrypted, block, before=[expand]),
         ],
-        known_answers=lambda record: _block_answers(record, block, key),
+        known_answers=lambda record: _block_answers(record, block, key, suffix),
     )
 
 
-def _block_answers(record: Record, block: int, key_size: int) -> Iterator[Answer]:
-    """Check each block of an ECB record in both directions, whichever section it is in."""
+def _block_answers(record: Record, block: int, key_size: int, suffix: str) -> Iterator[Answer]:
+    """Check each block of an ECB record in both directions, whichever section it is in.
+
+    A Monte Carlo record takes long, so it is checked in its own direction if it has one.
+    """
     mode = ["mode"] if record.text("mode").endswith(("ecb", "encrypt", "decrypt")) else []
     names = ("key", "plaintext", "pt", "ciphertext", "ct", *mode)
     record.allow_only(*names, why="only ECB is supported")
@@ -86,8 +94,13 @@ def _block_answers(record: Record, block: int, key_size: int) -> Iterator[Answer
     ciphertext = record.bytes("ciphertext", "ct", size=len(plaintext))
     for start in range(0, len(plaintext), block):
         plain, cipher = plaintext[start : start + block], ciphertext[start : start + block]
-        yield Answer("encrypt", {"key": key, "plaintext": plain}, {"encrypted": cipher})
-        yield Answer("decrypt", {"key": key, "ciphertext": cipher}, {"decrypted": plain})
+        ways = {
+            "encrypt": ({"key": key, "plaintext": plain}, {"encrypted": cipher}),
+            "decrypt": ({"key": key, "ciphertext": cipher}, {"decrypted": plain}),
+        }
+        direction = record.text("direction")
+        for way in [direction] if record.times > 1 and direction in ways else ways:
+            yield Answer(way + suffix, *ways[way], times=record.times)
 
 
 def aead(name: str, seal: AeadFunction, unseal: AeadFunction) -> Cipher:
@@ -122,11 +135,11 @@ def aead(name: str, seal: AeadFunction, unseal: AeadFunction) -> Cipher:
             Operation("open", opening, opened, 32, prepare=valid),
             Operation("open-forged", opening, opened, 32),
         ],
-        known_answers=_aead_answers,
+        known_answers=aead_answers,
     )
 
 
-def _aead_answers(record: Record) -> Iterator[Answer]:
+def aead_answers(record: Record) -> Iterator[Answer]:
     """Seal and open a record, or see a forged one rejected. Without a Tag, CT ends in the tag."""
     names = ("key", "nonce", "pt", "plaintext", "ad", "ct", "ciphertext", "tag", "testpassed")
     record.allow_only(*names, why="expected Key, Nonce, PT, AD and CT")
@@ -135,7 +148,7 @@ def _aead_answers(record: Record) -> Iterator[Answer]:
         "nonce": record.bytes("nonce", size=_AEAD_BYTES),
         "data": record.bytes("ad"),
     }
-    if record.text("testpassed") and record.choice("testpassed", ("true", "false")) == "false":
+    if record.forged:
         parts = _sealed_parts(record, None)
         yield Answer(
             "open", common | parts, {"message": bytes(len(parts["ciphertext"])), "result": -1}

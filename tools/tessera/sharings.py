@@ -90,7 +90,9 @@ class _Boolean(Scheme):
         return np.asarray(np.bitwise_xor.reduce(_parts(stored, shares)))
 
 
-class _Plain(_Boolean):
+class Plain(_Boolean):
+    """One copy, without a mask."""
+
     def stored_size(self, size: int, shares: int) -> int:
         return size
 
@@ -315,4 +317,4 @@ class Custom(Scheme):
         return np.full_like(bit, Role.VALUE), bit
 
 
-NAMED: dict[str, Scheme] = {"boolean": _Boolean(), "arithmetic": _Arithmetic(), "none": _Plain()}
+NAMED: dict[str, Scheme] = {"boolean": _Boolean(), "arithmetic": _Arithmetic(), "none": Plain()}

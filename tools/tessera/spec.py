@@ -4,6 +4,7 @@ Unless its sharing says otherwise, a buffer is its shares one after the other, e
 plain value. docs/guide/ciphers.md describes the folder format.
 """
 
+import builtins
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -80,7 +81,10 @@ class Input:
 
 @dataclass(frozen=True)
 class Output:
-    """A buffer that the function fills: `size` bytes, plus the length of the input `like`."""
+    """A buffer that the function fills: `size` bytes, plus the length of the input `like`.
+
+    If `like` names a `Word`, that is the length.
+    """
 
     name: str
     size: int = 0
@@ -147,8 +151,15 @@ class Constant:
     bits: Literal[32, 64] = 32
 
 
+@dataclass(frozen=True)
+class Address:
+    """The address of a function."""
+
+    function: str
+
+
 Buffer = Input | Output | State
-Argument = Buffer | Length | Word | Constant
+Argument = Buffer | Length | Word | Constant | Address
 # So many words of arguments are in registers, and as many more may be on the stack.
 REGISTER_WORDS = 8
 MAX_CALLS = 6
@@ -200,6 +211,7 @@ class Operation:
     `overhead` is the call without the code of interest; benchmarks subtract its cost. With
     several `lanes`, each buffer is an item for every lane, one after the other. A `cycle_limit`
     above the board's replaces it for the whole implementation. Benchmarks run a `long` one twice.
+    `opens` takes the inputs too, and returns the bytes that `b_publish` may make public.
     """
 
     name: str
@@ -214,6 +226,7 @@ class Operation:
     lanes: int = 1
     cycle_limit: int = 0
     long: bool = False
+    opens: Callable[..., builtins.bytes] | None = None
 
     def __post_init__(self) -> None:
         if sum(1 + (call.words > REGISTER_WORDS) for call in self.calls) > MAX_CALLS:
@@ -225,12 +238,13 @@ class Operation:
             raise TesseraError(f"operation {self.name} has no output to verify")
         if self.overhead and list(self.overhead.arguments) != list(self.call.arguments):
             raise TesseraError(f"the overhead of {self.name} must take the arguments of its call")
-        names = [a.name for a in self.arguments if not isinstance(a, Length | Constant)]
+        names = [a.name for a in self.arguments if not isinstance(a, Length | Constant | Address)]
         if len(names) != len(set(names)):
             raise TesseraError(f"operation {self.name} gives one name to different arguments")
         inputs = {None, *(each.name for each in self.inputs)}
         lengths = [each.of for each in self.arguments if isinstance(each, Length)]
-        for name in {*lengths, *(each.like for each in self.outputs)} - inputs:
+        words = {each.name for each in self.arguments if isinstance(each, Word)}
+        for name in {*lengths, *({each.like for each in self.outputs} - words)} - inputs:
             raise TesseraError(f"operation {self.name} has no input {name} to take a length from")
 
     @cached_property
@@ -281,13 +295,15 @@ class Operation:
 class Answer:
     """One run of an operation that a known-answer record asks for.
 
-    `instead` shows the same with other operations, for a sliced variant that lacks this one.
+    `instead` shows the same with other operations, for a sliced variant that lacks this one. A
+    block function may be run an even number of `times`, each on the last result.
     """
 
     operation: str
     inputs: Values
     outputs: Values
     instead: Sequence["Answer"] = ()
+    times: int = 1
 
 
 Tests = list[tuple[Record, list[Answer]]]

@@ -1,4 +1,4 @@
-/* AES-128 on two Boolean shares, bitsliced, with base instructions and rbgsamp.
+/* AES on two Boolean shares, bitsliced, with base instructions and rbgsamp.
  *
  * A share of the state is four words. Word i holds bits i and i + 4 of every byte: those of row r
  * and column c are at positions 8 r + 2 c and 8 r + 2 c + 1. So a rotation moves whole rows, and
@@ -54,20 +54,28 @@
         access4 \op, \x0, \x2, \x1, \x3, 16*\share, \base
 .endm
 
-.macro load_block
-        by_share access_columns, lw, a1
+.macro slice
         load_slicing_masks
         by_share swap_by_4
         by_share swap_by_2
         by_share swap_by_1
 .endm
 
-.macro store_block
-        lw      a0, OUT_SLOT
+.macro unslice
         load_slicing_masks
         by_share swap_by_1
         by_share swap_by_2
         by_share swap_by_4
+.endm
+
+.macro load_block
+        by_share access_columns, lw, a1
+        slice
+.endm
+
+.macro store_block
+        lw      a0, OUT_SLOT
+        unslice
         by_share access_columns, sw, a0
 .endm
 
@@ -124,9 +132,33 @@
         add_double X, L
 .endm
 
-function aes_encrypt
+.macro begin_encrypt rounds
         enter   64, SAVED, a0
-        addi    END, KEY, 10 * KEY_BYTES
+        addi    END, KEY, \rounds * KEY_BYTES
+.endm
+
+.macro begin_decrypt rounds
+        enter   64, SAVED, a0
+        mv      END, KEY
+        addi    KEY, KEY, \rounds * KEY_BYTES
+.endm
+
+/* Longer keys differ only in where the loop ends. */
+.macro define_entry name, direction, rounds
+function \name\()_\direction
+        begin_\direction \rounds
+        j       .Lrounds_to_\direction
+end_function \name\()_\direction
+.endm
+
+.irp direction, encrypt, decrypt
+define_entry aes192, \direction, 12
+define_entry aes256, \direction, 14
+.endr
+
+function aes_encrypt
+        begin_encrypt 10
+.Lrounds_to_encrypt:
         load_block
         j       2f
 
@@ -146,9 +178,8 @@ function aes_encrypt
 end_function aes_encrypt
 
 function aes_decrypt
-        enter   64, SAVED, a0
-        mv      END, KEY
-        addi    KEY, KEY, 10 * KEY_BYTES
+        begin_decrypt 10
+.Lrounds_to_decrypt:
         load_block
         by_share add_key
         j       2f
@@ -168,78 +199,4 @@ function aes_decrypt
         leave   64, SAVED
 end_function aes_decrypt
 
-/* Emits the four words of a state that has `byte` at the positions in `places`, and zero elsewhere.
- * `corner` is added in row 0 and column 0. */
-.macro sliced_constant byte, places, corner=0
-        .irp i, 0, 1, 2, 3
-        .set .Lbits, ((\byte >> \i) & 1) | ((\byte >> (\i + 3)) & 2)
-        .word   (.Lbits * \places) ^ (((\corner >> \i) & 1) | ((\corner >> (\i + 3)) & 2))
-        .endr
-.endm
-
-        .section .rodata.aes_constants, "a"
-        .balign 4
-sbox_constant:
-        sliced_constant SBOX_CONSTANT, 0x55555555
-round_constants:
-        .irp constant, ROUND_CONSTANTS
-        sliced_constant SBOX_CONSTANT, 0x01010101, \constant
-        .endr
-round_constants_end:
-
-#define ROUND_CONSTANT a0
-
-.macro store_key SHARE
-        access4 sw, X, 16*\share, KEY
-.endm
-
-/* X has been through the S-box. Its last column, rotated, becomes column 0 of an empty state, and
- * the old key is added. T0 must select column 0. */
-.macro feed_back SHARE
-        scalar4 rotate, X, X, 8 + 6
-        scalar4 and, X, X, T0
-        add_key \share, X, H, L
-        .if \share == 0
-        access4 lw, H, 0, ROUND_CONSTANT
-        binary4 xor, X, X, H
-        .endif
-.endm
-
-/* Adds to each column the one `distance` bits below it. T0 must select those that have one. */
-.macro add_earlier_columns SHARE, distance
-        scalar4 slli, L, X, \distance
-        scalar4 and, L, L, T0
-        binary4 xor, X, X, L
-.endm
-
-/* The S-box takes the whole key, since 16 bytes cost no more than four. Meanwhile that key waits,
- * without the S-box's constant, in the slot of the next. */
-function aes_expand
-        enter   64, SAVED
-        mv      KEY, a0
-        la      ROUND_CONSTANT, round_constants
-        load_block
-        by_share store_key
-
-1:      addi    KEY, KEY, KEY_BYTES
-        by_share store_key
-        substitute
-        li      T0, 0x03030303
-        by_share feed_back
-        li      T0, 0xfcfcfcfc
-        by_share add_earlier_columns, 2
-        li      T0, 0xf0f0f0f0
-        by_share add_earlier_columns, 4
-
-        la      T0, sbox_constant
-        access4 lw, H_0, 0, T0
-        binary4 xor, H_0, H_0, X_0
-        access4 sw, H_0, 0, KEY
-        access4 sw, X_1, 16, KEY
-        addi    ROUND_CONSTANT, ROUND_CONSTANT, 16
-        la      T0, round_constants_end
-        bne     ROUND_CONSTANT, T0, 1b
-
-        forget  t0, t1, t2, a3, a4, a5, a6, a7, t3, t4, t5, t6
-        leave   64, SAVED
-end_function aes_expand
+#include "schedule.inc"

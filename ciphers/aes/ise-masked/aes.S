@@ -1,8 +1,8 @@
-/* AES-128 on two Boolean shares with Xmask.
+/* AES on two Boolean shares with Xmask.
  *
  * The state is four rows, one pair each, so that ShiftRows is three rotations and MixColumns and
- * the S-box work on four bytes at once. The schedule holds the round keys as rows too: 44 words of
- * share 0, then 44 of share 1.
+ * the S-box work on four bytes at once. The schedule holds the round keys as rows too: all of share 0,
+ * and then all of share 1.
  *
  *   R0..R3      the rows                       U, V, W, Z  temporaries
  *   POWER4, POWER16, AFFINE, TIMES2            public matrices for mask.f.aff
@@ -41,7 +41,7 @@
 #define CONSTANT a0
 #define KEY a1
 #define END t0
-#define KEY_SHARE 176
+#define KEY_SHARE (16 * (.Lrounds + 1))
 
         .section .rodata.aes_matrices, "a"
         .balign 4
@@ -206,8 +206,17 @@ matrices:
         leave   64, SAVED
 .endm
 
-function aes_encrypt
-        begin_block FORWARD, 0, 16 * 9
+.macro inverse_substitute
+        shift_rows 24
+        affine
+        invert  R0, R1
+        invert  R2, R3
+.endm
+
+.macro define_blocks name, rounds
+        .set .Lrounds, \rounds
+function \name\()_encrypt
+        begin_block FORWARD, 0, (16 * (\rounds - 1))
 1:      add_key 0
         substitute
         shift_rows 8
@@ -222,17 +231,10 @@ function aes_encrypt
         add_constant ROWS
         add_key 16
         end_block
-end_function aes_encrypt
+end_function \name\()_encrypt
 
-.macro inverse_substitute
-        shift_rows 24
-        affine
-        invert  R0, R1
-        invert  R2, R3
-.endm
-
-function aes_decrypt
-        begin_block INVERSE, 16 * 9, 0
+function \name\()_decrypt
+        begin_block INVERSE, (16 * (\rounds - 1)), 0
         add_key 16
         add_constant ROWS
 1:      inverse_substitute
@@ -246,89 +248,11 @@ function aes_decrypt
         inverse_substitute
         add_key 0
         end_block
-end_function aes_decrypt
-
-/* The schedule runs forwards on columns, where the S-box is cheap, and keeps only each round's
- * word T = SubWord(RotWord(w3)) + Rcon. Then it runs backwards on rows, where a round is
- *
- *   row = row + (row << 8) + the row's byte of T
- *
- * so only the last round key is transposed. T waits in the slot of the key that it leads back to. */
-#define SAVED_BY_EXPAND s0, s1, s2, s3, s4, s5, s6, s7, s8, s9
-
-/* Z holds the last round's T, whose stores fill the two stalls of a lone inversion. */
-.macro expand_forwards round, constant
-        mask.b.rori W, R3, 8
-        mask.f.sqr U, W
-        mask.f.mul W, W, U
-        .if \round > 0
-        sw      Z, 16 * (\round - 1)(a0)
-        .endif
-        mask.f.aff V, W, POWER4
-        mask.f.mul W, W, V
-        mask.f.mul U, U, V
-        mask.f.aff W, W, POWER16
-        mask.f.mul W, W, U
-        .if \round > 0
-        sw      Z_1, 16 * (\round - 1) + KEY_SHARE(a0)
-        .endif
-        mask.f.aff Z, W, AFFINE
-        xor     Z, Z, t0
-        xori    Z, Z, \constant
-        mask.b.xor R0, R0, Z
-        mask.b.xor R1, R1, R0
-        mask.b.xor R2, R2, R1
-        mask.b.xor R3, R3, R2
+end_function \name\()_decrypt
 .endm
 
-.macro step_back row, byte
-        mask.b.xor  \byte, \byte, \row
-        mask.b.slli \row, \row, 8
-        mask.b.xor  \row, \row, \byte
-.endm
+define_blocks aes, 10
+define_blocks aes192, 12
+define_blocks aes256, 14
 
-.macro load_bytes offset, registers:vararg
-        .set .Lbyte, \offset
-        .irp register, \registers
-        lbu     \register, .Lbyte(a0)
-        .set .Lbyte, .Lbyte + 1
-        .endr
-.endm
-
-/* RAM reads the whole word for a byte, so the stores of the last key keep T's two shares apart. */
-.macro expand_backwards round
-        load_bytes 16 * \round, TEMPORARIES
-        words   sw, 16 * (\round + 1), a0, ROWS
-        load_bytes 16 * \round + KEY_SHARE, TEMPORARIES_1
-        words   sw, 16 * (\round + 1) + KEY_SHARE, a0, ROWS_1
-        step_back R0, U
-        step_back R1, V
-        step_back R2, W
-        step_back R3, Z
-.endm
-
-.macro store_last_share
-        sw      Z_1, 16 * 9 + KEY_SHARE(a0)
-.endm
-
-function aes_expand
-        enter   48, SAVED_BY_EXPAND
-        load_matrices FORWARD
-        load_block
-        li      t0, SBOX_CONSTANT * 0x01010101
-        .set .Lround, 0
-        .irp constant, ROUND_CONSTANTS
-        expand_forwards .Lround, \constant
-        .set .Lround, .Lround + 1
-        .endr
-
-        sw      Z, 16 * 9(a0)
-        transpose store_last_share
-        .irp round, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0
-        expand_backwards \round
-        .endr
-        words   sw, 0, a0, ROWS
-        words   sw, KEY_SHARE, a0, ROWS_1
-        forget  t1, t2, a2, a3, a4, a5, a6, a7, t3, t4, t5, t6
-        leave   48, SAVED_BY_EXPAND
-end_function aes_expand
+#include "schedule.inc"

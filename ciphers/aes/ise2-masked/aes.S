@@ -1,8 +1,8 @@
-/* AES-128 on two Boolean shares with Xmask2.
+/* AES on two Boolean shares with Xmask2.
  *
  * The state is four rows, one pair each, as in ise-masked. Here the XORs of MixColumns rotate them,
- * so ShiftRows costs nothing. The schedule holds the round keys as rows: 44 words of share 0, then
- * 44 of share 1. All keys but the first include the S-box's constant, which MixColumns preserves.
+ * so ShiftRows costs nothing. The schedule holds the round keys as rows: all of share 0, then all
+ * of share 1. All keys but the first include the S-box's constant, which MixColumns preserves.
  *
  *   R0..R3  the rows     U, V  temporaries     AFFINE, TIMES2  public matrices     KEY  the schedule
  *
@@ -31,7 +31,7 @@
 #define STATE ROWS, a3, a5, a7, t2
 #define SAVED s0, s1
 #define OUT_SLOT 8(sp)
-#define KEY_SHARE 176
+#define KEY_SHARE (16 * (.Lrounds + 1))
 
 /* `invert` gives x^127, so the S-box's matrix takes the last squaring. */
 .macro square_first symbol, x, taps
@@ -169,90 +169,45 @@ matrices:
         leave   16, SAVED
 .endm
 
-function aes_encrypt
+.macro define_blocks name, rounds
+        .set .Lrounds, \rounds
+function \name\()_encrypt
         begin_block FORWARD
-        .irp round, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
-        add_key \round, 0
+        .set .Lround, 0
+        .rept \rounds
+        add_key .Lround, 0
         invert_rows
         affine
-        .if \round < 9
+        .set .Lround, .Lround + 1
+        .if .Lround < \rounds
         mix_columns 8
         .endif
         .endr
-        add_key 10, 8
+        add_key \rounds, 8
         end_block
-end_function aes_encrypt
+end_function \name\()_encrypt
 
-function aes_decrypt
+function \name\()_decrypt
         begin_block INVERSE
-        add_key 10, 0
-        .irp round, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0
+        add_key \rounds, 0
+        .set .Lround, \rounds
+        .rept \rounds
+        .set .Lround, .Lround - 1
         affine
         invert_rows
-        add_key \round, 24
-        .if \round > 0
+        add_key .Lround, 24
+        .if .Lround > 0
         add_quadruple R0, R2
         add_quadruple R1, R3
         mix_columns 0
         .endif
         .endr
         end_block
-end_function aes_decrypt
-
-/* The schedule runs on columns in R0 to R3, and transposes each key as it stores it. */
-#define W s0
-#define W_1 s1
-#define CONSTANT s2
-
-/* Rows `row` and `row` + 2, of which `pack` takes the bytes */
-.macro store_rows pack, round, row
-        \pack   U, R0, R1
-        \pack   V, R2, R3
-        mask.b.packe W, U, V
-        mask.b.packo V, U, V
-        .if \round > 0
-        xor     W, W, CONSTANT
-        xor     V, V, CONSTANT
-        .endif
-        sw      W, 16 * \round + 4 * \row(KEY)
-        sw      V, 16 * \round + 4 * \row + 8(KEY)
-        sw      W_1, 16 * \round + 4 * \row + KEY_SHARE(KEY)
-        sw      V_1, 16 * \round + 4 * \row + 8 + KEY_SHARE(KEY)
+end_function \name\()_decrypt
 .endm
 
-.macro store_key round
-        store_rows mask.b.packe, \round, 0
-        store_rows mask.b.packo, \round, 1
-.endm
+define_blocks aes, 10
+define_blocks aes192, 12
+define_blocks aes256, 14
 
-.macro next_key constant
-        mask.f.sqrmul U, R3, R3, 1
-        mask.f.sqrmul V, U, R3, 1
-        mask.f.sqrmul U, U, U, 2
-        mask.f.sqrmul V, U, V, 3
-        xor     R0, R0, CONSTANT
-        xori    R0, R0, \constant
-        mask.f.aff V, V, AFFINE
-        mask.b.rorxor R0, V, R0, 8
-        mask.b.xor R1, R1, R0
-        mask.b.xor R2, R2, R1
-        mask.b.xor R3, R3, R2
-.endm
-
-function aes_expand
-        enter   16, SAVED, CONSTANT
-        mv      KEY, a0
-        block   lw, a1, STATE
-        la      AFFINE_1, matrices
-        load_affine FORWARD
-        li      CONSTANT, SBOX_CONSTANT * 0x01010101
-        store_key 0
-        .set .Lround, 1
-        .irp constant, ROUND_CONSTANTS
-        next_key \constant
-        store_key .Lround
-        .set .Lround, .Lround + 1
-        .endr
-        forget_pairs
-        leave   16, SAVED, CONSTANT
-end_function aes_expand
+#include "schedule.inc"

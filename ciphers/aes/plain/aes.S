@@ -1,4 +1,4 @@
-/* AES-128 with T-tables, fully unrolled. The core has no cache, so its time is constant.
+/* AES with T-tables, fully unrolled. The core has no cache, so its time is constant.
  *
  * Columns are kept rotated left by two bits, which makes row 0 a table offset without a shift.
  * Only caller-saved registers are used:
@@ -6,10 +6,10 @@
  *   a0  output       a1  table      a2  schedule
  *   a3..a6, t3..t6   the state, alternately      t0, t1, t2, a7  the four look-ups of a column
  *
- * The schedule holds the 44 round-key words, all but the first four rotated like the state.
- * Decryption needs InvMixColumns of them. That map is linear, and a key word is the XOR of its
- * right neighbour in the same round and in the round before, so the schedule stores columns 2 and
- * 3 only, and columns 0 and 1 cost decryption one XOR each. */
+ * The schedule holds the round-key words, all but the first four rotated like the state. Decryption
+ * needs InvMixColumns of them, which follow. That map is linear, and a word of AES-128 is the XOR of
+ * its right neighbour in the same round and in the round before. So its schedule stores columns 2
+ * and 3 only, and columns 0 and 1 cost decryption one XOR each. */
 #include "constants.h"
 .include "function.inc"
 
@@ -22,6 +22,7 @@
 
 #define KEY(round, column) (16 * (round) + 4 * (column))
 #define MIXED_KEY(round, column) (176 + 8 * ((round) + 1) + 4 * ((column) - 2))
+#define MIXED_WORD(i) (16 * .Lrounds + 4 * (i))  /* of a longer key, from word 4 on */
 
 /* Runs `access` on four registers and four consecutive words. */
 .macro words access, offset, base, c0, c1, c2, c3
@@ -93,12 +94,16 @@
 .endm
 
 .macro decrypt_round round, n0, n1, n2, n3, state:vararg
+        .if .Lrounds > 10
+        words   lw, MIXED_WORD(4 * \round), KEYS, \n0, \n1, \n2, \n3
+        .else
         lw      \n2, MIXED_KEY(\round, 2)(KEYS)
         lw      \n1, MIXED_KEY(\round - 1, 2)(KEYS)
         lw      \n0, MIXED_KEY(\round - 2, 2)(KEYS)
         lw      \n3, MIXED_KEY(\round, 3)(KEYS)
         xor     \n1, \n1, \n2
         xor     \n0, \n0, \n2
+        .endif
         inverse_shift_rows add_column, \n0, \n1, \n2, \n3, \state
 .endm
 
@@ -109,36 +114,42 @@
         xor     a6, a6, t6
 .endm
 
-function aes_encrypt
+.macro define_blocks name, rounds
+        .set .Lrounds, \rounds
+function \name\()_encrypt
         words   lw, 0, a1, EVEN
         words   lw, KEY(0, 0), KEYS, ODD
         add_odd_to_even
         rotate  30, EVEN
         la      TABLE, aes_round_tables + 2048
-        .irp round, 1, 3, 5, 7
-        encrypt_round \round, ODD, EVEN
-        encrypt_round (\round + 1), EVEN, ODD
+        .set .Lround, 1
+        .rept \rounds / 2 - 1
+        encrypt_round .Lround, ODD, EVEN
+        encrypt_round (.Lround + 1), EVEN, ODD
+        .set .Lround, .Lround + 2
         .endr
-        encrypt_round 9, ODD, EVEN
+        encrypt_round .Lround, ODD, EVEN
 
         la      TABLE, aes_sbox
-        words   lw, KEY(10, 0), KEYS, EVEN
+        words   lw, KEY(\rounds, 0), KEYS, EVEN
         rotate  2, EVEN
         shift_rows add_last_column, EVEN, ODD
         words   sw, 0, OUT, EVEN
         forget  EVEN, ODD, LOOKUPS
         ret
-end_function aes_encrypt
+end_function \name\()_encrypt
 
-function aes_decrypt
+function \name\()_decrypt
         words   lw, 0, a1, EVEN
-        words   lw, KEY(10, 0), KEYS, ODD
+        words   lw, KEY(\rounds, 0), KEYS, ODD
         rotate  30, EVEN
         add_odd_to_even
         la      TABLE, aes_inverse_round_tables + 2048
-        .irp round, 9, 7, 5, 3
-        decrypt_round \round, ODD, EVEN
-        decrypt_round (\round - 1), EVEN, ODD
+        .set .Lround, \rounds - 1
+        .rept \rounds / 2 - 1
+        decrypt_round .Lround, ODD, EVEN
+        decrypt_round (.Lround - 1), EVEN, ODD
+        .set .Lround, .Lround - 2
         .endr
         decrypt_round 1, ODD, EVEN
 
@@ -148,75 +159,11 @@ function aes_decrypt
         words   sw, 0, OUT, EVEN
         forget  EVEN, ODD, LOOKUPS
         ret
-end_function aes_decrypt
-
-/* Key expansion: a0 is the schedule and a3..a6 the round key. TABLE points at the S-box, which
- * row 3's table is too far from, so a2 is a second base. */
-#define FAR_TABLE a2
-
-/* InvMixColumns of the indexed word. The caller loads row 0's part, where it fills a stall. */
-.macro inverse_mix result
-        lw      t1, -1024(t1)
-        lw      t2, 1024(t2)
-        lw      a7, 1024(a7)
-        xor     \result, t0, t1
-        xor     \result, \result, t2
-        xor     \result, \result, a7
+end_function \name\()_decrypt
 .endm
 
-.macro store_mixed_column_2 round, word
-        index   \word, \word, \word, \word, FAR_TABLE
-        lw      t0, -2048(t0)
-        inverse_mix t3
-        sw      t3, MIXED_KEY(\round, 2)(a0)
-.endm
+define_blocks aes, 10
+define_blocks aes192, 12
+define_blocks aes256, 14
 
-/* Makes round key `round + 1` and the mixed columns of `round`. `previous` holds mixed column 3
- * of the round before, and `spare` takes its place. */
-.macro expand_round round, constant, previous, spare
-        index   a6, a6, a6, a6, FAR_TABLE
-        lw      t3, 0(t0)
-        lw      t4, 0(t1)
-        lw      \spare, 0(t2)
-        packh   t3, t3, t4
-        lw      t4, -1024(a7)
-        lw      t0, -2048(t0)
-        packh   t4, \spare, t4
-        inverse_mix \spare
-        .if \round > 0
-        xor     t0, \spare, \previous
-        sw      t0, MIXED_KEY(\round, 2)(a0)
-        sw      \spare, MIXED_KEY(\round, 3)(a0)
-        .endif
-        pack    t3, t3, t4
-        rori    t3, t3, 8 - 2
-        xori    t3, t3, \constant << 2
-        xor     a3, a3, t3
-        xor     a4, a4, a3
-        xor     a5, a5, a4
-        xor     a6, a6, a5
-        words   sw, KEY(\round + 1, 0), a0, EVEN
-.endm
-
-function aes_expand
-        words   lw, 0, a1, EVEN
-        words   sw, KEY(0, 0), a0, EVEN
-        rotate  30, EVEN
-        la      TABLE, aes_schedule_tables + 2048
-        addi    FAR_TABLE, TABLE, 1024
-        xor     t4, a4, a5
-        store_mixed_column_2 -1, t4
-        store_mixed_column_2 0, a5
-
-        .set .Lround, 0
-        .irp constant, ROUND_CONSTANTS
-        .if .Lround % 2
-        expand_round .Lround, \constant, t6, t5
-        .else
-        expand_round .Lround, \constant, t5, t6
-        .endif
-        .set .Lround, .Lround + 1
-        .endr
-        forget  EVEN, ODD, LOOKUPS
-        ret
-end_function aes_expand
+#include "schedule.inc"

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Unpack
 
 from tessera.bench import sliced_answers as sliced
 from tessera.bench.answer_plan import Plan, plan
+from tessera.bench.monte_carlo import operation_for
 from tessera.boards import Board, BoardOptions
 from tessera.firmware import catalog
 from tessera.firmware.implementation import Implementation
@@ -44,8 +46,12 @@ def check_answers(
     )
 
     def check(each: Implementation, planned: Plan) -> Iterator[AnswerResult]:
-        with Session(board, each) as session:
-            failures = (sliced.run if each.protection else _run)(session, planned.tests)
+        times = max(answer.times for _, answers in planned.tests for answer in answers)
+        patient = replace(board, cycle_limit=board.cycle_limit * max(times // 10, 1))
+        in_lanes = [test for test in planned.tests if sliced.fills_lanes(each, test[1][0])]
+        alone = [test for test in planned.tests if not sliced.fills_lanes(each, test[1][0])]
+        with Session(patient, each) as session:
+            failures = _run(session, alone) | sliced.run(session, in_lanes)
         yield AnswerResult(
             name=each.name,
             file=os.fspath(file),
@@ -71,12 +77,13 @@ def _messages(failures: dict[Record, str]) -> list[str]:
 
 
 def _run(session: Session, tests: Tests) -> dict[Record, str]:
-    cipher, failures = session.implementation.cipher, {}
+    failures = {}
     with progress.tracking(session.implementation.name, tests) as tracked:
         for record, answers in tracked:
             try:
                 for answer in answers:
-                    session.check(cipher.operation(answer.operation), answer.inputs, answer.outputs)
+                    operation = operation_for(session.implementation, answer)
+                    session.check(operation, answer.inputs, answer.outputs)
             except WrongAnswerError as error:
                 failures[record] = str(error)
             except LinkError:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from tessera.bench.monte_carlo import operation_for
 from tessera.firmware.implementation import Implementation
 from tessera.firmware.sliced.operations import as_item
 from tessera.formats.answers import Record
-from tessera.spec import Answer, Operation, Tests, Values
+from tessera.spec import Answer, Length, Operation, Tests, Values
 from tessera.support import progress
 from tessera.support.errors import LinkError, TesseraError
 from tessera.target.session import (
@@ -27,6 +28,12 @@ def possible(implementation: Implementation, answers: Sequence[Answer]) -> list[
     return [answer for n, answer in enumerate(wanted) if answer not in wanted[:n]]
 
 
+def fills_lanes(implementation: Implementation, answer: Answer) -> bool:
+    """Say whether an answer is one lane's, and not that of a mode on all of them."""
+    arguments = implementation.cipher.operation(answer.operation).arguments
+    return bool(implementation.protection) and not any(isinstance(a, Length) for a in arguments)
+
+
 def run(session: Session, tests: Tests) -> dict[Record, str]:
     """Return a complaint for each record that fails."""
     failures: dict[Record, str] = {}
@@ -39,8 +46,12 @@ def run(session: Session, tests: Tests) -> dict[Record, str]:
 
 
 def _calls(implementation: Implementation, tests: Tests) -> Iterator[tuple[Operation, list[_Lane]]]:
-    for operation in implementation.cipher.operations:
-        queue = [(r, a) for r, answers in tests for a in answers if a.operation == operation.name]
+    queues: dict[tuple[str, int], list[_Lane]] = {}
+    for record, answers in tests:
+        for answer in answers:
+            queues.setdefault((answer.operation, answer.times), []).append((record, answer))
+    for queue in queues.values():
+        operation = operation_for(implementation, queue[0][1])
         for start in range(0, len(queue), operation.lanes):
             yield operation, queue[start : start + operation.lanes]
 

@@ -43,7 +43,9 @@ class Simulation:
         self._settings, self._workers = settings, workers
         operation = implementation.cipher.operation(settings.operation)
         self._varied = settings.varied(operation)
-        self._experiment = Experiment(board, implementation, operation, masks=settings.masks)
+        self._experiment = Experiment(
+            board, implementation, operation, masks=settings.masks, whole=True
+        )
         self._window = window = self._choose_window()
         self._batch = min(BATCH_TRACES, max(_BATCH_SAMPLES // len(window), 2))
         self._starts = range(0, settings.traces, self._batch)

@@ -52,7 +52,8 @@ def bench(
 
 def _show_cycles(results: Sequence[CycleResult]) -> None:
     heap = {"heap_bytes": "heap"} if any(each.heap_bytes for each in results) else {}
-    console.print_results(results, _COLUMNS | heap)
+    per_byte = {"cycles/byte": lambda each: each.cycles / each.bytes if each.bytes else ""}
+    console.print_results(results, _COLUMNS | heap, per_byte)
     for each in results:
         if each.leftovers:
             console.out.print(

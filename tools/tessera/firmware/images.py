@@ -76,6 +76,7 @@ def build_caller(
     """Link sources of bench/ with every function that an implementation's operations call."""
     operations = implementation.cipher.operations
     functions = {call.function for op in operations for call in (*op.calls, op.overhead) if call}
+    functions |= {"harness_repeat"} if "repeat.S" in sources else set()
     for function in functions:
         if not re.fullmatch(r"[A-Za-z_]\w*", function, re.ASCII):
             raise TesseraError(f"{implementation.name}: {function!r} is not the name of a function")

@@ -14,7 +14,7 @@ from tessera.results.identity import Identity
 from tessera.support.sources import ROOT
 from tessera.toolchain import versions
 
-_PLATFORM = ("rtl", "sim", "bsp", "drivers", "linker", "bench")
+_PLATFORM = ("rtl", "sim", "bsp", "drivers", "modes", "linker", "bench")
 
 
 def build_identified(

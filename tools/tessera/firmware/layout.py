@@ -11,6 +11,7 @@ from tessera.elf import RAM_BYTES, Image
 from tessera.firmware.shares import scheme
 from tessera.sharings import Bytes, Masks
 from tessera.spec import (
+    Address,
     Argument,
     Buffer,
     Constant,
@@ -42,9 +43,11 @@ class Layout:
         self, operation: Operation, share_count: int, values: Values | None = None, skew: int = 0
     ) -> None:
         self.operation, self.shares = operation, share_count
-        self._values = values or {each.name: bytes(each.size) for each in operation.inputs}
+        words = {a.name: a.default for a in operation.arguments if isinstance(a, Word)}
+        usual = {each.name: bytes(each.size) for each in operation.inputs}
+        self._values: Values = values or {**words, **usual}
         self.spans: dict[str, slice] = {}
-        free = {a.of for a in operation.arguments if isinstance(a, Length)}
+        free = {a.of for a in operation.arguments if isinstance(a, Length)} | set(words)
         end = _GUARD_BYTES
         for buffer in (each for each in operation.arguments if isinstance(each, Buffer)):
             unaligned = buffer.name in free or (isinstance(buffer, Output) and buffer.like in free)
@@ -56,11 +59,10 @@ class Layout:
 
     def calls(self, image: Image) -> list[list[int]]:
         """Return each call as the function's address and its argument words."""
-        arena = image.address("harness_arena")
         return [
             [
                 image.address(call.function),
-                *argument_words(call.arguments, [self._value(a, arena) for a in call.arguments]),
+                *argument_words(call.arguments, [self._value(a, image) for a in call.arguments]),
             ]
             for call in self.operation.calls
         ]
@@ -125,21 +127,24 @@ class Layout:
         if isinstance(buffer, Input):
             size = len(self._values[buffer.name])
         else:
-            size = buffer.size + (len(self._values[buffer.like]) if buffer.like else 0)
+            like = self._values[buffer.like] if buffer.like else 0
+            size = buffer.size + (like if isinstance(like, int) else len(like))
         stored = scheme(buffer.sharing).stored_size(size, self.shares)
         returned = buffer.output.sharing if isinstance(buffer, InOut) else buffer.sharing
         if scheme(returned).stored_size(size, self.shares) != stored:
             raise TesseraError("its two sharings differ in size")
         return stored
 
-    def _value(self, argument: Argument, arena: int) -> int:
+    def _value(self, argument: Argument, image: Image) -> int:
         if isinstance(argument, Length):
             return len(self._values[argument.of]) - argument.minus
         if isinstance(argument, Word):
             return int(self._values[argument.name])
         if isinstance(argument, Constant):
             return argument.value
-        return arena + int(self.spans[argument.name].start)
+        if isinstance(argument, Address):
+            return image.address(argument.function)
+        return image.address("harness_arena") + int(self.spans[argument.name].start)
 
 
 def arena_for(size: int) -> int:

@@ -6,24 +6,42 @@ or in a second one (prompt.json and expectedResults.json) under the same `tgId` 
 
 import json
 import re
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from tessera.formats.record import Field, Record
+from tessera.formats.record import MONTE_CARLO_TIMES, Field, Record
 from tessera.support.errors import TesseraError
 from tessera.support.progress import log
 from tessera.support.text import read_text
 
 # `algorithm` and `mode` together
-_SUPPORTED = ("acvp-aes-ecb", "aes-ecb", "ascon-aead128")
+_SUPPORTED: tuple[str, ...] = (
+    "ACVP-AES-ECB",
+    "ACVP-AES-CTR",
+    "CMAC-AES",
+    "Ascon-AEAD128",
+    "Ascon-Hash256",
+)
+_SUPPORTED += ("Ascon-XOF128",)
+# The mode that each is to a cipher
+_MODES = {name.lower(): name.rpartition("-")[2] for name in (*_SUPPORTED, "AES-ECB", "AES-CTR")}
+_MODES |= {"cmac-aes": "CMAC", "ascon-aead128": ""}
 _OF_THE_SET = ("vsid", "algorithm", "mode")
 # What is used up here, or only describes a test
 _DESCRIPTIVE = {*_OF_THE_SET, "tgid", "tcid", "testtype", "internaltesttype", "deferred", "reason"}
-_DESCRIPTIVE |= {"supportsnoncemasking"}
+_DESCRIPTIVE |= {"supportsnoncemasking", "incremental", "overflow", "overflowcounter"}
+_DESCRIPTIVE |= {"incrementalcounter", "resultsarray"}
 _HALVES = ("prompt", "expectedresults")
 
 _Object = dict[str, tuple[str, Any]]  # by lower-case name, the name as written and the value
+
+
+@dataclass(eq=False)
+class _Test(Record):
+    """A Monte Carlo test has the fields of its `steps`."""
+
+    steps: list[dict[str, Field]] = field(default_factory=list)
 
 
 def records(path: Path) -> list[Record]:
@@ -34,23 +52,26 @@ def records(path: Path) -> list[Record]:
     halves = [_tests(each) for each in named]
     if len(halves) == 1 and halves[0] and not any(map(_stands_alone, halves[0])):
         halves.append(_tests(_other_half(named[0])))
-    halves.sort(key=lambda tests: not any("key" in test.fields for test in tests))
-    return [_finished(test) for test in (_joined(*halves) if halves[1:] else halves[0])]
+    halves.sort(key=lambda tests: not any(map(_asks, tests)))
+    tests = _joined(*halves) if halves[1:] else halves[0]
+    return [step for test in tests for step in _steps(test, _finished(test))]
 
 
-def _tests(path: Path) -> list[Record]:
+def _tests(path: Path) -> list[_Test]:
     content = _load(path)
     objects = content if isinstance(content, list) else [content]
     sets = [each for each in objects if isinstance(each, dict) and "testgroups" in each]
     if not sets:
         raise TesseraError(f"{path} is not an ACVP vector set: it has no testGroups")
-    tests: list[Record] = []
+    tests: list[_Test] = []
     for vectors in sets:
         about = {name: vectors[name] for name in _OF_THE_SET if name in vectors}
         for group in _children(path, vectors, "testGroups"):
             shared = about | {name: each for name, each in group.items() if name != "tests"}
             for test in _children(path, group, "tests"):
-                record = Record(path, 0, _fields(shared | test), loose=True)
+                record = _Test(path, 0, _fields(shared | test), loose=True)
+                if "resultsarray" in test:
+                    record.steps = list(map(_fields, _children(path, test, "resultsArray")))
                 record.label = f"tcId {record.text('tcid') or len(tests) + 1}"
                 if len(sets) > 1:
                     record.label = f"vsId {record.text('vsid')} {record.label}"
@@ -95,12 +116,16 @@ def _algorithm(test: Record) -> str:
     return "-".join(test.fields[name].text for name in ("algorithm", "mode") if test.text(name))
 
 
+def _asks(test: Record) -> bool:
+    return bool({"key", "msg"} & set(test.fields))
+
+
 def _stands_alone(test: Record) -> bool:
     """Say whether it has question and answer, or could not be run with both either."""
-    if _algorithm(test).lower() not in ("", *_SUPPORTED):
+    if _algorithm(test).lower() not in ("", *_MODES):
         return True
-    answered = {"pt", "ct"} <= set(test.fields) or {"testpassed", "resultsarray"} & set(test.fields)
-    return "key" in test.fields and bool(answered)
+    answers = {"testpassed", "resultsarray", "md", *["mac"] * (test.text("direction") != "ver")}
+    return _asks(test) and bool({"pt", "ct"} <= set(test.fields) or answers & set(test.fields))
 
 
 def _other_half(path: Path) -> Path:
@@ -118,8 +143,8 @@ def _other_half(path: Path) -> Path:
     )
 
 
-def _joined(questions: list[Record], answers: list[Record]) -> list[Record]:
-    by_label: dict[tuple[str, str], Record] = {}
+def _joined(questions: list[_Test], answers: list[_Test]) -> list[_Test]:
+    by_label: dict[tuple[str, str], _Test] = {}
     for answer in answers:
         if by_label.setdefault((answer.text("tgid"), answer.label), answer) is not answer:
             raise answer.error("there is a second answer to this test")
@@ -127,10 +152,10 @@ def _joined(questions: list[Record], answers: list[Record]) -> list[Record]:
     for question in questions:
         if (found := by_label.get((question.text("tgid"), question.label))) is None:
             raise question.error("the other file has no answer to this test")
-        for name, field in question.fields.items():
+        for name, asked in question.fields.items():
             if name in found.fields and found.text(name) != question.text(name):
-                raise question.error(f"{found.path} is of other tests: its {field.name} differs")
-        joined.append(replace(question, fields=found.fields | question.fields))
+                raise question.error(f"{found.path} is of other tests: its {asked.name} differs")
+        joined.append(replace(question, fields=found.fields | question.fields, steps=found.steps))
     return joined
 
 
@@ -139,14 +164,38 @@ def _finished(test: Record) -> Record:
     if not (algorithm := _algorithm(test)):
         raise test.error("the vector set names no algorithm")
     obstacle = ""
-    if algorithm.lower() not in _SUPPORTED:
-        obstacle = f"{algorithm} is not supported, only ACVP-AES-ECB and Ascon-AEAD128"
-    elif test.text("testtype") == "mct" or "resultsarray" in test.fields:
-        obstacle = "Monte Carlo (MCT) tests are not supported"
-    elif test.text("testtype") not in ("", "aft"):
+    mode = _MODES.get(algorithm.lower())
+    if mode is None:
+        obstacle = f"{algorithm} is not supported, only {', '.join(_SUPPORTED)}"
+    elif "false" in (test.text("incremental"), test.text("incrementalcounter")):
+        obstacle = "a counter that counts down is not supported"
+    elif test.text("testtype") not in ("", "aft", {"ECB": "mct", "CTR": "ctr"}.get(mode)):
         obstacle = f"tests of the type {test.fields['testtype'].text} are not supported"
     elif test.text("supportsnoncemasking") not in ("", "false") or test.text("secondkey"):
         obstacle = "nonce masking is not supported"
     dropped = _DESCRIPTIVE | ({"testpassed"} if test.text("testpassed") == "true" else set())
-    fields = {name: field for name, field in test.fields.items() if name not in dropped}
+    fields = {name: each for name, each in test.fields.items() if name not in dropped}
+    if mode:
+        fields["mode"] = Field("mode", mode)
     return replace(test, fields=fields, obstacle=obstacle)
+
+
+def _steps(test: _Test, finished: Record) -> list[Record]:
+    """Each step of a Monte Carlo test is a record, and the first must be what the test asked."""
+    if finished.obstacle or not (test.steps or test.text("testtype") == "mct"):
+        return [finished]
+    if not test.steps:
+        raise test.error("the Monte Carlo test has no resultsArray")
+    for name in ("key", "ct" if test.text("direction") == "decrypt" else "pt"):
+        first = test.steps[0].get(name)
+        if first and test.text(name) not in ("", first.text.lower()):
+            raise test.error(f"its resultsArray begins with another {name}")
+    return [
+        replace(
+            finished,
+            fields=finished.fields | step,
+            label=f"{test.label} step {number}",
+            times=MONTE_CARLO_TIMES,
+        )
+        for number, step in enumerate(test.steps)
+    ]

@@ -11,7 +11,7 @@ from tessera.formats.record import DECISIVE, LABEL, Field, Record
 _SEPARATORS = ",;\t"
 # The row of names is the one with most of these, among so many lines.
 _USUAL = {"key", "nonce", "ad", "pt", "ct", "plaintext", "ciphertext", "input", "output"}
-_USUAL |= {"op", "width", "input_words", "output_words"}
+_USUAL |= {"op", "width", "input_words", "output_words", "iv", "msg", "message", "mac", "md"}
 _SEARCHED = 100
 _SPELLINGS = {"plain_text": "plaintext", "cipher_text": "ciphertext"}
 _COMMENT = re.compile(r"""\s*"?(#(?!"?[,;\t]+"?\w)|//)""")  # A lone # names a column.

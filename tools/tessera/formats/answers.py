@@ -9,14 +9,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tessera.formats import acvp, answer_table
-from tessera.formats.record import Field
+from tessera.formats.record import MONTE_CARLO_TIMES, Field
 from tessera.formats.record import Record as Record
 from tessera.support.errors import TesseraError
 from tessera.support.text import read_text
 
 _FIELD = re.compile(r"([A-Za-z]\w*)\s*=\s*(.*)")
 _COMMENT = re.compile(r"#.*|//.*|\ufeff")
-_MONTE_CARLO = re.compile(r"#.*\bMCT test data\b", re.IGNORECASE)
+# CAVP's files name their kind and their mode only in a comment.
+_KIND = re.compile(r"#.*\b(\w+) test data for (\w+)", re.IGNORECASE)
+_MODES = r"ecb|cbc|ctr|ofb|cfb\d*"
 
 
 def read_records(path: Path) -> list[Record]:
@@ -38,18 +40,25 @@ def read_records(path: Path) -> list[Record]:
 def _named_records(path: Path, lines: Sequence[str]) -> list[Record]:
     records: list[Record] = []
     current: Record | None = None
+    implied: dict[str, Field] = {}
+    defaults: list[dict[str, Field]] = []
+    times = 1
     for number, raw in enumerate(lines, start=1):
-        if _MONTE_CARLO.match(raw):
-            raise TesseraError(f"{path}:{number}: Monte Carlo (MCT) files are not supported")
+        if (kind := _KIND.match(raw)) and re.fullmatch(_MODES, kind[2].lower()):
+            times = MONTE_CARLO_TIMES if kind[1].lower() == "mct" else 1
+            implied["mode"] = Field("the mode", kind[2], number)
         line = _COMMENT.sub("", raw).strip()
+        if line.lower() in ("[encrypt]", "[decrypt]") and times > 1:
+            implied["direction"] = Field("the direction", line[1:-1], number)
         counted = current is not None and "count" in current.fields
         if re.fullmatch(r"\[.*\]", line) or not (raw.strip() or counted):
             current = None
         elif match := _FIELD.fullmatch(line):
             name = match[1].lower()
             if current is None or name == "count" or (name in current.fields and not counted):
-                current = Record(path, number)
+                current = Record(path, number, times=times)
                 records.append(current)
+                defaults.append(dict(implied))
             if name in current.fields:
                 raise TesseraError(f"{path}:{number}: the record has a second {match[1]}")
             current.fields[name] = Field(match[1], match[2], number)
@@ -58,4 +67,6 @@ def _named_records(path: Path, lines: Sequence[str]) -> list[Record]:
                 f"{path}:{number}: expected NAME = value, found {line[:40]!r}. A remark begins "
                 "with #, and the name of a table ends in .csv or .tsv, or of ACVP's JSON in .json"
             )
+    for record, fields in zip(records, defaults, strict=True):
+        record.fields = fields | record.fields
     return records

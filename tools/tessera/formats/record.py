@@ -24,9 +24,14 @@ _LENGTHS = {
     r"(payload|pt)_?(len|bitlength)": ("pt", "plaintext", "ct"),
     r"a?ad_?(len|bitlength)": ("ad",),
     r"tag_?(len|length)": ("tag",),
+    r"mac_?len": ("mac",),
+    r"(msg_?)?len": ("message", "msg"),
+    r"out_?len": ("md",),
 }
 # A key of any other size is a slip, and not meant for another cipher of the family.
 _KEY_BYTES = (12, 16, 20, 24, 32)
+# The runs of one record in NIST's Monte Carlo tests of AES
+MONTE_CARLO_TIMES = 1000
 
 
 class UnsupportedError(TesseraError):
@@ -50,7 +55,8 @@ class Record:
 
     The place is a `line`, or else a `label`. A `loose` record may have fields that nobody reads,
     whose names end up in `ignored`. `obstacle` says why no cipher can run it. A cipher may leave
-    `advice`, which is shown if the record fails.
+    `advice`, which is shown if the record fails. A Monte Carlo record applies its function so many
+    `times`.
     """
 
     path: Path
@@ -60,7 +66,18 @@ class Record:
     loose: bool = False
     obstacle: str = ""
     advice: str = ""
+    times: int = 1
     ignored: list[str] = field(default_factory=list)
+
+    @property
+    def forged(self) -> bool:
+        """Whether its tag must be rejected."""
+        if verdict := self.text("result"):
+            if not re.fullmatch(r"[pf]( *\(.*\))?", verdict):
+                raise self.error(f"Result is {verdict[:40]!r}, not P or F", self.fields["result"])
+            return verdict[0] == "f"
+        given = self.text("testpassed")
+        return bool(given) and self.choice("testpassed", ("true", "false")) == "false"
 
     def error(self, message: str, about: Field | None = None) -> TesseraError:
         """Build an error about this record, or about one of its fields."""

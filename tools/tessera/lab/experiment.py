@@ -12,7 +12,7 @@ from tessera.firmware.implementation import Implementation
 from tessera.gates.engine import Folder, Traces
 from tessera.gates.jobs import Recipe, read_words
 from tessera.gates.soc import FOREVER, GateSoc, State
-from tessera.lab import pilot
+from tessera.lab import openings, pilot
 from tessera.lab.pilot import Pilot, WrongGuessError
 from tessera.lab.stimuli import Fill, Plain, Stimuli
 from tessera.lab.timeline import Timeline, watches
@@ -44,6 +44,7 @@ class Experiment:
 
     `cycles` is the length of its call, `rows` about the bits that a trace's state needs, and
     `operations` about what a trace takes without its tests. A leakage test makes so many `calls`.
+    Unless it is `whole`, the instructions that open public values are `withheld` from those.
     """
 
     def __init__(
@@ -53,6 +54,7 @@ class Experiment:
         operation: Operation,
         *,
         masks: bool = True,
+        whole: bool = False,
     ) -> None:
         board.require_simulator("this campaign")
         self.board, self.implementation, self.operation = board, implementation, operation
@@ -70,6 +72,9 @@ class Experiment:
                 booting = board.cycle_limit if board.core else self.image.boot_cycles
                 self._start = self.soc.boot(self._scripted(loaded, [0]), booting)
                 self._survey()
+                self.withheld = {} if whole else openings.withheld(session, operation)
+        for pc, word in self.withheld.items():
+            self._start = self.soc.written(self._start, pc - RAM_BASE, word.to_bytes(4, "little"))
 
     def _scripted(self, state: State, calls: Sequence[int]) -> State:
         known = self.stimuli.layout.calls(self.image)

@@ -77,11 +77,17 @@ def chosen_operations(board: Board, only: str | None, folder: Folders, globs: st
     implementations = catalog.select(board.build, only, folder, board.suits)
     every = [(each, op) for each in implementations for op in each.cipher.operations]
     if globs:
-        names = patterns.choose("operation", globs, [op.name for _, op in every])
-        return [(each, op) for each, op in every if op.name in names]
+        named = patterns.choose("operation", globs, [op.name for _, op in every])
+        return [(each, op) for each, op in every if op.name in named]
     if plain := dict.fromkeys(op.name for _, op in every if op.handles_plain):
         log.info(f"No verdict for {', '.join(plain)}: they handle plain values")
     chosen = [(each, op) for each, op in every if not op.handles_plain]
+    short = {(each, op.call.function) for each, op in chosen if not op.long}
+    longer = [(each, op) for each, op in chosen if op.long and (each, op.call.function) in short]
+    if longer:
+        names = dict.fromkeys(op.name for _, op in longer)
+        log.info(f"No verdict for {', '.join(names)} without OP=: they repeat shorter operations")
+    chosen = [each for each in chosen if each not in longer]
     if not chosen:
         raise TesseraError("there is nothing to assess; name an operation with OP= to see it leak")
     return chosen
@@ -154,6 +160,8 @@ def assess(
     }
     if experiment.session.draws_no_masks:
         common["no_randomness"] = True
+    if experiment.withheld:
+        common["withheld"] = len(experiment.withheld)
     results = [
         LeakageResult(**_measures(group), verdict=verdict, leaks=found, t=t, **common)
         for group, verdict, found, t in zip(groups, judged, leaks, peaks, strict=True)

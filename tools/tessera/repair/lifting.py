@@ -15,7 +15,7 @@ from typing import Any
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
-from tessera.elf import Location
+from tessera.elf import PUBLISHED, Location
 from tessera.firmware.disassembly import REGISTERS, custom_instruction
 from tessera.repair import decoding
 from tessera.repair.code import Block, Line, Section, Step, Unit
@@ -83,7 +83,10 @@ class _Lifter:
         table: Any = elf.get_section_by_name(".symtab")
         self._symbols = list(table.iter_symbols()) if table else []
         self._relocations: dict[Place, list[Any]] = defaultdict(list)
-        tables: Any = elf.iter_sections("SHT_RELA")
+        tables: Any = list(elf.iter_sections("SHT_RELA"))
+        marks = (table for table in tables if table.name == f".rela{PUBLISHED}")
+        marked = (self._symbols[e["r_info_sym"]] for t in marks for e in t.iter_relocations())
+        self._published = {(symbol["st_shndx"], symbol["st_value"]) for symbol in marked}
         for section in (each for each in tables if each["sh_info"] in self._sections):
             for each in section.iter_relocations():
                 if each["r_info_type"] not in _IGNORED:
@@ -214,6 +217,8 @@ class _Lifter:
         word = self._word_at(*place)
         shape, registers = decoding.shape(word), decoding.registers(word)
         text = custom_instruction(word) or dumped.text
+        if place in self._published:
+            text = text.replace("xor", "b_publish", 1)
         if text.startswith("."):
             text = f".insn 4, {word:#010x}"
         roles = (RS2, RS1) if shape.kind is Kind.STORE else (RD, RS1, RS2)

@@ -24,6 +24,7 @@ from tessera.support import options as o
 from tessera.support.attempts import attempt_all
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
+from tessera.support.progress import log
 from tessera.target.session import Session
 from tessera.toolchain import rtl
 
@@ -53,7 +54,12 @@ def repair_leaks(
     settings = simulated.Settings(traces and int(traces), glitches=glitches)
     chosen: dict[Implementation, list[Operation]] = {}
     for implementation, operation in simulated.chosen_operations(board, only, folder, op):
-        chosen.setdefault(implementation, []).append(operation)
+        if board.core and operation.opens and not op:
+            log.info(
+                f"{operation.name} is left out: no parking keeps apart the shares that it opens"
+            )
+        else:
+            chosen.setdefault(implementation, []).append(operation)
     if "/" not in (only or ""):
         masked = {i: ops for i, ops in chosen.items() if i.shares > 1 and not i.repair_of}
         chosen = masked or chosen

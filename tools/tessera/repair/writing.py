@@ -30,7 +30,7 @@ def text(line: Line) -> str:
 
 def assembly(unit: Unit, title: str) -> tuple[str, dict[int, Step]]:
     """Return the file, and the step in each of its lines by number."""
-    rows = [_comment(title), '.include "xmask.inc"', '.include "xskiva.inc"', ""]
+    rows = [_comment(title), '.include "boolean.inc"', '.include "xskiva.inc"', ""]
     rows += unit.declarations
     steps, quoted = {}, set()
     for section in unit.sections:

@@ -57,7 +57,8 @@ class LeakageResult(Result):
     The model `glitch` includes the test of the gates. Each of its `probes` is `proved`, `leaking`
     or `open`. The open ones showed no leak in `open_traces` traces, of which so many `strayed`
     from the one path through the program that it follows.
-    `no_randomness` marks a user's masked code that drew no random bit.
+    `no_randomness` marks a user's masked code that drew no random bit. `withheld` counts the
+    instructions that open public values, which were not tested.
     A file is tested without its `damaged` traces, of which `left_out` numbers the first 100.
     `doubt` says why its measurement cannot be trusted, if so.
     `t` has the largest |t| of each cycle of the window, or for a file the t of each sample.
@@ -100,6 +101,7 @@ class LeakageResult(Result):
     unconfirmed: Count = 0
     control_leaks: bool | None = None
     no_randomness: bool | None = None
+    withheld: Count | None = None
     verdict: Verdict
     leaks: list[Leak]
     t: SkipValidation[Array | None] = Field(default=None, exclude=True, repr=False)
@@ -129,6 +131,8 @@ class LeakageResult(Result):
             cycles = f"one cycle, and two ({self.pairs}, {self.pair_traces:,} traces)"
         if self.model == "glitch":
             cycles += ", with glitches" + (" on one of its paths only" if self.strayed else "")
+        if self.withheld:
+            window += " but what it makes public"
         return f"{probes}, {window}, {cycles}"
 
     @property

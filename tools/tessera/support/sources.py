@@ -10,7 +10,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[1]
 # The folders of ROOT that a wheel carries
 FOLDERS = ["bench", "boards", "bsp", "ciphers", "drivers", "gadgets", "linker", "proofs"]
-FOLDERS += ["cores", "rtl", "sim"]
+FOLDERS += ["cores", "modes", "rtl", "sim"]
 # `make evaluate` rewrites the manual, on which no result depends.
 _NOT_THE_MANUAL = (":!README.md", ":!docs")
 

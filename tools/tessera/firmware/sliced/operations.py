@@ -7,6 +7,7 @@ from tessera.compiler.protection import Protection
 from tessera.firmware.sliced import glue
 from tessera.firmware.sliced.signature import Parameter, Signatures
 from tessera.spec import (
+    Address,
     Argument,
     Buffer,
     Call,
@@ -84,7 +85,7 @@ def _bind(operation: Operation, signatures: Signatures) -> _Bindings:
         for argument, parameter in zip(call.arguments, parameters, strict=True):
             if isinstance(argument, Length):
                 raise TesseraError(f"{call.function} takes a Length, but a port has a fixed size")
-            if isinstance(argument, Constant | InOut):
+            if isinstance(argument, Address | Constant | InOut):
                 kind = type(argument).__name__
                 raise TesseraError(
                     f"{call.function} takes a {kind}, which a circuit has no port for"

@@ -11,9 +11,9 @@ from pathlib import Path
 from tessera.compiler import frontend, size, yosys
 from tessera.compiler.program import compile_circuits
 from tessera.compiler.protection import Protection
-from tessera.firmware.sliced import glue, operations, simd
+from tessera.firmware.sliced import counter_mode, glue, operations, simd
 from tessera.firmware.sliced.signature import Parameter, Signatures, signature
-from tessera.spec import Cipher
+from tessera.spec import Cipher, Operation
 from tessera.support import files, progress
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
@@ -34,6 +34,7 @@ class CompiledVariant:
         self.description, self.protection, self.harts = description, protection, harts
         self._name = f"{folder.parent.name}/{folder.name}"
         self._source, self._parsed = folder.parent / CIRCUIT, build / "circuits"
+        self._prefix = re.sub(r"\W", "_", folder.parent.name)
         self._output = build / "sliced" / self._name
 
     def sources(self) -> Path:
@@ -48,14 +49,20 @@ class CompiledVariant:
         with self._naming():
             signatures = self._signatures()
             cipher = operations.widen(self.description, signatures, self.protection, self.harts)
-            return simd.holding_arrays(cipher, signatures) if self.harts > 1 else cipher
+            if self.harts > 1:
+                return simd.holding_arrays(cipher, signatures)
+            return replace(cipher, operations=[*cipher.operations, *self._modes(signatures)])
+
+    def _modes(self, signatures: Signatures) -> list[Operation]:
+        return counter_mode.operations(self._prefix, self.description, signatures)
 
     def operation_names(self) -> list[str]:
         """Name its operations, without compiling it."""
         with self._naming():
             circuits = frontend.read(self._source, self._parsed)
             found = {each.name: signature(each.ports, {}) for each in circuits}
-            return operations.operation_names(self.description, found, self.protection)
+            modes = [each.name for each in self._modes(found) if self.harts == 1]
+            return [*operations.operation_names(self.description, found, self.protection), *modes]
 
     @contextmanager
     def _naming(self) -> Iterator[None]:
@@ -74,7 +81,8 @@ class CompiledVariant:
         paths, _ = yosys.gather(self._source)
         paths += sorted(p for folder in _GENERATORS for p in folder.iterdir() if p.is_file())
         contents = [fingerprint(path.name, path.read_bytes()) for path in paths]
-        return fingerprint(self.harts, versions.of(YOSYS), *contents)
+        functions = sorted({each.call.function for each in self.description.operations})
+        return fingerprint(self.harts, functions, versions.of(YOSYS), *contents)
 
     def _recorded(self, digest: str) -> Signatures | None:
         try:
@@ -91,7 +99,7 @@ class CompiledVariant:
         (self._output / _RECORD).unlink(missing_ok=True)
         for stale in self._output.glob("*.[cS]"):
             stale.unlink()
-        name, protection = re.sub(r"\W", "_", self._source.parent.name), self.protection
+        name, protection = self._prefix, self.protection
         suffix = simd.INTERLEAVED if self.harts > 1 else ""
         circuits = frontend.read(self._source, self._parsed)
         renamed = [replace(each, name=each.name + suffix) for each in circuits]
@@ -111,6 +119,8 @@ class CompiledVariant:
             texts |= simd.sources(name, signatures, self.harts)
         else:
             texts |= glue.source(name, signatures, protection)
+            if self._modes(signatures):
+                texts |= counter_mode.sources(name, signatures, protection)
             texts[f"{name}{glue.SUFFIX}.h"] = glue.header(name, signatures, protection.shares)
         functions = {key: [asdict(p) for p in each] for key, each in signatures.items()}
         record = {"digest": digest, "files": list(texts), "functions": functions}

@@ -1,0 +1,2 @@
+# For ../stream.S
+CPPFLAGS := -DXMASK
