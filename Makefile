@@ -29,7 +29,7 @@ takes.campaigns := BUILD FACTOR LIST ONLY SCHEDULER SEED WORKERS
 takes.evaluate := $(takes.campaigns)
 takes.capture := $(CAMPAIGNS) BATCH CAMPAIGN GAIN MASKS NOISE OUT PART PROTOCOL SAMPLES TRACES
 takes.cpa := BUILD FILE OUT
-takes.faults := $(CAMPAIGNS) INJECTIONS MODEL OUT REPLAY WAVES
+takes.faults := $(CAMPAIGNS) FAULTS INJECTIONS MODEL OUT REPLAY WAVES
 takes.bitstream := BAUD BOARD BUILD CONFIG DEBUG EVAL PART SEED
 takes.flash := $(takes.bitstream)
 takes.fit := $(takes.bitstream)
@@ -125,7 +125,7 @@ capture: installed ## Record power traces: [ONLY= OUT= TRACES= OP= CAMPAIGN= MAS
 cpa: installed ## Recover an AES key from power traces: FILE= [OUT=plot.png]
 	@$(VENV)/tessera cpa $(options)
 
-faults: installed ## Inject faults: ONLY= [MODEL=skip OP= INJECTIONS= WINDOW= OUT= REPLAY=run WAVES=]
+faults: installed ## Inject faults: ONLY= [MODEL=skip FAULTS=2 OP= INJECTIONS= WINDOW= OUT= REPLAY=run WAVES=]
 	@$(VENV)/tessera faults $(options)
 
 bitstream: installed ## Build a board's bitstream: BOARD= [EVAL=1 DEBUG=0 PART= BAUD=]

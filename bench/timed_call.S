@@ -40,9 +40,6 @@ function timed_call
         csrr    t2, minstret
         sw      t1, harness_idle, t0
         sw      t2, harness_idle + 4, t0
-        /* Campaigns restart here, which leaves the generator time to take a new seed. */
-.global timed_call_restart
-.set timed_call_restart, .
         .irp register, t3, t4, t5, t6
         li      \register, 0
         .endr

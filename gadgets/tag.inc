@@ -3,8 +3,8 @@
  * tag_compare_plain, tag_compare_isa (two shares, software) and tag_compare_ise (two shares, Xmask)
  * take a0, which points to the right tag, and a1, which points to the received one. A tag is 16
  * aligned bytes for each share, and the two tags need independent masks. They leave a0 = 0 if the
- * tags are equal and -1 if not, take constant time, overwrite the right tag with zeros, and change
- * a2..a7, t0 and t1.
+ * tags are equal and -1 if not, take constant time, overwrite the right tag with zeros unless `keep`
+ * is set, and change a2..a7, t0 and t1.
  *
  * The masked ones fold the difference by rotations until each of its 32 bits is the verdict, so
  * opening that word reveals nothing else. */
@@ -13,11 +13,17 @@
 .include "function.inc"
 .include "xmask.inc"
 
-.macro tag_compare_plain
+.macro tag_clear keep, offset
+        .if \keep == 0
+        sw      zero, \offset(a0)
+        .endif
+.endm
+
+.macro tag_compare_plain keep=0
         .irp offset, 0, 4, 8, 12
         lw      a4, \offset(a0)
         lw      a6, \offset(a1)
-        sw      zero, \offset(a0)
+        tag_clear \keep, \offset
         .if \offset == 0
         xor     a2, a4, a6
         .else
@@ -29,19 +35,19 @@
         neg     a0, a0
 .endm
 
-.macro tag_load_word offset
+.macro tag_load_word offset, keep
         lw      a4, \offset(a0)
         lw      a6, \offset(a1)
         lw      a5, \offset + 16(a0)
         lw      a7, \offset + 16(a1)
-        sw      zero, \offset(a0)
+        tag_clear \keep, \offset
 .endm
 
 /* (even, odd) = the bits in which one word of the tags agrees */
-.macro tag_agreement even, odd, offset
-        tag_load_word \offset
+.macro tag_agreement even, odd, offset, keep
+        tag_load_word \offset, \keep
         xnor    \even, a4, a6
-        sw      zero, \offset + 16(a0)
+        tag_clear \keep, (\offset + 16)
         xor     \odd, a5, a7
 .endm
 
@@ -59,10 +65,10 @@
         xor     a3, a7, a3
 .endm
 
-.macro tag_compare_isa
-        tag_agreement a2, a3, 0
+.macro tag_compare_isa keep=0
+        tag_agreement a2, a3, 0, \keep
         .irp offset, 4, 8, 12
-        tag_agreement a4, a5, \offset
+        tag_agreement a4, a5, \offset, \keep
         tag_and
         .endr
         .irp distance, 16, 8, 4, 2, 1
@@ -76,16 +82,16 @@
         xnor    a0, a2, a3
 .endm
 
-.macro tag_compare_ise
+.macro tag_compare_ise keep=0
         .irp offset, 0, 4, 8, 12
-        tag_load_word \offset
+        tag_load_word \offset, \keep
         .if \offset == 0
         mask.b.xor a2, a4, a6
         .else
         mask.b.xor a4, a4, a6
         mask.b.ior a2, a2, a4
         .endif
-        sw      zero, \offset + 16(a0)
+        tag_clear \keep, (\offset + 16)
         .endr
         .irp distance, 16, 8, 4, 2, 1
         mask.b.rori a4, a2, \distance
@@ -121,6 +127,25 @@
         addi    \text, \text, 1
         bne     \text, \length, .Lwipe\@
 .Lwiped\@:
+.endm
+
+/* Compares the tag at `right` in the frame with the one that the slot `received` points to, and wipes
+ * the text of a forgery, which the slots `text` and `length` describe. SEC: does all of it twice, with
+ * no register in common, and leaves the verdicts in a0 and a1. Changes the slot `spare`. */
+.macro tag_check compare, shares, right, received, text, length, spare
+        .irp keep, 1, 0
+        addi    a0, sp, \right
+        lw      a1, \received(sp)
+        \compare \keep
+        lw      a1, \text(sp)
+        lw      a2, \length(sp)
+        .if \keep
+        sw      a0, \spare(sp)
+        .endif
+        tag_wipe a0, a1, a2, \shares
+        .endr
+        lw      a1, \spare(sp)
+        forget  t0, t1, a2, a3, a4, a5, a6, a7
 .endm
 
 .endif

@@ -31,7 +31,8 @@ VERILATOR_INCLUDE = $(shell verilator --getenv VERILATOR_ROOT)/include
 COMPILE = $(CXX) -std=c++17 -fPIC -fvisibility=hidden \
 	$(foreach folder,$(VERILATOR_INCLUDE),-isystem $(folder) -isystem $(folder)/vltstd)
 
-INPUTS := $(MAKEFILE_LIST) $(DESIGN) $(HARNESS) $(wildcard $(SIM)/*.awk $(SIM)/*.h $(SIM)/*/*.h)
+HEADERS := $(filter-out $(SIM)/gates/% $(SIM)/faults/%,$(wildcard $(SIM)/*.h $(SIM)/*/*.h))
+INPUTS := $(MAKEFILE_LIST) $(DESIGN) $(HARNESS) $(HEADERS) $(wildcard $(SIM)/*.awk)
 SETTINGS := $(VERILATOR) $(VERILATOR_BUILD) $(call version,$(CXX)) $(CXXFLAGS) $(OPTIMISE) $(INPUTS)
 
 .DEFAULT_GOAL := $(OUTPUT)

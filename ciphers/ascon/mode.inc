@@ -23,6 +23,7 @@
 #define LEFT 80                         /* the bytes from there on, */
 #define STRIDE 84                       /* and the length of the whole */
 #define RETURN 88
+#define RECEIVED 92
 #define BUFFER 96
 #define FRAME 128
 
@@ -344,23 +345,17 @@ end_function ascon_seal
 .endm
 
 function ascon_open
-        enter   FRAME, SAVED, ra
+        enter   FRAME, ra, SAVED
+        sw      a1, RECEIVED(sp)
+        .rept 2                         /* SEC: the right tag must never reach the caller. */
+        addi    a1, sp, BUFFER
+        .endr
         jal     begin
         each_block decrypt_whole, decrypt_buffered
-        lw      a1, TAG(sp)
-        addi    a0, sp, BUFFER
-        sw      a1, READ(sp)
-        sw      a0, TAG(sp)
         jal     finish
         forget  WHOLE_STATE             /* With the key, it would give the right tag. */
-        lw      a1, READ(sp)
-        addi    a0, sp, BUFFER
-        TAG_COMPARE
-        lw      a1, OUT(sp)
-        lw      a2, LENGTH(sp)
-        tag_wipe a0, a1, a2, ASCON_SHARES
-        forget  t0, t1, a2, a3, a4, a5, a6, a7
-        leave   FRAME, SAVED, ra
+        tag_check TAG_COMPARE, ASCON_SHARES, BUFFER, RECEIVED, OUT, LENGTH, READ
+        return_verdicts a0, a1, FRAME, SAVED
 decrypt_block:
         EACH_SHARE(squeeze_sum, X0, X1)
         ret

@@ -24,8 +24,11 @@
 #define TAG s9
 #define LINK s10
 #define RETURN s11
-#define SAVED ra, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
+#define SAVED s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
 
+#define RECEIVED 52                     /* These three are gift_open's copies of arguments. */
+#define WRITTEN 56
+#define WRITTEN_LENGTH 60
 #define Y 64
 #define X (Y + 16 * GIFT_SHARES)
 #define L (X + 16 * GIFT_SHARES)
@@ -233,7 +236,7 @@ cofb:
 .endm
 
 function gift_seal
-        enter   FRAME, SAVED
+        enter   FRAME, ra, SAVED
         li      OPENING, 0
         jal     RETURN, cofb
         copy_tag 0
@@ -241,18 +244,26 @@ function gift_seal
         copy_tag 1
 #endif
         wipe_frame Y, USED, run=104
-        leave   FRAME, SAVED
+        leave   FRAME, ra, SAVED
 end_function gift_seal
 
+#if GIFT_SHARES == 1
+#define TAG_COMPARE tag_compare_plain
+#elif defined XMASK
+#define TAG_COMPARE tag_compare_ise
+#else
+#define TAG_COMPARE tag_compare_isa
+#endif
+
 function gift_open
-        enter   FRAME, SAVED
+        enter   FRAME, ra, SAVED
+        sw      a0, WRITTEN(sp)
+        sw      a1, RECEIVED(sp)
+        sw      a3, WRITTEN_LENGTH(sp)
         li      OPENING, -1
         jal     RETURN, cofb
-        addi    a0, sp, Y
-        mv      a1, TAG
-        jal     gift_compare_tags
-        tag_wipe a0, TARGET, LENGTH, GIFT_SHARES
-        forget  t0, t1, a2, a3, a4, a5, a6, a7
+        tag_check TAG_COMPARE, GIFT_SHARES, Y, RECEIVED, WRITTEN, WRITTEN_LENGTH, X
+        tag_wipe a0, TARGET, LENGTH, GIFT_SHARES    /* SEC: in case a copy was not made */
         wipe_frame Y, USED, run=104
-        leave   FRAME, SAVED
+        return_verdicts a0, a1, FRAME, SAVED
 end_function gift_open

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 class Tables {
@@ -21,6 +22,11 @@ class Tables {
     std::vector<T> items(found->second.size() / sizeof(T));
     std::memcpy(items.data(), found->second.data(), items.size() * sizeof(T));
     return items;
+  }
+
+  std::string_view bytes(const std::string &name) const {
+    const auto found = tables_.find(name);
+    return found == tables_.end() ? std::string_view() : found->second;
   }
 
   template <typename T>

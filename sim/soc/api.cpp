@@ -40,12 +40,6 @@ TESSERA_API Stop sim_run(Simulator *sim, uint64_t limit, bool until_frame) {
   return sim->run(limit, until_frame);
 }
 
-// Stops when the instruction at `pc` retires, and says whether it did.
-TESSERA_API bool sim_run_to(Simulator *sim, uint32_t pc, uint64_t limit) {
-  sim->breakpoint = pc;
-  return sim->run(limit, false) == Stop::kBreakpoint;
-}
-
 TESSERA_API void sim_send(Simulator *sim, const uint8_t *data, size_t size) {
   sim->uart.to_send.insert(sim->uart.to_send.end(), data, data + size);
 }

@@ -57,15 +57,11 @@ void Simulator::reset(const uint8_t *seed) {
   soc.rst_i = 1;
   for (int i = 0; i < 8; ++i) checked_tick();
   soc.rst_i = 0;
-  reseed(seed);
-  cycle = 0;
-}
-
-void Simulator::reseed(const uint8_t *seed) {
   std::memcpy(soc.seed_i.data(), seed, kSeedBytes);
   soc.seed_valid_i = 1;
   checked_tick();
   soc.seed_valid_i = 0;
+  cycle = 0;
 }
 
 Stop Simulator::run(uint64_t limit, bool until_frame) {

@@ -33,7 +33,6 @@ class Simulator {
 
   // Resets the SoC, with RAM as it is, and seeds its generator.
   void reset(const uint8_t *seed);
-  void reseed(const uint8_t *seed);
   Stop run(uint64_t limit, bool until_frame);
   bool write_waves(const char *path);
   // Closes the waveforms, and returns the errno of the first write that failed, or 0.

@@ -2,7 +2,7 @@
 #
 #   TESSERA     the source tree
 #   PARAMETERS  of the SoC, as Name=value; those left out are the default's
-#   FLAVOUR     fast; faults to inject them; waves or faults-waves to write waveforms
+#   FLAVOUR     fast, or waves to write waveforms
 #   CORE_FILES, CORE_FLAGS   for another core: its sources with its wrapper, and Verilator's options
 
 FLAVOUR ?= fast
@@ -25,19 +25,12 @@ VERILATOR_FLAGS += --no-timing --timescale 1ns/1ps $(CORE_FLAGS)
 CXXFLAGS += -DTESSERA_GUEST
 endif
 
-ifneq ($(filter %waves,$(FLAVOUR)),)
+ifeq ($(FLAVOUR),waves)
 VERILATOR_FLAGS += --trace --trace-structs
 CXXFLAGS += -DTESSERA_WAVES
 RUNTIME := waves
 # Writing the file sets the pace.
 OPTIMISE := -O1
-endif
-
-ifneq ($(filter faults%,$(FLAVOUR)),)
-DESIGN := $(TESSERA)/sim/faults/cells.vlt $(DESIGN)
-HARNESS += $(wildcard $(TESSERA)/sim/faults/*.cpp)
-# A fault may break any assertion.
-UNCHECKED := 1
 endif
 
 include $(TESSERA)/sim/verilator.mk

@@ -4,8 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from tessera.faults.models import Skip
-from tessera.faults.reference import FaultOutcome, Reference
+from tessera.campaign.runner import Runner
+from tessera.faults.campaign import FaultCampaign
+from tessera.faults.outcomes import FaultOutcome
+from tessera.faults.reference import Reference
+from tessera.faults.skips import Skip
 from tessera.firmware import catalog
 from tests.support.helpers import private_build
 from tests.support.toy_circuit import toy
@@ -21,11 +24,13 @@ def outcomes(board, name, operation="encrypt-bytes", folders=()):
     back = entry + int(np.argmax(pc[entry:] == pc[entry - 1] + 4))
     around = np.r_[: entry + 80, back - 80 : len(pc)]
     ends = [order[np.unique(pc[order], return_index=True)[1]] for order in (around, around[::-1])]
-    skip, injector, found = Skip(reference, np.union1d(*ends)), reference.injector, []
-    for place in range(skip.count):
-        ending, result, _ = injector.run(skip.fault(place, None).pokes)
-        found.append(reference.judge(ending, result, injector.read(reference.job.outputs)))
-    return found
+    campaign = FaultCampaign(Skip(reference, np.union1d(*ends)), "skip", "around", None)
+    workers = Runner(board.build / "checkpoints", workers=1)
+    runs = campaign.run(workers).runs
+    workers.forget()
+    if implementation.protection.time_copies > 1:
+        assert not runs["strayed"].any()
+    return runs["outcome"].tolist()
 
 
 def test_no_skip_around_the_rounds_goes_unnoticed_with_two_time_copies(board):

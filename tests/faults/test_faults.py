@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 
 import numpy as np
 import phoenixAES
@@ -11,13 +10,15 @@ import pytest
 from tessera import inject_faults
 from tessera.campaign.runner import Runner
 from tessera.faults import campaign as campaigns
-from tessera.faults import models
+from tessera.faults import flips
 from tessera.faults.campaign import FaultCampaign
-from tessera.faults.injector import FINISHED, HUNG, REJOINED, TRAPPED, Injection
-from tessera.faults.reference import FaultOutcome, Reference
+from tessera.faults.model import Fault
+from tessera.faults.outcomes import FaultOutcome
+from tessera.faults.reference import Reference
 from tessera.firmware import catalog
-from tessera.gates.build import build_netlist
+from tessera.gates.faults import FINISHED, HUNG, REJOINED, TRAPPED, Injection
 from tessera.results.faults import wilson
+from tessera.simulator.loading import KEPT
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tests.support.cluster import batches_started, cluster  # noqa: F401
@@ -29,7 +30,15 @@ from tests.support.helpers import (
     tessera,
 )
 from tests.support.implementations import select
-from tests.support.tiny_programs import RETURN, every_fault, inject, lines, text_at, write_program
+from tests.support.tiny_programs import (
+    RETURN,
+    every_fault,
+    inject,
+    injected,
+    lines,
+    text_at,
+    write_program,
+)
 
 # Each comment says what comes of skipping its line.
 OUTCOMES = """
@@ -70,7 +79,7 @@ SUM = "x, 2 + 14 + 700 + x"
 def program(board, tmp_path_factory):
     def build(body, model="x"):
         (tiny,) = select(None, [write_program(tmp_path_factory.mktemp("p"), body, model)])
-        return Reference(board, tiny, tiny.cipher.operation("run"))
+        return Reference(board, tiny, tiny.cipher.operation("run"), analysed=True)
 
     return build
 
@@ -111,19 +120,18 @@ def input_word(reference):
 
 def test_each_outcome(checked):
     found = []
-    for fault in every_fault(checked, "skip"):
-        ending, outcome, _ = inject(checked, fault)
+    for _, ending, outcome, _ in injected(checked, "skip"):
         crash = {TRAPPED: "trap", HUNG: "hang"}.get(ending)
         assert (outcome is FaultOutcome.CRASHED) == bool(crash)
-        found.append(crash or outcome.name.lower().replace("_", " "))
+        found.append(crash or outcome.words)
     assert found == re.findall("# (.*)", OUTCOMES)
 
 
 def test_a_skip_takes_out_one_execution_of_one_instruction(pipeline):
     text, x, found = lines(pipeline), input_word(pipeline), {}
-    for fault in every_fault(pipeline, "skip"):
+    for fault, _, _, words in injected(pipeline, "skip"):
         if "#" in (line := text[fault.instruction]):
-            found.setdefault(line, []).append(inject(pipeline, fault)[2][1])
+            found.setdefault(line, []).append(words[1])
     assert len(found) == PIPELINE.count("#")
     for line, words in found.items():
         assert words == eval(f"[{line.split('#')[1]}]", {"x": x}), line
@@ -146,19 +154,17 @@ def test_the_command_counts_blames_and_replays(command, tmp_path):
     replayed = command(folder, "--replay=9", f"--waves={waves}")
     assert "Outcome: undetected wrong" in replayed.stdout
     assert place["source"] in replayed.stdout
+    shown = re.search(
+        r"out\n  expected (\w+)\n  actual   (\w+)\nresult\n.* 0\n.* 0", replayed.stdout
+    )
+    assert shown[1] != shown[2]
     header, changes = waves.read_text().split("$enddefinitions $end")
     code = re.search(r"\$var \w+ +32 (\S+) instruction_q ", header)[1]
-    assert f"b{0x13:032b} {code}\n" in changes  # the program itself has no nop
+    assert f"b{0x13:b} {code}\n" in changes  # the program itself has no nop
     assert changes.endswith("\n")
 
 
-def test_a_replay_with_waveforms_is_the_same_run(checked):
-    twin = Reference(checked.board, checked.implementation, checked.operation, waves=True)
-    for model in ("flip", "data"):
-        both = every_fault(checked, model, 200), every_fault(twin, model, 200)
-        for ours, theirs in zip(*both, strict=True):
-            assert ours.what == theirs.what
-            assert inject(checked, ours)[1] == inject(twin, theirs)[1]
+def test_a_replay_of_a_hang_stores_nothing(checked):
     (result,) = replay(checked, 4)
     assert (result.replay.outcome, result.crashed, result.stored_in) == ("crashed (hang)", 1, None)
 
@@ -206,8 +212,7 @@ def copier(program):
 @pytest.mark.parametrize("model", DAMAGE)
 def test_a_model_of_data_damages_the_word_as_it_says_and_no_other(copier, model):
     x, text, seen = input_word(copier), lines(copier), set()
-    for fault in every_fault(copier, model, 500):
-        ending, _, words = inject(copier, fault)
+    for fault, ending, _, words in injected(copier, model, 500):
         assert ending in (FINISHED, REJOINED), "a pointer was struck"
         line, at = text[fault.instruction], fault.instruction
         assert copier.history.destination[at] >> 2 in (3, 14, 15)  # t1 and t3 to t5
@@ -234,44 +239,34 @@ def test_a_damaged_share_reaches_the_masked_unit_at_any_time(program, gap, opera
     body += f".rept {gap}; nop; .endr; mask.b.xor a6, {operands}; xor a6, a6, a7; sw a6, 0(a0)"
     reference = program(body + RETURN, "0")
     delayed = 0
-    for fault in every_fault(reference, "data", 150):
+    for fault, _, _, words in injected(reference, "data", 150):
         name, _, flip, *later = fault.what.replace(",", "").split()
         if name in ("a4", "a5") and (gap == 40 or not later):
-            assert inject(reference, fault)[2] == [int(flip, 16)], fault.what
+            assert words == [int(flip, 16)], fault.what
             delayed += bool(later)
     assert bool(delayed) == (gap == 40)
 
 
-def test_flip_has_every_flip_flop_of_the_core(checked):
-    bits = models.core_bits(checked)
-    names = {re.sub(r"\[[^.]*$", "", name).split(".")[-1] for name, _ in bits}
-    sources = {p for d in ("core", "mask", "skiva") for p in ROOT.glob(f"rtl/{d}/*")}
-    # This simulator's core is built without debug mode and the fused AND.
-    rtl = "".join(p.read_text() for p in sources if not p.name.startswith(("debug_mode", "fused_")))
-    targets = re.findall(r"(?:^ *|[):] +|else )(\{[^}]*\}|\w+)(?:\[[^\]]*\])* +<= ", rtl, re.M)
-    assert names == set(re.findall(r"\w+", " ".join(targets)))
-    assert sum("registers_q" in name for name, _ in bits) == 31 * 32
-    assert sum("u_csr.cycle_q" in name for name, _ in bits) == 64
-    assert sum(bool(re.search(r"u_rbg\.[abc]_q", name)) for name, _ in bits) == 288
-
-    # Synthesis drops the few bits that are constant or unused, and the netlist has no Trivium.
-    netlist = build_netlist(checked.board.build, "default")
-    in_core = [nets for name, nets in netlist.signals.items() if re.match(r"u_core\..*_q\b", name)]
-    kept = np.intersect1d(np.concatenate(in_core), netlist.flip_flops)
-    assert 1 <= (len(bits) - 288) / len(kept) < 1.01
+def test_flip_has_every_flip_flop_of_the_soc(checked):
+    soc = checked.soc
+    struck = {model: [soc.names[n][0] for n in flips.targets(model, soc)] for model in flips.NAMES}
+    assert len(struck["flip"]) == len(soc.netlist.flip_flops)
+    assert any("u_tdma" in name for name in set(struck["flip"]) - set(struck["core"]))
+    assert sum("registers_q" in name for name in struck["core"]) == 31 * 32
+    assert sum(bool(re.search(r"u_rbg\.[abc]_q", name)) for name in struck["core"]) == 288
+    assert len(struck["register"]) == 29 * 32
 
     cycles = checked.history.retired[-1] - checked.history.retired[0] + 1
-    whole = FaultCampaign(checked, "flip", 10**9, None)
-    assert (whole.exhaustive, len(whole)) == (True, cycles * len(bits))
+    whole = FaultCampaign.of(checked, "flip")
+    assert (whole.exhaustive, len(whole)) == (True, cycles * len(struck["flip"]))
 
 
 def test_a_flip_inverts_the_bit_that_it_names(program):
     reference = program("lw t1, 0(a1); .rept 8; nop; .endr; sw t1, 0(a0)" + RETURN)
     cycle = reference.history.retired[5]
-    campaign = FaultCampaign(reference, "flip", 10**9, f"{cycle}:{cycle + 1}")
-    faults = [campaign.fault(number) for number in range(len(campaign))]
+    faults = every_fault(reference, "flip", window=f"{cycle}:{cycle + 1}")
     t1 = [fault for fault in faults if "g_bank[0].u_bank.registers_q[3] " in fault.what]
-    assert [inject(reference, f)[2] for f in t1] == [
+    assert [words for *_, words in inject(reference, t1)] == [
         [input_word(reference) ^ 1 << n] for n in range(32)
     ]
 
@@ -281,43 +276,54 @@ def test_pc_moves_the_fetch(program):
     reference = program(body + RETURN, "16")
     first = len(reference.history.pc) - 19
     moved = {}
-    for fault in every_fault(reference, "pc"):
+    for fault, _, _, words in injected(reference, "pc"):
         if fault.pokes[0][0] == reference.history.fetched[first + 5]:
-            moved[int(fault.what.split()[1])] = inject(reference, fault)[2]
+            moved[int(fault.what.split()[1])] = words
     # The sixth addition is at offset 0b10100. It runs, and the next fetch follows the wrong PC.
     assert [moved[bit] for bit in (2, 3, 4)] == [[17], [14], [20]]
     assert sorted(moved) == list(range(2, 17))
 
 
-def test_runs_start_at_a_snapshot_and_stop_when_they_rejoin(program):
-    reference = program("lw t0, 0(a1); .rept 600; li t1, 0; .endr; sw t0, 0(a0)" + RETURN)
-    cycles, endings = reference.injector.cycles, []
-    for fault in list(every_fault(reference, "skip"))[:-1]:
-        ending, _, simulated = reference.injector.run(fault.pokes)
-        assert simulated <= cycles - fault.pokes[0][0] // 64 * 64
-        assert ending != REJOINED or simulated <= 128
-        endings.append(ending)
-    assert endings[0] == FINISHED
-    assert set(endings[2:500]) == {REJOINED}
+def test_runs_stop_when_they_are_dead_or_alike_and_no_outcome_changes(pipeline):
+    campaign = FaultCampaign.of(pipeline, "flip", span="20:40")
+    runs = pipeline.timed(campaign.runs(range(len(campaign))))
+    quick, slow = (pipeline.job(dead_ends=each)(runs, KEPT) for each in (True, False))
+    numbers = range(len(campaign))
+    outcomes = [campaign.judge(numbers, each, pipeline.outputs(each)) for each in (quick, slow)]
+    assert np.array_equal(*outcomes)
+    assert len(set(outcomes[0])) > 3
+    cycles = [each["outcomes"]["simulated"].sum() for each in (quick, slow)]
+    assert cycles[0] < cycles[1] / 2
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_protected_run_without_a_fault_raises_no_alarm(board, seed):
-    gift = catalog.select(board.build, "gift/sliced-d2r2t2")[0]
-    reference = Reference(replace(board, seed=seed), gift, gift.cipher.operation("encrypt-bytes"))
+def test_a_burst_skips_instructions_in_a_row_whatever_they_wait_for(program):
+    body = "li t0, 0; li t1, 9; div t2, t1, t1\n"
+    body += "\n".join(f"addi t0, t0, {1 << n}" for n in range(7)) + "\nsw t0, 0(a0)"
+    reference = program(body + RETURN, "127")
+    runs = injected(reference, "burst")[3 * 3 :][: 3 * 4]
+    assert [127 - words[0] for *_, words in runs] == [m << n for n in range(4) for m in (3, 7, 15)]
+
+
+def test_a_write_through_a_stale_pointer_is_counted(command, tmp_path):
+    body = "mv t1, a1; mv t1, a0; lw t0, 0(a1); sw t0, 0(t1); sw t0, -4(sp)"
+    (result,) = command(f"--with={write_program(tmp_path, body + RETURN)}").results
+    assert result["stray_writes"] == 1
+
+
+def test_skips_of_compiled_code_cover_the_whole_call(board):
+    gift = catalog.select(board.build, "gift/sliced-d1r2t1")[0]
+    reference = Reference(board, gift, gift.cipher.operation("encrypt-bytes"))
     assert reference.expected["result"] == 0
-    assert inject(reference, models.Fault(0, "none", []))[:2] == (FINISHED, FaultOutcome.NO_EFFECT)
-    rounds = FaultCampaign(reference, "skip", None, None)
-    assert (rounds.window, rounds.exhaustive) == ("rounds", True)
-    ends = rounds.fault(0).instruction, rounds.fault(len(rounds) - 1).instruction
-    assert ends == (0, len(reference.history.pc) - 1)
-    assert len(rounds) < len(reference.history.pc) / 2
+    assert inject(reference, [Fault(0, "none", [])])[0][1] is FaultOutcome.NO_EFFECT
+    skips = FaultCampaign.of(reference, "skip")
+    assert (skips.window, skips.exhaustive, len(skips)) == ("all", True, len(reference.history.pc))
+    assert not FaultCampaign.of(reference, "flip").exhaustive
 
 
 @pytest.mark.parametrize(
     ("body", "complaint"),
     [
-        ("lw t0, 0(a1); sw t0, 0(a0); li a0, -1; ret", "raised an alarm"),
+        ("lw t0, 0(a1); sw t0, 0(a0); li a0, -1; ret", "result is -1 but should be 0"),
         ("sw zero, 0(a0)" + RETURN, "should be"),
         ("unimp", "trapped"),
     ],
@@ -333,7 +339,7 @@ def test_wilson_intervals():
 
 
 def test_a_sample_brackets_the_exhaustive_rate(pipeline, tmp_path):
-    whole, sample = (FaultCampaign(pipeline, "pc", count, None) for count in (10**6, 400))
+    whole, sample = (FaultCampaign.of(pipeline, "pc", count) for count in (None, 400))
     assert (whole.exhaustive, sample.exhaustive, len(sample)) == (True, False, 400)
     workers = Runner(tmp_path, workers=1)
     wrong, sampled = (c.run(workers).count(FaultOutcome.UNDETECTED_WRONG) for c in (whole, sample))
@@ -345,29 +351,29 @@ def test_a_cluster_without_tessera_gives_the_same_runs(cluster, checked, tmp_pat
     cluster.start_workers(2)
     with pytest.raises(ModuleNotFoundError):
         cluster.client.run(lambda: __import__("tessera.faults"))
-    campaign = FaultCampaign(checked, "flip", 1200, None)
+    campaign = FaultCampaign.of(checked, "flip", 12_000)
     with Runner(tmp_path / "cluster", cluster.address) as workers:
-        assert campaign.run(workers) == campaign.run(Runner(tmp_path / "alone", workers=1))
+        alone = campaign.run(Runner(tmp_path / "alone", workers=1))
+        assert campaign.run(workers).runs.tolist() == alone.runs.tolist()
     assert batches_started(cluster) == 3
 
 
 def test_an_interrupted_campaign_resumes(checked, tmp_path, monkeypatch, remarks):
-    campaign = FaultCampaign(checked, "word", 120, None)
+    campaign = FaultCampaign.of(checked, "word", 120)
     expected = campaign.run(Runner(tmp_path / "whole", workers=1))
     call, batches = Injection.__call__, []
 
-    def interrupted(*arguments):
+    def interrupted(*arguments, **options):
         batches.append(None)
         if len(batches) == 3:
             raise KeyboardInterrupt
-        return call(*arguments)
+        return call(*arguments, **options)
 
-    monkeypatch.setattr(campaigns, "_BATCH", 30)
+    monkeypatch.setattr(campaigns, "_BATCH", range(30, 30))
     monkeypatch.setattr(Injection, "__call__", interrupted)
     with pytest.raises(KeyboardInterrupt):
         campaign.run(Runner(tmp_path / "cut", workers=1))
-    assert campaign.run(Runner(tmp_path / "cut", workers=1)) == expected
-    assert len(batches) == 5
+    assert campaign.run(Runner(tmp_path / "cut", workers=1)).runs.tolist() == expected.runs.tolist()
     assert "resuming after 60 of 120" in remarks.text
 
 
@@ -413,6 +419,8 @@ def test_the_rtl_has_no_injection_logic():
     ("settings", "complaint"),
     [
         ({"model": "laser"}, "matches no fault model; choose from: skip"),
+        ({"model": "burst", "faults": 2}, "FAULTS=2 does not go with MODEL=burst"),
+        ({"faults": 3}, "FAULTS= takes a whole number from 1 to 2"),
         ({"op": "fly"}, "matches no operation"),
         ({"window": "soon"}, "a window is FIRST:END"),
         ({"window": "9000:"}, "has none of"),

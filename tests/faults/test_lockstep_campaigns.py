@@ -3,17 +3,20 @@
 import re
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from tessera.campaign.runner import Runner
-from tessera.faults import models
-from tessera.faults.campaign import FaultCampaign
-from tessera.faults.injector import FINISHED, MISMATCHED, TRAPPED
-from tessera.faults.reference import FaultOutcome, Reference
+from tessera.faults import flips
+from tessera.faults.campaign import NAMES, FaultCampaign
+from tessera.faults.model import Fault
+from tessera.faults.outcomes import FaultOutcome
+from tessera.faults.reference import Reference
+from tessera.faults.soc import WORD
+from tessera.gates.faults import FINISHED, MISMATCHED, TRAPPED
 from tessera.lab.experiment import Experiment
 from tessera.serial import extensions
 from tessera.support.errors import TesseraError
+from tests.faults.oracle import assert_agrees
 from tests.support.helpers import tessera, write_files
 from tests.support.implementations import select
 from tests.support.tiny_programs import (
@@ -23,6 +26,7 @@ from tests.support.tiny_programs import (
     RETURN,
     every_fault,
     inject,
+    injected,
     lines,
 )
 
@@ -63,7 +67,8 @@ def program(dual, tmp_path_factory):
         description = DESCRIPTION.format(words=model.count(",") + 1, model=model)
         files = {"cipher.py": description, "plain/t.S": first + FRAME.format(body)}
         (tiny,) = select(None, [write_files(tmp_path_factory.mktemp("p") / "tiny", files)])
-        built = kind(dual, tiny, tiny.cipher.operation("run"))
+        options = {"analysed": True} if kind is Reference else {}
+        built = kind(dual, tiny, tiny.cipher.operation("run"), **options)
         built.lines = lines(built) if kind is Reference else None
         return built
 
@@ -81,22 +86,24 @@ def redundant(program):
 
 
 def outcomes(reference, model, injections=None):
-    return {inject(reference, fault)[1] for fault in every_fault(reference, model, injections)}
+    return {outcome for _, _, outcome, _ in injected(reference, model, injections)}
+
+
+def inject_one(reference, pokes):
+    return inject(reference, [Fault(0, "", pokes)])[0]
 
 
 def flip(reference, line, name, bit, delay=0):
     cycle = int(reference.history.retired[reference.lines.index(line)]) + delay
-    poke = cycle, reference.cells[name], 0, 0, 0xFFFFFFFF, 1 << bit
-    return inject(reference, models.Fault(0, name, [poke]))[:2]
+    return inject_one(reference, reference.soc.pokes(cycle, name, WORD, 1 << bit))[:2]
 
 
 def test_a_skip_finds_its_instruction_in_either_bank(alone):
-    right = inject(alone, models.Fault(0, "none", []))[2]
-    faults = list(every_fault(alone, "skip"))
-    assert len(faults) == len(SUMS.strip().splitlines())
-    assert inject(alone, faults[2])[1] == FaultOutcome.NO_EFFECT
-    assert [inject(alone, faults[n])[2] == right for n in (3, 5)] == [False, False]
-    assert inject(alone, faults[4])[2] == [right[0], right[0]]
+    right, runs = inject_one(alone, [])[2], inject(alone, every_fault(alone, "skip"))
+    assert len(runs) == len(SUMS.strip().splitlines())
+    assert runs[2][1] == FaultOutcome.NO_EFFECT
+    assert [runs[n][2] == right for n in (3, 5)] == [False, False]
+    assert runs[4][2] == [right[0], right[0]]
 
 
 def test_a_word_is_struck_in_its_own_bank(program):
@@ -105,13 +112,13 @@ def test_a_word_is_struck_in_its_own_bank(program):
     for each in reference, other:
         in_ram = [fault for fault in every_fault(each, "stuck0", 40) if "RAM" in fault.what]
         assert {fault.instruction for fault in in_ram} == {0, 2}
-        assert all(inject(each, fault)[2] == [0, 0] for fault in in_ram)
+        assert all(words == [0, 0] for *_, words in inject(each, in_ram))
 
 
 def test_each_redundant_hart_skips_alone(redundant):
     text, found = redundant.lines, {}
-    for fault in every_fault(redundant, "skip"):
-        found.setdefault(text[fault.instruction], {})[fault.what] = inject(redundant, fault)[1]
+    for fault, _, outcome, _ in injected(redundant, "skip"):
+        found.setdefault(text[fault.instruction], {})[fault.what] = outcome
     for line in map(str.strip, SUMS.strip().splitlines()):
         assert list(found[line]) == ["skipped by hart 0", "skipped by hart 1"]
         # A skipped instruction still retires, so a nop in place of a nop is not noticed.
@@ -124,10 +131,10 @@ def test_data_faults_strike_the_registers_of_one_redundant_hart(redundant):
     faults = list(every_fault(redundant, "data", 60))
     assert {re.match(r"hart (\d)'s t[12] XOR", fault.what)[1] for fault in faults} == {"0", "1"}
     at_once = [fault for fault in faults if "later" not in fault.what]
-    assert {inject(redundant, fault)[0] for fault in at_once} == {MISMATCHED}
+    assert {ending for ending, *_ in inject(redundant, at_once)} == {MISMATCHED}
 
 
-@pytest.mark.parametrize("model", ["flip", "pc"])
+@pytest.mark.parametrize("model", ["core", "pc"])
 def test_lockstep_catches_what_one_hart_misses(alone, redundant, model):
     assert FaultOutcome.UNDETECTED_WRONG in outcomes(alone, model, 1500)
     found = outcomes(redundant, model, 1500)
@@ -136,12 +143,13 @@ def test_lockstep_catches_what_one_hart_misses(alone, redundant, model):
 
 
 def test_both_harts_have_their_flip_flops_and_their_whole_pc_struck(redundant):
-    names = [name for name, _ in models.core_bits(redundant)]
+    names = [redundant.soc.names[each][0] for each in flips.targets("flip", redundant.soc)]
+    assert any("u_checker" in name for name in names)
     for hart in "u_core.", HART_1:
         own = [name for name in names if name.startswith(hart)]
         assert sum("registers_q" in name for name in own) == 31 * 32
         assert any(name.endswith("u_membership.mode_q") for name in own)
-    struck = {f.what.partition(" in cycle")[0] for f in every_fault(redundant, "pc", 10**6)}
+    struck = {f.what.partition(" in cycle")[0] for f in every_fault(redundant, "pc")}
     assert struck == {
         f"bit {bit} of {hart}u_control.u_fetch.pc_q"
         for hart in ("u_core.", HART_1)
@@ -165,23 +173,23 @@ def test_a_damaged_return_value_is_caught_in_the_caller(alone, redundant):
 
 def test_a_fault_in_the_shared_ram_is_not_detected(redundant):
     load = redundant.lines.index("lw t1, 0(a1)")
-    word = len(redundant.cells) + int(redundant.history.ram_word[load])
-    fault = models.Fault(load, "", [(int(redundant.history.retired[load]), word, 0, 0, 0, 7)])
-    assert inject(redundant, fault) == (FINISHED, FaultOutcome.UNDETECTED_WRONG, [8, 10])
+    word = int(redundant.history.address[load]) // 4 % len(redundant.soc.ram)
+    poke = redundant.soc.word_poke(int(redundant.history.retired[load]), word, 0, 7)
+    assert inject_one(redundant, [poke]) == (FINISHED, FaultOutcome.UNDETECTED_WRONG, [8, 10])
 
 
 def test_a_campaign_counts_mismatches_as_detected(redundant, tmp_path):
-    tally = FaultCampaign(redundant, "pc", 100, None).run(Runner(tmp_path, workers=1))
+    tally = FaultCampaign.of(redundant, "pc", 100).run(Runner(tmp_path, workers=1))
     assert tally.count(*DETECTED) == 100
 
 
 def test_lanes_can_skip_but_have_no_model_of_data(program):
     reference = program(IN_LANES + "sw t1, 0(a0)" + RETURN, "x + 1")
-    (right,) = inject(reference, models.Fault(0, "none", []))[2]
+    (right,) = inject_one(reference, [])[2]
     addition = list(every_fault(reference, "skip"))[reference.lines.index("addi t1, t1, 1")]
-    assert inject(reference, addition)[2] == [right - 1]
+    assert inject_one(reference, addition.pokes)[2] == [right - 1]
     with pytest.raises(TesseraError, match="wide or SIMD lanes; use skip, flip or pc"):
-        FaultCampaign(reference, "byte", 10, None)
+        FaultCampaign.of(reference, "byte", 10)
 
 
 def test_a_bitstream_is_named_by_its_harts():
@@ -205,18 +213,19 @@ def test_a_trap_is_blamed_on_a_missing_hart(present, word, lacking):
     assert extensions.lacking(present, 2, word, 0) == lacking
 
 
-@pytest.mark.slow
-def test_no_flip_of_a_pipeline_bit_goes_unnoticed(program):
-    """Most of a sample falls on registers and generators, so try all the rest in every cycle."""
+def test_no_flip_of_a_core_goes_unnoticed(program, tmp_path):
     reference = program(EVERY_KIND + RETURN, "3 * x + 6, 3 * x + 6", first=LOCKSTEP)
-    bits = [
-        bit for bit in models.core_bits(reference) if not re.search("registers_q|u_rbg", bit[0])
-    ]
-    model = models.Flip(reference, np.arange(len(reference.history.pc)), bits)
-    faults = (model.fault(place, [0]) for place in range(model.count))
-    assert [
-        f.what for f in faults if inject(reference, f)[1] == FaultOutcome.UNDETECTED_WRONG
-    ] == []
+    campaign = FaultCampaign.of(reference, "core")
+    tally = campaign.run(Runner(tmp_path, workers=1))
+    assert (campaign.exhaustive, tally.count(FaultOutcome.UNDETECTED_WRONG)) == (True, 0)
+    assert tally.count(*DETECTED) > 20_000
+
+
+@pytest.mark.slow
+def test_the_engine_and_verilator_agree_on_redundant_harts(program):
+    reference = program(EVERY_KIND + RETURN, "3 * x + 6, 3 * x + 6", first=LOCKSTEP)
+    for model in NAMES:
+        assert_agrees(reference, every_fault(reference, model, 300))
 
 
 @pytest.mark.slow

@@ -2,7 +2,12 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from tessera.faults.campaign import FaultCampaign
+from tessera.faults.outcomes import FaultOutcome
+from tessera.faults.soc import runs_of
+from tessera.simulator.loading import KEPT
 from tests.support.helpers import write_files
 
 # A program has `out` at a0 and the word `x` at a1, and returns 0 unless it has seen a fault.
@@ -38,16 +43,25 @@ def lines(reference):
     return [text_at(places[pc].source) for pc in pcs]
 
 
-def inject(reference, fault):
-    """Return the ending, the outcome and the output words."""
-    ending, result, _ = reference.injector.run(fault.pokes)
-    stored = reference.injector.read(reference.job.outputs)
-    return ending, reference.judge(ending, result, stored), memoryview(stored).cast("I").tolist()
+def inject(reference, faults):
+    """Return for each fault the ending, the outcome and the output words."""
+    runs = runs_of([each.pokes for each in faults], [each.span for each in faults])
+    found = reference.job()(reference.timed(runs), KEPT)
+    ends, stored, which = found["outcomes"], reference.outputs(found), np.zeros(len(faults), int)
+    outcomes = reference.judge.classify(ends, stored, [reference.expected], which)
+    words = stored.view(np.uint32).tolist()
+    return list(zip(ends["ending"].tolist(), map(FaultOutcome, outcomes), words, strict=True))
 
 
-def every_fault(reference, model, injections=None):
-    campaign = FaultCampaign(reference, model, injections, None)
-    return map(campaign.fault, range(len(campaign)))
+def every_fault(reference, model, injections=None, window=None):
+    campaign = FaultCampaign.of(reference, model, injections, window)
+    return list(map(campaign.fault, range(len(campaign))))
+
+
+def injected(reference, model, injections=None):
+    """Return each fault of a campaign with its ending, its outcome and its output words."""
+    faults = every_fault(reference, model, injections)
+    return [(fault, *run) for fault, run in zip(faults, inject(reference, faults), strict=True)]
 
 
 LOCKSTEP = '#define LOCKSTEP_HARTS 2\n#include "lockstep.h"\n'

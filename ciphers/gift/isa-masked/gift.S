@@ -5,7 +5,6 @@
  * rows keep independent masks, as the products require. */
 #include "masked.inc"
 .include "function.inc"
-.include "tag.inc"
 .include "xmask.inc"
 
 #define SUM T_0
@@ -64,8 +63,3 @@
 .endm
 
 #include "rounds.inc"
-
-function gift_compare_tags
-        tag_compare_isa
-        ret
-end_function gift_compare_tags

@@ -4,7 +4,6 @@
  * three loads and the complement. */
 #include "masked.inc"
 .include "function.inc"
-.include "tag.inc"
 .include "xmask.inc"
 
 .macro add_and z, z1, x, x1, y, y1, filler, arguments:vararg
@@ -37,8 +36,3 @@
 .endm
 
 #include "rounds.inc"
-
-function gift_compare_tags
-        tag_compare_ise
-        ret
-end_function gift_compare_tags

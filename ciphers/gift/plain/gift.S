@@ -2,7 +2,6 @@
  *
  * There is no share 1, so the odd registers hold key words and nothing has to be saved. */
 .include "function.inc"
-.include "tag.inc"
 
 #define T t3
 #define K1 a3, zero
@@ -41,8 +40,3 @@
 .endm
 
 #include "rounds.inc"
-
-function gift_compare_tags
-        tag_compare_plain
-        ret
-end_function gift_compare_tags

@@ -12,9 +12,9 @@ from typing import Any, Self, TypeVar
 
 import cloudpickle
 
-from tessera.gates import engine, jobs
-from tessera.simulator import paused
-from tessera.simulator.paused import Kept
+from tessera.gates import engine, faults, jobs
+from tessera.simulator import loading
+from tessera.simulator.loading import Kept
 from tessera.support import processes
 from tessera.support.errors import LinkError
 from tessera.support.options import require_within
@@ -55,7 +55,7 @@ class Workers:
         """Yield the job's results in order, with a batch in hand for each worker, and one more."""
         if self._scheduler:
             yield from self._in_order(partial(self._submit_to_cluster, job), inputs)
-        elif isinstance(job, jobs.Job):
+        elif isinstance(job, jobs.Job | faults.Injection):
             # The engine runs outside Python's lock, so threads do as well as processes.
             with ThreadPoolExecutor(self._count) as threads:
                 submit: Callable[..., Any] = threads.submit
@@ -102,7 +102,7 @@ class Workers:
         self._executor = client = self._executor or self._connect()
         self._count = max(1, sum(client.nthreads().values()))
         with ExitStack() as by_value:
-            for module in (paused, engine, sys.modules[type(job).__module__]):
+            for module in (loading, engine, sys.modules[type(job).__module__]):
                 cloudpickle.register_pickle_by_value(module)
                 by_value.callback(cloudpickle.unregister_pickle_by_value, module)
             packed = cloudpickle.dumps((job, batch))
@@ -143,4 +143,4 @@ class Workers:
 
 
 def _work_locally(job: Job[Input, Output], batch: Input) -> Output:
-    return job(batch, paused.KEPT)
+    return job(batch, loading.KEPT)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tessera.faults.campaign import Tally
-from tessera.faults.reference import FaultOutcome, Reference
+from tessera.faults.campaign import FaultCampaign, Tally
+from tessera.faults.outcomes import FaultOutcome
 from tessera.support.plots import drawing
 
 _BINS = 120
@@ -18,19 +18,22 @@ _STYLES = {
 }
 
 
-def plot_outcomes(path: Path, title: str, reference: Reference, tally: Tally) -> None:
+def plot_outcomes(path: Path, campaign: FaultCampaign, tally: Tally) -> None:
     """Stack the outcomes of each stretch of cycles. A cross marks every undetected wrong output."""
-    cycles = reference.history.retired[tally.instructions]
-    outcomes = np.array(tally.outcomes)
-    width = reference.injector.cycles // _BINS + 1
-    edges = np.arange(0, reference.injector.cycles + width, width)
+    reference = campaign.reference
+    cycles = reference.history.retired[campaign.model.instructions(campaign.places)]
+    outcomes = np.minimum(tally.runs["outcome"], int(FaultOutcome.UNDETECTED_WRONG))
+    width = reference.cycles // _BINS + 1
+    edges = np.arange(0, reference.cycles + width, width)
     with drawing(path, 11, 4) as figure:
         panel = figure.subplots()
         labels, colours = zip(*_STYLES.values(), strict=True)
         groups = [cycles[outcomes == outcome] for outcome in _STYLES]
-        panel.hist(groups, edges.tolist(), stacked=True, color=colours, label=labels)
+        counts = [np.histogram(each, edges)[0] for each in groups]
+        bins, starts = edges.tolist(), [edges[:-1]] * len(counts)
+        panel.hist(starts, bins, weights=counts, stacked=True, color=colours, label=labels)
         wrong = np.unique(groups[0])
         panel.plot(wrong, np.zeros(len(wrong)), "x", color="darkred", clip_on=False, markersize=4)
         panel.set(xlabel="cycle after the trigger", ylabel="injections", xlim=(0, edges[-1]))
-        panel.set_title(title)
+        panel.set_title(campaign.title)
         figure.legend(loc="outside lower center", ncols=len(_STYLES), frameon=False)

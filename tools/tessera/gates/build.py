@@ -17,16 +17,19 @@ from tessera.toolchain.make import Make
 _OPTIMISE = "opt -nodffe -nosdff"
 
 
-def build_engine(build: Path) -> bytes:
-    """Return the engine's shared library."""
+def build_engine(build: Path, part: str = "gates") -> bytes:
+    """Return the shared library for `gates` that leak, or for `faults`."""
     executables.require("make", "g++")
-    directory = build / "simulators" / "gates"
-    Make("sim/gates/gates.mk", directory).run("Building the gate engine", slow=True)
-    return (directory / "gates.so").read_bytes()
+    directory = build / "simulators" / part
+    Make(f"sim/{part}/{part}.mk", directory).run(f"Building the gate engine ({part})", slow=True)
+    return (directory / f"{part}.so").read_bytes()
 
 
-def build_netlist(build: Path, config: str | Core) -> Netlist:
-    """Return the SoC as the simulator has it, mapped to two-input gates and multiplexers."""
+def build_netlist(build: Path, config: str | Core, *, whole: bool = False) -> Netlist:
+    """Return the SoC as the simulator has it, mapped to two-input gates and multiplexers.
+
+    Unless it is `whole`, ideal random bits stand for the generator.
+    """
     facts = rtl.table("signals.toml")["netlist"]
     if isinstance(config, Core):
         name, top, parameters, made_of = config.build_name, "guest_soc", {}, config.digest
@@ -37,7 +40,8 @@ def build_netlist(build: Path, config: str | Core) -> Netlist:
             {**rtl.config(config).parameters, "Eval": 1},
             "",
         )
-    script = _script(facts["random"], facts["block_ram"])
+    random = None if whole else facts["random"]
+    script, name = _script(random, facts["block_ram"]), name + "-whole" * whole
     code = [Path(path).read_bytes() for path in (netlist.__file__, yosys.__file__)]
     sources = rtl.digest(), made_of, *code
     key = fingerprint(*sources, facts, parameters, script, yosys.versions(yosys.YOSYS))
@@ -53,7 +57,7 @@ def build_netlist(build: Path, config: str | Core) -> Netlist:
                 )
             yosys.synthesise(design, script, directory)
             module = json.loads((directory / "soc.json").read_text())["modules"][top]
-            converted = netlist.convert(module, facts["random"], facts["random_enable"])
+            converted = netlist.convert(module, random, facts["random_enable"])
             shutil.rmtree(directory / "rtl")
             for old in [*directory.glob("*.pickle"), directory / "soc.json"]:
                 old.unlink()
@@ -63,10 +67,10 @@ def build_netlist(build: Path, config: str | Core) -> Netlist:
     return kept
 
 
-def _script(random: str, block_ram: str) -> list[str]:
+def _script(random: str | None, block_ram: str) -> list[str]:
     """Each module is mapped by itself, and its named wires stay, so that reports can name them."""
     return [
-        f"cutpoint w:*{random}",
+        *([f"cutpoint w:*{random}"] if random else []),
         *("async2sync", "dffunmap"),
         *(_OPTIMISE, "memory_share -nowiden -nosat", "memory_collect"),
         *(f"memory_map -attr !{block_ram}", f"{_OPTIMISE} -fine", "alumacc"),

@@ -1,6 +1,6 @@
 """Drives sim/gates, which folds a program into a netlist and runs what is left on vectors.
 
-This module travels to Dask's workers with each batch, as `tessera.simulator.paused` does.
+This module travels to Dask's workers with each batch, as `tessera.simulator.loading` does.
 """
 
 import ctypes
@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from tessera.simulator.paused import Array, Kept, Prototypes, address, load
+from tessera.simulator.loading import Array, Kept, Prototypes, address, load
 
 # A block has HALF traces of each class, and a row is one bit of them all. Pairs come in GROUPs.
 HALF, ROW_WORDS, GROUP = 1024, 32, 8

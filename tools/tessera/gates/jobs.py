@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from tessera.gates.engine import GROUP, ROW_WORDS, Engine, Folder, Stimulus, Traces, Window
-from tessera.simulator.paused import Array, Kept
+from tessera.simulator.loading import Array, Kept
 
 # These bound a worker's memory: the operations of a program that it keeps for the next batch, the
 # tallies that a batch returns, and the suspects.

@@ -105,11 +105,11 @@ class Netlist:
         return "a memory's port", 0, 0
 
 
-def convert(module: Mapping[str, Any], random: str, random_enable: str) -> Netlist:
+def convert(module: Mapping[str, Any], random: str | None, random_enable: str) -> Netlist:
     """Read a module of Yosys's JSON. Its wires named `random` are cut points."""
     reader = _Reader(module)
     for name, nets in reader.signals.items():
-        if found := re.fullmatch(rf"((?:.*\.)?u_\w+\.|).*\b{random}", name):
+        if random and (found := re.fullmatch(rf"((?:.*\.)?u_\w+\.|).*\b{random}", name)):
             (enable,) = reader.signals[found[1] + random_enable]
             for net in nets:
                 reader.add_gate((_RANDOM, 2 * net, 2 * enable, 0, 0), [net], [enable])

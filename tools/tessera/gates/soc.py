@@ -9,7 +9,8 @@ import numpy as np
 
 from tessera.gates import build
 from tessera.gates.engine import COUNTS, Engine, Folder
-from tessera.simulator.paused import KEPT
+from tessera.gates.netlist import Netlist
+from tessera.simulator.loading import KEPT
 from tessera.support.arrays import Array
 from tessera.support.errors import TesseraError
 from tessera.toolchain import rtl
@@ -28,13 +29,11 @@ class State:
     words: Array
 
 
-class GateSoc:
-    """The netlist of a configuration, and the engine that runs it."""
+class Soc:
+    """The netlist of a configuration, and where its parts are."""
 
-    def __init__(self, build_folder: Path, config: str | Core) -> None:
-        self.library = build.build_engine(build_folder)
-        self.netlist = build.build_netlist(build_folder, config)
-        self.engine = Engine(self.library, KEPT)
+    def __init__(self, netlist: Netlist, config: str | Core) -> None:
+        self.netlist = netlist
         self.core = config if isinstance(config, Core) else None
         self.harts = rtl.config(config).parameters["Harts"] if isinstance(config, str) else 1
         self._facts = rtl.table("signals.toml")["netlist"]
@@ -90,6 +89,15 @@ class GateSoc:
         values = np.zeros(len(self.netlist.probes), np.uint32)
         values[1] = 1
         return State(values, np.zeros(sum(map(len, self.netlist.memories.values())), np.uint32))
+
+
+class GateSoc(Soc):
+    """The SoC with the engine that runs many traces of it."""
+
+    def __init__(self, build_folder: Path, config: str | Core) -> None:
+        self.library = build.build_engine(build_folder)
+        self.engine = Engine(self.library, KEPT)
+        super().__init__(build.build_netlist(build_folder, config), config)
 
     def tables(
         self, state: State, phases: Sequence[tuple[int, int, int]], cycle_limit: int

@@ -11,7 +11,7 @@ from typing import Any
 
 from tessera.boards import Board
 from tessera.elf import RAM_BASE, Image
-from tessera.simulator import paused
+from tessera.simulator import loading
 from tessera.support import files
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
@@ -59,7 +59,7 @@ class TraceRecord(ctypes.Structure):
         return {r: value for r, value in banks.items() if self.destination >> (r - even) & 1}
 
 
-_FUNCTIONS: paused.Prototypes = {
+_FUNCTIONS: loading.Prototypes = {
     "sim_signal": (c_size_t, c_void_p, c_char_p, c_char_p, c_void_p, c_size_t),
     "sim_break_at": (None, c_void_p, c_uint32),
     "sim_cycle": (c_uint64, c_void_p),
@@ -108,7 +108,7 @@ def generator_seed(seed: int) -> bytes:
 
 @cache
 def _load(path: Path, _built: int) -> Any:
-    return paused.load(path.read_bytes(), {**paused.FUNCTIONS, **_FUNCTIONS}, paused.KEPT)
+    return loading.load(path.read_bytes(), {**loading.FUNCTIONS, **_FUNCTIONS}, loading.KEPT)
 
 
 class Simulator:

@@ -13,7 +13,7 @@ from tessera.firmware.implementation import Implementation
 from tessera.serial import framed
 from tessera.serial.loader import Exited
 from tessera.serial.program import Program
-from tessera.simulator import diagnosis, paused, soc
+from tessera.simulator import diagnosis, loading, soc
 from tessera.simulator.soc import Simulator, Stop
 from tessera.support import files
 from tessera.support.errors import TesseraError
@@ -91,7 +91,7 @@ def run(
         partial_waves = stack.enter_context(files.replacing(waves)) if waves else None
         simulator = soc.start(board, image, config, waves=partial_waves)
         stack.callback(simulator.close)
-        stack.callback(paused.end_waves, simulator.library, simulator.handle)
+        stack.callback(loading.end_waves, simulator.library, simulator.handle)
         writer = None
         if trace:
             partial = stack.enter_context(files.replacing(trace))

@@ -9,7 +9,6 @@ from typing import Self
 import numpy as np
 
 from tessera.boards import DEFAULT_CYCLE_LIMIT, Board
-from tessera.elf import RAM_BASE
 from tessera.firmware import images
 from tessera.firmware.description import describe_failure
 from tessera.firmware.disassembly import REGISTERS
@@ -17,17 +16,14 @@ from tessera.firmware.implementation import Implementation
 from tessera.firmware.inputs import build_identified
 from tessera.firmware.layout import USUAL_ARENA, Layout, arena_for
 from tessera.firmware.shares import scheme
-from tessera.serial import simpleserial
 from tessera.serial.link import SerialLink
 from tessera.simulator.contents import Contents
 from tessera.simulator.link import SimulatorLink
-from tessera.simulator.paused import Workload
-from tessera.simulator.soc import build_simulator
 from tessera.spec import Call, Operation, Values, Word
 from tessera.support.errors import TesseraError
 from tessera.support.fingerprint import fingerprint
 from tessera.target.fence import Fence
-from tessera.target.harness import Harness, Measurement, pack_calls
+from tessera.target.harness import Harness, Measurement
 from tessera.toolchain import rtl, yosys
 
 
@@ -177,23 +173,6 @@ class Session:
         soc = core.digest if (core := self._board.core) else rtl.config(self.config).parameters
         platform = rtl.digest(), soc, self.identity.conditions
         return fingerprint(self.tested(operation), self.identity.data, platform, self._board.seed)
-
-    def workload(self, layout: Layout, flavour: str) -> Workload:
-        """Pack all that a campaign's workers need to run an operation on a flavour of simulator."""
-        board, image, operation = self._board, self.image, layout.operation
-        board.require_simulator("this campaign")
-        library = build_simulator(board.build, self.config, flavour)
-        return Workload(
-            library.read_bytes(),
-            image.memory,
-            image.boot_cycles,
-            simpleserial.encode_request("C", 0, pack_calls(layout.calls(image))),
-            image.address("timed_call_restart"),
-            image.address("harness_arena") - RAM_BASE,
-            len(operation.calls),
-            len(operation.before),
-            board.cycle_limit,
-        )
 
     def check(
         self,

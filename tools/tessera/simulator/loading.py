@@ -1,4 +1,4 @@
-"""Brings a simulated SoC to the start of an operation, from nothing but bytes.
+"""Loads a simulator's library from nothing but bytes.
 
 This module travels to Dask's workers with each batch, so it imports nothing of Tessera's.
 """
@@ -7,10 +7,8 @@ import ctypes
 import hashlib
 import os
 import tempfile
-import weakref
 from collections.abc import Mapping
-from ctypes import c_bool, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
-from dataclasses import dataclass
+from ctypes import c_bool, c_char_p, c_int, c_size_t, c_uint64, c_void_p
 from typing import Any
 
 from numpy.typing import NDArray
@@ -33,25 +31,9 @@ FUNCTIONS: Prototypes = {
     "sim_write": (None, c_void_p, c_size_t, c_char_p, c_size_t),
     "sim_reset": (None, c_void_p, c_char_p),
     "sim_run": (c_int, c_void_p, c_uint64, c_bool),
-    "sim_run_to": (c_bool, c_void_p, c_uint32, c_uint64),
     "sim_send": (None, c_void_p, c_char_p, c_size_t),
     "sim_end_waves": (c_int, c_void_p),
 }
-
-
-@dataclass(frozen=True)
-class Workload:
-    """A simulator, its firmware, and the request to the harness that starts the calls."""
-
-    library: bytes
-    memory: bytes
-    boot_cycles: int
-    request: bytes
-    entry: int  # where the SoC waits
-    arena_offset: int
-    calls: int
-    measured_call: int
-    cycle_limit: int
 
 
 def address(array: Array | None) -> int:
@@ -78,26 +60,3 @@ def end_waves(library: Any, soc: int) -> None:
     """Close a SoC's waveforms, and fail if they are not whole."""
     if code := library.sim_end_waves(soc):
         raise OSError(code, os.strerror(code))
-
-
-class PausedSoc:
-    """A SoC at the workload's entry. `functions` are those of its library's own flavour."""
-
-    def __init__(self, workload: Workload, functions: Prototypes, kept: Kept) -> None:
-        self.workload = workload
-        self.library = library = load(workload.library, {**FUNCTIONS, **functions}, kept)
-        self.soc = soc = library.sim_new()
-        self.close = weakref.finalize(self, library.sim_delete, soc)
-        size = library.sim_ram_bytes(soc)
-        library.sim_write(soc, 0, workload.memory.ljust(size, b"\0"), size)
-        library.sim_reset(soc, bytes(16))
-        library.sim_run(soc, workload.boot_cycles, False)
-        library.sim_send(soc, workload.request, len(workload.request))
-        if not library.sim_run_to(soc, workload.entry, workload.boot_cycles):
-            raise ChildProcessError("the harness did not start the operation")
-
-    def peek(self, offset: int, size: int) -> bytes:
-        """Read bytes that lie within RAM."""
-        buffer = ctypes.create_string_buffer(size)
-        self.library.sim_read(self.soc, offset, buffer, size)
-        return buffer.raw

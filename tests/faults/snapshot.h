@@ -7,7 +7,7 @@
 #include <cstring>
 #include <vector>
 
-#include "simulator.h"
+#include "../../sim/soc/simulator.h"
 
 // The bytes go back into the object that they came from, so the pointers among them stay valid.
 class Snapshot {
@@ -21,10 +21,6 @@ class Snapshot {
   void restore(Simulator &sim) const {
     std::memcpy(static_cast<void *>(sim.soc.rootp->vlSymsp), state_.data(), state_.size());
     sim.cycle = cycle_;
-  }
-
-  bool matches(const Simulator &sim) const {
-    return std::memcmp(sim.soc.rootp->vlSymsp, state_.data(), state_.size()) == 0;
   }
 
  private:
