@@ -40,6 +40,8 @@ function timed_call
         csrr    t2, minstret
         sw      t1, harness_idle, t0
         sw      t2, harness_idle + 4, t0
+.global timed_call_prepared
+.set timed_call_prepared, .
         .irp register, t3, t4, t5, t6
         li      \register, 0
         .endr

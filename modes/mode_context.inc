@@ -61,11 +61,14 @@
         wipe    USED, BUFFER, 4, CONTEXT
 .endm
 
-/* No two shares of a word lie 12 bytes apart. */
+/* No two shares of a word lie 12 bytes apart, but a schedule may begin with shares of the key. */
 .macro wipe_context
         .if .Lcontext < 1024
         .irp first, 0, 4, 8
-        wipe    \first, .Lcontext, 12, CONTEXT
+        wipe    (.Lschedule + \first), .Lcontext, 12, CONTEXT
+        .endr
+        .irp first, 0, 4, 8
+        wipe    \first, .Lschedule, 12, CONTEXT
         .endr
         .else
         mv      a0, CONTEXT

@@ -39,6 +39,7 @@ from tests.support.tiny_programs import (
     text_at,
     write_program,
 )
+from tests.support.toy_circuit import toy
 
 # Each comment says what comes of skipping its line.
 OUTCOMES = """
@@ -310,6 +311,7 @@ def test_a_write_through_a_stale_pointer_is_counted(command, tmp_path):
     assert result["stray_writes"] == 1
 
 
+@pytest.mark.slow
 def test_skips_of_compiled_code_cover_the_whole_call(board):
     gift = catalog.select(board.build, "gift/sliced-d1r2t1")[0]
     reference = Reference(board, gift, gift.cipher.operation("encrypt-bytes"))
@@ -377,9 +379,9 @@ def test_an_interrupted_campaign_resumes(checked, tmp_path, monkeypatch, remarks
     assert "resuming after 60 of 120" in remarks.text
 
 
-def test_only_complementary_copies_catch_a_zeroed_word(command):
-    only = "--only=gift/sliced-d1r2t1,gift/sliced-d1r2t1-direct"
-    done = command(only, "--model=data,stuck0", "--injections=40")
+def test_only_complementary_copies_catch_a_zeroed_word(command, tmp_path):
+    only = "--only=toy/sliced-d1r2t1,toy/sliced-d1r2t1-direct", f"--with={toy(tmp_path)}"
+    done = command(*only, "--model=data,stuck0", "--injections=40")
     wrong = {
         (r["name"].endswith("direct"), r["model"]): r["undetected_wrong"] for r in done.results
     }
@@ -387,9 +389,9 @@ def test_only_complementary_copies_catch_a_zeroed_word(command):
     assert missed > 20
     assert list(wrong.values()) == [0, 0, 0]
     table = done.stdout.split("Coverage")[1].splitlines()
-    assert [row.split() for row in table if row.startswith("gift")] == [
-        ["gift/sliced-d1r2t1", "100.00%", "100.00%"],
-        ["gift/sliced-d1r2t1-direct", "100.00%", f"{100 - 2.5 * missed:.2f}%"],
+    assert [row.split() for row in table if row.startswith("toy")] == [
+        ["toy/sliced-d1r2t1", "100.00%", "100.00%"],
+        ["toy/sliced-d1r2t1-direct", "100.00%", f"{100 - 2.5 * missed:.2f}%"],
     ]
 
 

@@ -9,8 +9,9 @@ import pytest
 from tessera import assess_leakage
 from tessera.bench import baseline, cycles, known_answers
 from tessera.compiler.protection import Protection
-from tessera.faults import models
-from tessera.faults.reference import FaultOutcome, Reference
+from tessera.faults.flips import Flip
+from tessera.faults.outcomes import FaultOutcome
+from tessera.faults.reference import Reference
 from tessera.firmware.disassembly import custom_instruction
 from tessera.formats.answers import read_records
 from tessera.support.errors import TesseraError
@@ -139,15 +140,15 @@ def test_copies_detect_a_flip_of_any_flip_flop_of_the_unit(board, tmp_path, prot
         custom_instruction(reference.image.word(pc)) or "" for pc in reference.history.pc.tolist()
     )
     ands = np.flatnonzero([text.startswith("suband") for text in texts])
-    bits = [(name, bit) for name, bit in models.core_bits(reference) if ".u_fused_and." in name]
+    bits = reference.soc.targets(r".*\.u_fused_and\..*")
     outcomes, effective = Counter(), set()
     for around in ands[:2], ands[-2:], ands[-1:] + 1:
-        model = models.Flip(reference, around, bits)
-        for place in range(model.count):
-            outcome = inject(reference, model.fault(place, [0]))[1]
+        model = Flip(reference, around, bits)
+        faults = [model.fault(place, 0) for place in range(model.count)]
+        for place, (_, outcome, _) in enumerate(inject(reference, faults)):
             outcomes[outcome] += 1
             if outcome is not FaultOutcome.NO_EFFECT:
-                effective.add(bits[place % len(bits)][0].rpartition(".")[2])
+                effective.add(reference.soc.names[bits[place % len(bits)]][0].rpartition(".")[2])
     assert effective >= {"x_q", "blinded_q", "inner_q", "result_flips_q"}
     if implementation.protection.copies == 1:
         assert set(outcomes) == {FaultOutcome.NO_EFFECT, FaultOutcome.UNDETECTED_WRONG}

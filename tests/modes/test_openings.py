@@ -41,6 +41,13 @@ def test_all_else_still_leaks(tmp_path, body, opens):
     assert result.verdict == "leaks"
 
 
+def test_a_leak_after_a_withheld_instruction_is_blamed_where_it_is(tmp_path):
+    waiting = OPEN_FIRST.replace("nop; b_publish", "b_publish")
+    body = f".rept 4; {waiting}; .endr; lw a2, 4(a1); nop; lw a2, 12(a1); forget a2; nop; nop; nop"
+    (result,) = assess_leakage(**planted(tmp_path, body))
+    assert {each.instructions[-1].text for each in result.leaks} == {"lw a2, 12(a1)"}
+
+
 def test_publishing_one_secret_bit_is_refused(tmp_path):
     more = "lw a2, 4(a1); andi a2, a2, 8; lw a3, 12(a1); andi a3, a3, 8; b_publish a2, a2, a3"
     with pytest.raises(

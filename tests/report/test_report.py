@@ -36,6 +36,8 @@ LEAKAGE |= {"probes": 9, "max_t": 3.0, "threshold": 6.5, "verdict": "clean", "le
 LEAKAGE |= {"control_leaks": True}
 FAULTS = ORIGIN | {"op": "encrypt", "model": "flip", "window": "all", "injections": 2000}
 FAULTS |= {"no_effect": 500, "detected": 1500, "crashed": 0, "undetected_wrong": 0}
+DEPENDENT = {"pc": "0x0", "instruction": "nop", "function": "f", "source": "", "fault": "a0 AND 0"}
+DEPENDENT |= {"first_run": 0, "t": 9.0, "no_effect": {"fixed": 1.0, "random": 0.5}}
 AREA = ORIGIN | {"name": "core+xmask", "cells": 9, "area_um2": 187680, "luts": 8, "flip_flops": 7}
 FIT = ORIGIN | {"name": "soc", "luts": 17466, "flip_flops": 5, "ram_blocks": 64, "fmax_mhz": None}
 ARX = FIT | {"name": "quad-64", "cycles": 3, "bits_per_clock": 85.33, "fmax_mhz": 114.3}
@@ -190,6 +192,8 @@ def test_no_doubtful_leakage_result_passes(change, tone, said):
     ("change", "tone"),
     [
         ({"no_effect": 499, "undetected_wrong": 1}, Tone.BAD),
+        ({"dependent": []}, Tone.LIMITED),
+        ({"dependent": [DEPENDENT]}, Tone.BAD),
         ({"window": "rounds", "exhaustive": True}, Tone.LIMITED),
         ({"injections": 600, "detected": 100}, Tone.LIMITED),
         ({"injections": 600, "detected": 100, "exhaustive": True}, Tone.GOOD),

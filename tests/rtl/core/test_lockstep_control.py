@@ -1,16 +1,18 @@
 """Every flip-flop of both harts' control is flipped in every cycle of a short redundant program."""
 
 from dataclasses import replace
-from itertools import product
 
+import numpy as np
 import pytest
 
-from tessera.faults.injector import FINISHED, MISMATCHED, REJOINED
+from tessera.faults.flips import Flip
+from tessera.faults.model import Fault
+from tessera.faults.outcomes import FaultOutcome
 from tessera.faults.reference import Reference
-from tests.rtl.core.directed import batched
+from tessera.gates.faults import MISMATCHED
 from tests.support.helpers import write_files
 from tests.support.implementations import select
-from tests.support.tiny_programs import DESCRIPTION, FRAME, LOCKSTEP
+from tests.support.tiny_programs import DESCRIPTION, FRAME, LOCKSTEP, inject
 
 # The first store follows its load at once, and -64 is also the number of a CSR.
 BODY = """
@@ -31,35 +33,28 @@ def wrong_runs(board, folder, first, chosen):
     }
     (tiny,) = select(None, [write_files(folder / "tiny", files)])
     reference = Reference(replace(board, config="dual"), tiny, tiny.cipher.operation("run"))
-    injector, (span,) = reference.injector, reference.job.outputs
-    injector.run([])
-    before, right = reference.job.arena[span], injector.read([span])
-    cycles = range(int(reference.history.fetched[0]), int(reference.history.retired[-1]))
-    names, found = list(filter(chosen, reference.cells)), []
-    assert names
-    for name in names:
-        for bit, cycle in product(range(reference.widths[name]), cycles):
-            ending, *_ = injector.run([(cycle, reference.cells[name], 0, 0, 0xFFFF_FFFF, 1 << bit)])
-            if ending == REJOINED:
-                continue
-            stored = injector.read([span])
-            words = zip(*(batched(each, 4) for each in (stored, before, right)), strict=True)
-            harmless = ending == MISMATCHED and all(word in allowed for word, *allowed in words)
-            if not harmless and (ending, stored) != (FINISHED, right):
-                found.append((name, bit, cycle, ending))
+    model = Flip(reference, np.arange(len(reference.history.pc)), reference.soc.targets(chosen))
+    faults = [model.fault(place, 0) for place in range(model.count)]
+    assert faults
+    (_, _, right), *runs = inject(reference, [Fault(0, "none", []), *faults])
+    before = reference.arena.view(np.uint32)[reference.judge.words].tolist()
+    found = []
+    for fault, (ending, outcome, stored) in zip(faults, runs, strict=True):
+        words = zip(stored, before, right, strict=True)
+        harmless = ending == MISMATCHED and all(word in allowed for word, *allowed in words)
+        if not harmless and outcome != FaultOutcome.NO_EFFECT:
+            found.append((fault.what, outcome))
     return found
 
 
-def is_control(name):
-    inside = "u_control." in name or "u_steering." in name
-    return inside and "u_csr." not in name and "_q" in name
+CONTROL = r"(?!.*u_csr\.).*u_(control|steering)\..*"
 
 
 @pytest.mark.slow
 def test_no_flip_of_control_stores_a_wrong_word(board, tmp_path):
-    assert wrong_runs(board, tmp_path, LOCKSTEP, is_control) == []
+    assert wrong_runs(board, tmp_path, LOCKSTEP, CONTROL) == []
 
 
 @pytest.mark.slow
 def test_without_lockstep_some_do(board, tmp_path):
-    assert wrong_runs(board, tmp_path, "", lambda name: name == "u_core.u_control.execute_rd_q")
+    assert wrong_runs(board, tmp_path, "", r"u_core\.u_control\.execute_rd_q")

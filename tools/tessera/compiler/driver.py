@@ -133,20 +133,14 @@ class Function:
     def _run_cycles(self) -> None:
         cycles, delay = self.cycles, self.protection.time_copies - 1
         usual = Counter(cycle.graph for cycle in cycles).most_common(1)[0][0]
-        runs = {step for step, cycle in enumerate(cycles) if cycle.graph is usual}
+        first = next(step for step, cycle in enumerate(cycles) if cycle.graph is usual)
         for step in range(len(cycles) + delay):
-            # Fault campaigns find the ordinary rounds by these labels.
-            ordinary = {step, step - delay} <= runs
-            if ordinary:
-                self._label(f"{self.name}.round{step}")
             if delay:
                 self._staggered(step)
             else:
                 self._call(cycles[step], cycles[step], self._state(step), self._state(step + 1), {})
             self._stop_on_fault(step)
-            if ordinary:
-                self._label(f"{self.name}.round{step}.end")
-            if step == min(runs) + delay:
+            if step == first + delay:
                 self._label(f"{self.name}_round_end")
 
     def _stop_on_fault(self, step: int) -> None:

@@ -4,7 +4,9 @@ from tessera.evaluation.step import Control, Size, Step
 
 SLICED_CIPHERS = ("aes", "ascon", "gift")
 _CIPHERS = ("aes", "sm4", "speck", "sparx", "chacha20", "ascon", "gift")
+_VARIANTS = "plain", "isa-masked", "ise-masked", "ise2-masked"
 _MAIN = "--op=encrypt,block,permute"
+_COVERED = "skip,core,pc,data,bits2,byte,halfword,word,stuck0,stuck1"
 _MILLION = 1_000_000
 _DEFAULT = Size("traces", 100_000, exhaustive=True)
 
@@ -59,11 +61,28 @@ def _data(group: str, variant: str) -> list[Step]:
 
 
 def _coverage(name: str, variant: str) -> Step:
-    return _faults(name, 3, 100, f"aes/{variant}* --model=*", Control(100, "*r1t1"))
+    return _faults(name, 3, 100, f"aes/{variant}* --model={_COVERED}", Control(100, "*r1t1"))
+
+
+def _forgeries(variant: str) -> list[Step]:
+    skips, flips = Size("injections", 10_000, exhaustive=True), Size("injections", 200_000)
+    return [
+        Step(
+            f"forgeries/{name}-{variant}-{model}",
+            2,
+            f"faults --only={each(variant, ciphers=ciphers)} --op={op} --model={model}",
+            size,
+        )
+        for name, ciphers, op in (
+            ("open", ("ascon", "gift"), "open*-forged"),
+            ("cmac", ("aes", "speck"), "cmac-forged"),
+        )
+        for model, size in (("skip", skips), ("register", flips))
+    ]
 
 
 _DUAL = each("ise-masked-lockstep2", ciphers=("aes", "ascon"))
-_BOTH = "--model=flip,pc"
+_BOTH = "--model=core,pc"
 
 STEPS = (
     leakage("aes/all", 1, None, "aes/ise-masked"),
@@ -102,4 +121,5 @@ STEPS = (
     _faults("lockstep/dual", 1, 10_000, f"aes/ise-masked-lockstep2 {_BOTH}"),
     leakage("lockstep/leakage", 3, None, _DUAL),
     _coverage("coverage/all", "sliced-d1"),
+    *(step for variant in _VARIANTS for step in _forgeries(variant)),
 )

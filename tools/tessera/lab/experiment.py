@@ -75,6 +75,7 @@ class Experiment:
                 self.withheld = {} if whole else openings.withheld(session, operation)
         for pc, word in self.withheld.items():
             self._start = self.soc.written(self._start, pc - RAM_BASE, word.to_bytes(4, "little"))
+            self._timelines.clear()  # A constant waits for no load.
 
     def _scripted(self, state: State, calls: Sequence[int]) -> State:
         known = self.stimuli.layout.calls(self.image)
@@ -107,7 +108,7 @@ class Experiment:
         except ChildProcessError:
             self._check_on_rtl(plain, range(piloted))
             raise
-        self._timelines = {1: Timeline(self.image, folder.watched)}
+        self._timelines: dict[int, Timeline] = {1: Timeline(self.image, folder.watched)}
         self.length = folder.lengths[2 * self._measured]
         self.cycles = int(self.length["most"])
         memory = read_words(folder, traces, self.visible_words)

@@ -176,7 +176,7 @@ class _Builder:
         judged.sort(key=lambda each: list(Tone).index(each[1].tone))
         for (tone, words), alike in grouped(judged, lambda e: (e[1].tone, e[1].text)).items():
             notes = grouped(alike, lambda e: joined(e[1].note, self._context(e[0], config)))
-            lines = [f"{', '.join(r.model for r, _ in same)}: {n}" for n, same in notes.items()]
+            lines = [f"{', '.join(r.label for r, _ in same)}: {n}" for n, same in notes.items()]
             items.append(Item(words, "\n".join(lines), tone, [r for r, _ in alike]))
         return items or cells.missing(self._command("faults", name))
 

@@ -46,7 +46,7 @@ def leakage(results: Sequence[LeakageResult]) -> Gallery:
 def faults(results: Sequence[FaultResult]) -> Gallery:
     """Gather the maps of outcomes, the largest campaigns first."""
     ordered = sorted(results, key=lambda r: -r.injections)
-    return _gallery([(f"{r.name} {r.op}, {r.model}", [verdicts.faults(r)], r) for r in ordered])
+    return _gallery([(f"{r.name} {r.op}, {r.label}", [verdicts.faults(r)], r) for r in ordered])
 
 
 def _gallery(entries: Sequence[tuple[str, Sequence[Item], LeakageResult | FaultResult]]) -> Gallery:

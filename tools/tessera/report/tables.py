@@ -70,7 +70,7 @@ def faults(results: Sequence[FaultResult]) -> list[Table]:
     columns += ["Detected", "Crashed", "Undetected wrong"]
     rows = [
         [
-            *(_name(r), text(r.op), text(r.model), [verdicts.faults(r)]),
+            *(_name(r), text(r.op), text(r.label), [verdicts.faults(r)]),
             *figures(r, r.injections, r.no_effect, r.detected, r.crashed, r.undetected_wrong),
         ]
         for r in results

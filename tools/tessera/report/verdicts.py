@@ -57,11 +57,17 @@ def faults(result: FaultResult) -> Item:
     window = {"all": "", "rounds": "three rounds only"}.get(
         result.window, f"window {result.window}"
     )
-    if result.undetected_wrong:
-        note = joined(f"{result.undetected_wrong:,} of {runs:,}", window)
-        return Item("Wrong outputs undetected", note, Tone.BAD, [result])
+    for words, count, among in (
+        ("Forgery accepted", result.accepted, f"of {runs:,}"),
+        ("Text released", result.released, f"of {runs:,}"),
+        ("Effect depends on a secret", len(result.dependent or ()), "of the faults"),
+        ("Wrong outputs undetected", result.undetected_wrong, f"of {runs:,}"),
+    ):
+        if count:
+            return Item(words, joined(f"{count:,} {among}", window), Tone.BAD, [result])
     limits = joined(
         window,
+        when(result.dependent is not None, "some faults, on many inputs"),
         when(runs < SMALL_SAMPLE and not result.exhaustive, "small sample"),
         when(result.no_effect == runs, "no fault had any effect"),
     )

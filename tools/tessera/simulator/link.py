@@ -44,7 +44,7 @@ class SimulatorLink:
         return counted
 
     def _around(self, number: int, *actions: Callable[[], object]) -> None:
-        around = [self.image.address(f"timed_call_{label}") for label in ("restart", "returned")]
+        around = [self.image.address(f"timed_call_{label}") for label in ("prepared", "returned")]
         self._stops = [(pc, lambda: None) for pc in around * number]
         self._stops += zip(around, actions, strict=True)
 
