@@ -1,4 +1,4 @@
-"""Times `tessera leakage` on this machine, and beside the checkouts that are named."""
+"""Times `tessera leakage` and `faults` on this machine, and beside the checkouts that are named."""
 
 import os
 import subprocess
@@ -9,45 +9,53 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 AES = "--only=aes/ise-masked", "--op=encrypt"
-# The traces of a checkout that has no gate engine, and of one that has
-TRACES = 20_000, 3_000_000
+# By unit: the command, its engine, and the size for a checkout without and with that
+RATES = {
+    "traces": ("leakage", "gates", (20_000, 3_000_000)),
+    "injections": ("faults", "faults/lanes.h", (20_000, 2_000_000)),
+}
 
 
-def run(checkout: Path, build: str, *options: str) -> tuple[float, float]:
-    """Return the seconds and the MiB of the largest process, for a verdict that must be clean."""
-    command = [sys.executable, "-P", "-m", "tessera", "leakage", f"--build={build}", *options]
+def run(checkout: Path, build: str, name: str, *options: str) -> tuple[float, float]:
+    """Return the seconds and the MiB of the largest process. Faults must go unnoticed."""
+    command = [sys.executable, "-P", "-m", "tessera", name, f"--build={build}", *options]
     environment = os.environ | {"PYTHONPATH": str(checkout / "tools")}
     start = time.monotonic()
     with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) != (name == "faults"):
         sys.exit(f"error: {' '.join(command)} failed")
     return time.monotonic() - start, usage.ru_maxrss / 1024
 
 
-def rate(checkout: Path, build: str) -> float:
-    """Return the traces a second, less the time that a run of a few takes."""
-    has_gates = (checkout / "sim" / "gates").exists()
-    traces, what = TRACES[has_gates], [*AES, *["--model=gates"] * has_gates]
-    _, (few, _), (many, _) = (
-        run(checkout, build, *what, f"--traces={n}") for n in (60, 60, traces)
+def rate(checkout: Path, build: str, unit: str) -> float:
+    """Return the traces or the flips a second, less the time that a run of a few takes."""
+    name, engine, sizes = RATES[unit]
+    present = (checkout / "sim" / engine).exists()
+    size = sizes[present]
+    model = ["--model=flip"] if name == "faults" else ["--model=gates"] * present
+    _, (few, _), (many, memory) = (
+        run(checkout, build, name, *AES, *model, f"--{unit}={n}") for n in (200, 200, size)
     )
-    print(f"{checkout}: {traces / (many - few):,.0f} traces a second")
-    return traces / (many - few)
+    print(f"{checkout}: {size / (many - few):,.0f} {unit} a second, {memory:,.0f} MiB")
+    return size / (many - few)
 
 
 def main() -> None:
     """Print the figures. Builds are made first, and not timed."""
     with tempfile.TemporaryDirectory() as build:
-        ours = rate(ROOT, build)
+        ours = {unit: rate(ROOT, build, unit) for unit in RATES}
         gadget = "--only=gadgets/isa-masked", "--op=and"
-        run(ROOT, build, *gadget, "--traces=60")
+        run(ROOT, build, "leakage", *gadget, "--traces=60")
         for options in gadget, AES:
-            seconds, memory = run(ROOT, build, *options)
+            seconds, memory = run(ROOT, build, "leakage", *options)
             print(f"{' '.join(options)}: {seconds:.1f} s, {memory:,.0f} MiB")
     for other in sys.argv[1:]:
         with tempfile.TemporaryDirectory() as build:
-            print(f"This checkout is {ours / rate(Path(other), build):,.0f} times as fast")
+            for unit, speed in ours.items():
+                print(
+                    f"This checkout is {speed / rate(Path(other), build, unit):,.0f} times as fast"
+                )
 
 
 if __name__ == "__main__":

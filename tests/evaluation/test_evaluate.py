@@ -300,8 +300,8 @@ class Baseline(Evidence):
 @pytest.mark.parametrize(
     "name",
     [
-        *("headline", "ciphers", "gadgets", "bignum-cycles", "arx-ciphers", "arx-slides"),
-        *("transpose-square", "transpose-word", "transpose-layout"),
+        *("headline", "ciphers", "modes", "gadgets", "bignum-cycles", "arx-ciphers"),
+        *("arx-slides", "transpose-square", "transpose-word", "transpose-layout"),
     ],
 )
 def test_the_manual_has_the_cycles_of_the_baseline(name):

@@ -237,6 +237,14 @@ def test_a_random_program_keeps_its_function_and_ends_clean(repair, build, tmp_p
     assert again.verdict == "clean"
 
 
+def test_on_ibex_the_shares_are_parked(repair, build, tmp_path):
+    folder = write_files(tmp_path / "mine", random_program(random.Random(0)))
+    options = {"core": "ibex", "model": "gates", "traces": 4000}
+    assert repair(folder, **options).changes["parked"]
+    results = assess_leakage(folder=folder, seed=99, build=build, **options)
+    assert [(each.core, each.verdict) for each in results] == [("ibex", "leaks"), ("ibex", "clean")]
+
+
 @pytest.mark.parametrize("cipher", ["speck_c", "simon_c"])
 def test_a_whole_cipher_in_c_costs_little(repair, cipher):
     result = repair(CIPHERS / cipher, traces=4000)

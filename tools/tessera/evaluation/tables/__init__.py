@@ -8,6 +8,7 @@ from tessera.evaluation.tables import attacks, cycles, hardware
 RENDERERS: dict[str, Renderer] = {
     "headline": cycles.headline,
     "ciphers": cycles.ciphers,
+    "modes": cycles.modes,
     "gadgets": cycles.gadgets,
     "sliced": cycles.sliced,
     "bignum-cycles": partial(cycles.bignum, field="cycles"),

@@ -1,6 +1,7 @@
 """The tables of cycles and instructions. Published figures stand beside ours."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
@@ -8,11 +9,13 @@ from tessera.evaluation.evidence import Evidence
 from tessera.evaluation.manual import Row
 from tessera.evaluation.plan import CIPHERS, MASKINGS
 from tessera.firmware.catalog import TITLES
+from tessera.modes import LONG
 from tessera.results import published
 from tessera.results.cycles import CycleResult, SavingsResult
 from tessera.results.published import Figure
 
 _MAIN = {"chacha20": "block", "ascon": "permute"}
+_MODES = re.compile("ctr|cmac|hash|xof|bytes|forged")
 _CONVERSIONS = ("b2a", "a2b", "mask a.mask", "unmask a.unmask", "remask a.remask")
 _GADGETS = (
     *("not", "and", "ior", "xor", "sll srl", "ror", "add", "sub"),
@@ -62,11 +65,20 @@ def headline(evidence: Evidence) -> Iterator[Row]:
 
 
 def ciphers(evidence: Evidence) -> Iterator[Row]:
-    """Every operation of each cipher."""
+    """Every operation of each cipher, but for the modes on plain text."""
     for cipher in CIPHERS:
         for op in _ops(evidence, "ciphers", f"{cipher}/plain"):
-            if op != "open-forged":
+            if not _MODES.search(op):
                 yield [f"`{cipher}`", f"`{op}`", *_masked(evidence, "ciphers", cipher, op)]
+
+
+def modes(evidence: Evidence) -> Iterator[Row]:
+    """Cycles per byte of those, on long messages."""
+    for cipher in CIPHERS:
+        for op in _ops(evidence, "ciphers", f"{cipher}/plain"):
+            if _MODES.search(op) and op.endswith(f"-{LONG}"):
+                cycles = (_cycles(evidence, "ciphers", f"{cipher}/{v}", op) for v in MASKINGS)
+                yield [f"`{cipher}`", f"`{op}`", *(f"{each / LONG:.1f}" for each in cycles)]
 
 
 def gadgets(evidence: Evidence) -> Iterator[Row]:
