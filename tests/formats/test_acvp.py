@@ -74,9 +74,9 @@ def test_halves_that_do_not_fit_are_refused(tmp_path, results, message):
         ({"secondKey": KEY}, "nonce masking"),
         ({"supportsNonceMasking": True}, "nonce masking"),
         ({"key": KEY * 2}, "256-bit key"),
-        ({"testType": "MCT"}, "Monte Carlo"),
+        ({"testType": "MCT"}, "type MCT"),
         ({"testType": "CTR"}, "type CTR"),
-        ({"mode": "Hash256"}, "Ascon-Hash256 is not supported"),
+        ({"mode": "CXOF128"}, "Ascon-CXOF128 is not supported"),
     ],
 )
 def test_what_cannot_run_is_counted_and_named(tmp_path, change, reason):

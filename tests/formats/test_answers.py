@@ -48,7 +48,7 @@ def test_saved_forms_mean_the_same(tmp_path, form):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (KEY, KEY + "00" * 8, ":5: a 192-bit key is not supported, only 128-bit keys"),
+        (KEY, KEY + "00" * 4, ":5: KEY has 20 bytes"),
         (PLAIN, PLAIN[:-1], ":6: PLAINTEXT has an odd number"),
         (PLAIN, PLAIN[:-2], ":6: PLAINTEXT has 15 bytes"),
         (PLAIN, "", ":6: PLAINTEXT has 0 bytes"),
@@ -58,8 +58,8 @@ def test_saved_forms_mean_the_same(tmp_path, form):
         (f"KEY = {KEY}\n", "", ":4: the record has no KEY"),
         (f"KEY = {KEY}", f"KEY {KEY}", ":5: expected NAME = value"),
         (f"KEY = {KEY}", f"KEY = {KEY}\nKEY = {KEY}", ":6: the record has a second KEY"),
-        (f"KEY = {KEY}", f"KEY = {KEY}\nIV = {KEY}", ":6: unexpected field IV"),
-        ("# AES", "# AESVS MCT test data for ECB", ":1: Monte Carlo"),
+        (f"KEY = {KEY}", f"KEY = {KEY}\nTWEAK = {KEY}", ":6: unexpected field TWEAK"),
+        ("# AES", "# AESVS MCT test data for CBC", ":\\d: the mode CBC is not supported"),
         (GOOD, "# nothing\n[ENCRYPT]\n", " has no records"),
         (GOOD, "", " has no records"),
     ],
