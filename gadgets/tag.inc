@@ -47,6 +47,9 @@
 .macro tag_agreement even, odd, offset, keep
         tag_load_word \offset, \keep
         xnor    \even, a4, a6
+        .if \keep
+        nop
+        .endif
         tag_clear \keep, (\offset + 16)
         xor     \odd, a5, a7
 .endm
@@ -131,18 +134,27 @@
 
 /* Compares the tag at `right` in the frame with the one that the slot `received` points to, and wipes
  * the text of a forgery, which the slots `text` and `length` describe. SEC: does all of it twice, with
- * no register in common, and leaves the verdicts in a0 and a1. Changes the slot `spare`. */
-.macro tag_check compare, shares, right, received, text, length, spare
+ * no register in common, and leaves the verdicts in a0 and a1. Changes the slot `spare`. If the text was
+ * written by copies of its slots in `registers`, the second wipe takes those. */
+.macro tag_check compare, shares, right, received, text, length, spare, registers:vararg
+        .set .Lcopies, 0
+        .ifnb \registers
+        .set .Lcopies, 1
+        .endif
         .irp keep, 1, 0
         addi    a0, sp, \right
         lw      a1, \received(sp)
         \compare \keep
-        lw      a1, \text(sp)
-        lw      a2, \length(sp)
         .if \keep
         sw      a0, \spare(sp)
         .endif
+        .if \keep || !.Lcopies
+        lw      a1, \text(sp)
+        lw      a2, \length(sp)
         tag_wipe a0, a1, a2, \shares
+        .else
+        tag_wipe a0, \registers, \shares
+        .endif
         .endr
         lw      a1, \spare(sp)
         forget  t0, t1, a2, a3, a4, a5, a6, a7

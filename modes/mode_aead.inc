@@ -91,7 +91,8 @@ function \cipher\()_open_update
         add     t0, t0, a3
         sw      t0, WRITTEN(CONTEXT)
         jal     \cipher\()_aead_pieces
-1:      leave   16, ra, CONTEXT
+1:      forget  a1                      /* SEC: after a skip, it could pass for the received tag. */
+        leave   16, ra, CONTEXT
 2:      li      t0, -1
         sw      t0, OVERFLOWED(CONTEXT)
         j       1b

@@ -111,6 +111,7 @@ function \cipher\()_cmac_update
         mv      a2, a1
         li      a1, 0
         jal     \cipher\()_cmac_pieces
+        forget  a1                      /* SEC: after a skip, it could pass for the received tag. */
         leave   16, ra, CONTEXT
 end_function \cipher\()_cmac_update
 

@@ -262,8 +262,7 @@ function gift_open
         sw      a3, WRITTEN_LENGTH(sp)
         li      OPENING, -1
         jal     RETURN, cofb
-        tag_check TAG_COMPARE, GIFT_SHARES, Y, RECEIVED, WRITTEN, WRITTEN_LENGTH, X
-        tag_wipe a0, TARGET, LENGTH, GIFT_SHARES    /* SEC: in case a copy was not made */
+        tag_check TAG_COMPARE, GIFT_SHARES, Y, RECEIVED, WRITTEN, WRITTEN_LENGTH, X, TARGET, LENGTH
         wipe_frame Y, USED, run=104
         return_verdicts a0, a1, FRAME, SAVED
 end_function gift_open

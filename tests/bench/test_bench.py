@@ -177,7 +177,7 @@ def test_a_public_input_is_no_leftover(tmp_path):
 def test_a_run_replaces_its_own_results_and_keeps_the_others(tmp_path):
     build = private_build(tmp_path)
     measure_cycles(folder=toy(tmp_path), build=build)
-    measure_cycles("aes/plain", build=build)
+    measure_cycles("aes/plain", op="expand,encrypt,decrypt", build=build)
     measure_cycles(folder=toy(tmp_path, COPY + "\nnop"), build=build)
     results = stored(build)
     assert [result["name"] for result in results] == ["toy/plain", *["aes/plain"] * 3]

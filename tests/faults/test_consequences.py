@@ -105,7 +105,7 @@ def test_a_fault_in_one_share_of_a_linear_function_shows_nothing(tmp_path):
     [
         ("ascon/plain", "open-forged"),
         ("gift/plain", "open-bytes-forged"),
-        ("speck/ise2-masked", "cmac-forged"),
+        ("speck/plain", "cmac-forged"),
     ],
 )
 def test_no_skip_makes_ours_accept_or_release(tmp_path, only, op):

@@ -74,8 +74,9 @@ def test_a_leak_is_found_and_explained(assess, case, signal, rule, instructions)
 @pytest.mark.parametrize("case", ["control", "after_return", "caller_saved"])
 def test_sound_code_is_clean_around_a_shipped_cipher_too(assess, tmp_path, case):
     folder = shutil.copytree(CASES / case, tmp_path / case)
-    shutil.copy(ROOT / "ciphers/aes/ise-masked/aes.S", folder / "ise-masked")
-    shutil.copy(ROOT / "ciphers/aes/constants.h", folder)
+    shutil.copytree(ROOT / "ciphers/aes/ise-masked", folder / "ise-masked", dirs_exist_ok=True)
+    for name in "constants.h", "long_keys.inc":
+        shutil.copy(ROOT / "ciphers/aes" / name, folder)
     assert [each.verdict for each in assess(folder, traces=100_000)] == ["clean"]
 
 
