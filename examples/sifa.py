@@ -1,6 +1,6 @@
 """Recovers bytes of AES-128's last round key from faults that had no effect.
 
-    make faults ONLY=aes/sliced-d1r2t1 MODEL=ineffective WINDOW=31500: OUT=runs.csv
+    make faults ONLY=aes/sliced-d1r2t1 MODEL=ineffective WINDOW=37200:37450 OUT=runs.csv
     .venv/bin/python examples/sifa.py runs.csv
 
 A fault that clears a bit has no effect just when that bit was 0. If it is a sum of bits that enter

@@ -100,7 +100,9 @@ end_function \cipher\()_open_update
 
 function \cipher\()_open_final
         require_started
-        enter   32, ra, CONTEXT, s1, s2, s3, s4
+        enter   32, ra, CONTEXT, s1, s2, s3, s4, s5, s6
+        lw      s5, MESSAGE(a0)         /* SEC: one wipe needs no CONTEXT. */
+        lw      s6, WRITTEN(a0)
         mv      CONTEXT, a0
         mv      s1, a1
         jal     \cipher\()_aead_finish
@@ -108,13 +110,14 @@ function \cipher\()_open_final
         compare_twice \cipher\()_aead, s1, s2, s3, s4
         .irp verdict, s3, s4
         lw      t0, OVERFLOWED(CONTEXT)
+        or      \verdict, \verdict, t0
+        .endr
+        tag_wipe s3, s5, s6, 1
         lw      a1, MESSAGE(CONTEXT)
         lw      a2, WRITTEN(CONTEXT)
-        or      \verdict, \verdict, t0
-        tag_wipe \verdict, a1, a2, 1
-        .endr
+        tag_wipe s4, a1, a2, 1
         wipe_context
-        return_verdicts s3, s4, 32, CONTEXT, s1, s2, s3, s4
+        return_verdicts s3, s4, 32, CONTEXT, s1, s2, s3, s4, s5, s6
 end_function \cipher\()_open_final
 
 function \cipher\()_seal_bytes

@@ -4,7 +4,7 @@
  *   IN, OUT   the next block of share 0; OUT is null for associated data
  *   STRIDE    the length, and so the distance to share 1         LEFT  bytes to go
  *   EXTRA     further triplings at the last block                OPENING  all ones or zero
- *   SOURCE, TARGET, LENGTH, TAG  arguments                       LINK, RETURN  return addresses
+ *   SOURCE, TARGET, LENGTH, TAG  arguments
  *
  * The frame holds the cipher's output Y, its next input X, the offset L and the schedule. In each
  * of the first three, share 1 is 16 bytes after share 0. */
@@ -22,10 +22,10 @@
 #define TARGET s7
 #define LENGTH s8
 #define TAG s9
-#define LINK s10
-#define RETURN s11
-#define SAVED s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
+#define SAVED s0, s1, s2, s3, s4, s5, s6, s7, s8, s9
 
+#define LINK 44                         /* SEC: return addresses. A flipped or stale one */
+#define RETURN 48                       /* could lead gift_open into gift_seal. */
 #define RECEIVED 52                     /* These three are gift_open's copies of arguments. */
 #define WRITTEN 56
 #define WRITTEN_LENGTH 60
@@ -150,6 +150,7 @@ absorb_share:
 
 /* Absorbs the STRIDE bytes at IN, in at least one block. */
 absorb:
+        sw      ra, LINK(sp)
         mv      LEFT, STRIDE
 .Lblock:
         li      COUNT, 16
@@ -180,7 +181,9 @@ absorb:
         addi    a2, sp, SCHEDULE
         jal     gift_encrypt
         bnez    LEFT, .Lblock
-        jr      LINK
+        lw      ra, LINK(sp)
+        sw      zero, LINK(sp)
+        ret
 
 .macro first_offset share
         lw      HIGH, Y + 16 * \share(sp)
@@ -195,6 +198,7 @@ absorb:
 /* Takes the arguments of gift_seal or gift_open, and OPENING. Writes the output text and
  * leaves the right tag in Y. */
 cofb:
+        sw      ra, RETURN(sp)
         mv      TARGET, a0
         mv      TAG, a1
         mv      SOURCE, a2
@@ -216,14 +220,16 @@ cofb:
         li      OUT, 0
         seqz    EXTRA, LENGTH           /* an empty text triples L twice more */
         slli    EXTRA, EXTRA, 1
-        jal     LINK, absorb
+        jal     absorb
+        lw      ra, RETURN(sp)
+        sw      zero, RETURN(sp)
         beqz    LENGTH, 1f
         mv      IN, SOURCE
         mv      OUT, TARGET
         mv      STRIDE, LENGTH
         li      EXTRA, 0
-        jal     LINK, absorb
-1:      jr      RETURN
+        j       absorb
+1:      ret
 
 .macro copy_tag share
         .irp word, 0, 8
@@ -238,7 +244,7 @@ cofb:
 function gift_seal
         enter   FRAME, ra, SAVED
         li      OPENING, 0
-        jal     RETURN, cofb
+        jal     cofb
         copy_tag 0
 #if GIFT_SHARES > 1
         copy_tag 1
@@ -261,7 +267,7 @@ function gift_open
         sw      a1, RECEIVED(sp)
         sw      a3, WRITTEN_LENGTH(sp)
         li      OPENING, -1
-        jal     RETURN, cofb
+        jal     cofb
         tag_check TAG_COMPARE, GIFT_SHARES, Y, RECEIVED, WRITTEN, WRITTEN_LENGTH, X, TARGET, LENGTH
         wipe_frame Y, USED, run=104
         return_verdicts a0, a1, FRAME, SAVED

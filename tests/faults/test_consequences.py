@@ -116,7 +116,8 @@ def test_no_skip_makes_ours_accept_or_release(tmp_path, only, op):
 
 @pytest.mark.slow
 def test_sifa_recovers_a_key_byte_despite_two_copies(tmp_path):
-    options = {"model": "ineffective", "window": "31500:", "out": tmp_path / "runs.csv"}
+    options = {"model": "ineffective", "window": "37200:37450", "out": tmp_path / "runs.csv"}
+    options["injections"] = 6 * 384
     (result,) = inject_faults("aes/sliced-d1r2t1", **options, build=private_build(tmp_path))
     assert result.dependent
     command = [sys.executable, ROOT / "examples/sifa.py", options["out"]]
