@@ -69,7 +69,12 @@ def main_operation(implementation):
     return next(each for each in operations if each.name in ("encrypt", "block", "permute"))
 
 
-@by_name(MASKED)
+def quick_or_slow(implementation):
+    long = implementation.name.startswith(("sm4/", "chacha20/"))
+    return pytest.param(implementation, id=implementation.name, marks=[pytest.mark.slow] * long)
+
+
+@pytest.mark.parametrize("implementation", list(map(quick_or_slow, MASKED)))
 def test_the_main_operation_is_clean(implementation, tmp_path):
     """The Xmask variants get the default of a million traces. With glitches, ChaCha20 takes too
     long for this suite, so its gadgets stand in for it."""

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from tessera.campaign.runner import Runner
 from tessera.faults.campaign import FaultCampaign
@@ -33,6 +34,7 @@ def outcomes(board, name, operation="encrypt-bytes", folders=()):
     return runs["outcome"].tolist()
 
 
+@pytest.mark.slow
 def test_no_skip_around_the_rounds_goes_unnoticed_with_two_time_copies(board):
     found = outcomes(board, "gift/sliced-d1r1t2")
     assert FaultOutcome.UNDETECTED_WRONG not in found
@@ -46,5 +48,7 @@ def test_nor_does_one_where_shares_are_added_up(board, tmp_path):
     assert FaultOutcome.DETECTED_CHANGED in found
 
 
-def test_some_do_with_one(board):
-    assert FaultOutcome.UNDETECTED_WRONG in outcomes(board, "gift/sliced-d1r1t1")
+def test_some_do_with_one(board, tmp_path):
+    own = replace(board, build_root=private_build(tmp_path))
+    found = outcomes(own, "toy/sliced-d1r1t1", "mix-bytes", [toy(tmp_path)])
+    assert FaultOutcome.UNDETECTED_WRONG in found

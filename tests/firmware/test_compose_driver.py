@@ -12,7 +12,7 @@ from tessera.support.sources import ROOT
 from tessera.target.session import Session, draw_inputs
 from tests.support.aes_records import GOOD
 from tests.support.helpers import options_of, private_build, tessera, write_files
-from tests.support.implementations import select
+from tests.support.implementations import is_mode, select
 
 WIDE, SIMD, REDUNDANT = range(3)
 ARGUMENTS = (0x80000001, 2, 3, 4, 5, 6, 7, 0xFFFFFFF8)
@@ -23,6 +23,8 @@ LOCKSTEP = {
     "ascon/ise-masked-lockstep2": "ascon/ise-masked",
 }
 ENTRY_CHECK = 7
+# Beyond 4 KiB of code, the check branches over a jump.
+FAR = {("aes/plain", "encrypt256"): 2, ("aes/plain", "decrypt256"): 2}
 
 
 def finish(board, image, line, config="quad"):
@@ -153,17 +155,18 @@ def test_a_variant_never_runs_outside_lockstep(board, names, expected):
 
 @pytest.mark.parametrize(("name", "single"), LOCKSTEP.items())
 def test_a_variant_is_right_and_costs_only_its_checks(board, name, single):
-    waits = {
-        r.op: r.stalls.get("seed or check", 0) for r in profile_cycles(name, **options_of(board))
-    }
+    """A mode calls several functions, each with its check, so only the baseline has its cycles."""
     sessions = [(each, Session(board, each)) for each in select(f"{name},{single}")]
-    for operation in sessions[0][0].cipher.operations:
-        if operation.bytes <= 64:
-            composed, single_hart = (
-                session.check(operation, draw_inputs(each, operation, session.rng)).cycles
-                for each, session in sessions
-            )
-            assert composed == single_hart + ENTRY_CHECK + waits[operation.name], operation.name
+    kernels = [op for op in sessions[0][0].cipher.operations if not is_mode(op)]
+    profiles = profile_cycles(name, op=",".join(op.name for op in kernels), **options_of(board))
+    waits = {each.op: each.stalls.get("seed or check", 0) for each in profiles}
+    for operation in kernels:
+        composed, single_hart = (
+            session.check(operation, draw_inputs(each, operation, session.rng)).cycles
+            for each, session in sessions
+        )
+        check = ENTRY_CHECK + FAR.get((single, operation.name), 0)
+        assert composed == single_hart + check + waits[operation.name], operation.name
 
 
 @pytest.mark.slow

@@ -48,7 +48,8 @@ def test_cycles_match_the_baseline_and_the_code_fits(board, implementation):
     assert baseline.changes(ROOT / "bench" / "baseline.csv", measured) == []
     block = 40 if "ascon" in implementation.name else 16
     for result in measured:
-        assert result.bytes == block * implementation.protection.lanes
+        if not result.op.startswith("ctr"):
+            assert result.bytes == block * implementation.protection.lanes
         assert 0 < result.code_bytes <= 32 * 1024
         assert result.stack_bytes > 0
 
@@ -172,11 +173,14 @@ def test_a_wrong_record_is_named_among_those_in_other_lanes(tmp_path):
 def test_a_record_that_cannot_be_checked_is_refused(board, tmp_path):
     block = "00" * 16
     (path := tmp_path / "a.txt").write_text(f"Key={block}\nNonce={block}\nPT=\nAD=\nCT={block}\n")
-    with pytest.raises(TesseraError, match=r"a.txt:1: this record needs seal or open, but ascon"):
+    with pytest.raises(TesseraError, match=r"a.txt:1: this record needs seal or open .*, but"):
         assert_answers_pass(board, "ascon/sliced-d1r1t1", path, 1)
 
 
-@pytest.mark.parametrize(("protection", "order"), [("d2r1t1", 1), ("d2r2t2", 1), ("d4r1t1", 3)])
+@pytest.mark.parametrize(
+    ("protection", "order"),
+    [("d2r1t1", 1), ("d2r2t2", 1), pytest.param("d4r1t1", 3, marks=pytest.mark.slow)],
+)
 def test_items_leak_when_plain_and_not_as_shares(tmp_path, protection, order):
     options = {"folder": toy(tmp_path), "workers": 1, "build": private_build(tmp_path)}
     assess = partial(assess_leakage, f"toy/sliced-{protection}", traces=20_000, **options)

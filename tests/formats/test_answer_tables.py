@@ -39,7 +39,7 @@ def test_every_record_is_found(read, text):
 def test_a_column_that_changes_the_meaning_keeps_its_record_from_running(read, name, value):
     answers, remarks = read(f"{NAMES},{name}\n{ROW},\n{ROW},{value}")
     assert len(answers) == 1
-    assert name.split()[0].lower() in remarks
+    assert {"IV": "mode CBC"}.get(name, name.split()[0].lower()) in remarks
     assert "1 record is not run (line 3)" in remarks
     with pytest.raises(TesseraError, match="can check none of the 1 records"):
         read(f"{NAMES},{name}\n{ROW},{value}")

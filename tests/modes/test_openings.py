@@ -65,7 +65,10 @@ def test_a_repair_keeps_the_mark(tmp_path):
     ("only", "op"),
     [
         ("keys/masked", None),
-        ("speck/ise2-masked", "ctr,cmac,cmac-forged"),
+        ("speck/ise2-masked", "ctr"),
+        pytest.param("speck/ise2-masked", "cmac,cmac-forged", marks=pytest.mark.slow),
+        pytest.param("aes/isa-masked", "ctr", marks=pytest.mark.slow),
+        pytest.param("ascon/isa-masked", "open-forged", marks=pytest.mark.slow),
         ("ascon/ise2-masked", "open-bytes-forged"),
     ],
 )

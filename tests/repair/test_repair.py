@@ -245,7 +245,7 @@ def test_on_ibex_the_shares_are_parked(repair, build, tmp_path):
     assert [(each.core, each.verdict) for each in results] == [("ibex", "leaks"), ("ibex", "clean")]
 
 
-@pytest.mark.parametrize("cipher", ["speck_c", "simon_c"])
+@pytest.mark.parametrize("cipher", ["speck_c", pytest.param("simon_c", marks=pytest.mark.slow)])
 def test_a_whole_cipher_in_c_costs_little(repair, cipher):
     result = repair(CIPHERS / cipher, traces=4000)
     assert_clean(result)
