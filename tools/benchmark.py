@@ -1,5 +1,6 @@
 """Times `tessera leakage` and `faults` on this machine, and beside the checkouts that are named."""
 
+import json
 import os
 import subprocess
 import sys
@@ -12,7 +13,7 @@ AES = "--only=aes/ise-masked", "--op=encrypt"
 # By unit: the command, its engine, and the size for a checkout without and with that
 RATES = {
     "traces": ("leakage", "gates", (20_000, 3_000_000)),
-    "injections": ("faults", "faults/lanes.h", (20_000, 2_000_000)),
+    "injections": ("faults", "faults/lanes.h", (20_000, 10_000_000)),
 }
 
 
@@ -37,6 +38,9 @@ def rate(checkout: Path, build: str, unit: str) -> float:
     _, (few, _), (many, memory) = (
         run(checkout, build, name, *AES, *model, f"--{unit}={n}") for n in (200, 200, size)
     )
+    if name == "faults":  # All flips may be fewer.
+        (result,) = json.loads(Path(build, "verilator", "faults.json").read_text())["results"]
+        size = result["injections"]
     print(f"{checkout}: {size / (many - few):,.0f} {unit} a second, {memory:,.0f} MiB")
     return size / (many - few)
 

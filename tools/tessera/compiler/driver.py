@@ -128,7 +128,9 @@ class Function:
         if words:
             for number, address in enumerate(addresses):
                 self._point(f"a{number}", address)
-            self._lines += [Line("li", "a3", (), words), Line("jal", label=f".L{name}")]
+            # SEC: after a skip, a stale count would write past the buffer.
+            counts = [Line("li", "a3", (), words)] * self.protection.time_copies
+            self._lines += [*counts, Line("jal", label=f".L{name}")]
 
     def _run_cycles(self) -> None:
         cycles, delay = self.cycles, self.protection.time_copies - 1

@@ -69,7 +69,7 @@ def _forgeries(variant: str) -> list[Step]:
     return [
         Step(
             f"forgeries/{name}-{variant}-{model}",
-            2,
+            5,
             f"faults --only={each(variant, ciphers=ciphers)} --op={op} --model={model}",
             size,
         )
