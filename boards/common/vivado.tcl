@@ -1,5 +1,6 @@
 # Builds a board's bitstream: `vivado -mode batch -source vivado.tcl`, in a folder that
 # `make bitstream` has filled. It writes outcome.json, and tessera.bit if timing is met.
+# Up to 2023.2, Vivado has Tcl 8.5.
 
 # Sets part, sources, parameters, defines, gadgets and inputs.
 source settings.tcl
@@ -11,7 +12,11 @@ proc fail {message} {
 }
 
 proc repeated {option values} {
-    concat {*}[lmap value $values {list $option $value}]
+    set words {}
+    foreach value $values {
+        lappend words $option $value
+    }
+    return $words
 }
 
 proc slack {args} {

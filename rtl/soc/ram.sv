@@ -15,16 +15,18 @@ module ram
     output word_t                  read_data_o
 );
   // A word fetched while it is written may be the old or the new one: fence.i fetches it again.
-  (* no_rw_check *) word_t words_q[2**AddressBits];
+  (* no_rw_check, ram_style = "block" *) logic [31:0] words_q[2**AddressBits];
 
   word_t instruction_q;
   always_ff @(posedge clk_i) instruction_q <= words_q[fetch_address_i];
   assign instruction_o = instruction_q;
 
   // SEC: the output returns to zero after a read. If it held its word, two loads would be
-  // combined however far apart the program keeps them.
+  // combined however far apart the program keeps them. Written as a reset, as in Vivado's template
+  // (UG901), that happens inside the block RAM.
   always_ff @(posedge clk_i) begin
-    read_data_o <= access_i.read ? words_q[address_i] : '0;
+    if (!access_i.read) read_data_o <= '0;
+    else read_data_o <= words_q[address_i];
     for (int i = 0; i < 4; i++) begin
       if (access_i.write[i]) words_q[address_i][8*i+:8] <= write_data_i[8*i+:8];
     end

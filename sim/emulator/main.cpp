@@ -40,6 +40,13 @@ void set_clock(Top &top, bool level) {
   top.eval();
 }
 
+// A ULX3S keeps its bitstream only while the ESP32's GPIO0 is high, on either version's pin.
+template <class Top>
+bool is_taken_over(const Top &top) {
+  if constexpr (requires { top.esp32_l2_o; }) return !top.esp32_l2_o || !top.esp32_f1_o;
+  return false;
+}
+
 class Board {
  public:
   Board(VerilatedContext &context, const Terminal &terminal) : top_(&context), terminal_(terminal) {
@@ -55,6 +62,10 @@ class Board {
     bit_cycles_ = static_cast<double>(CLOCK_HZ) / terminal_.baud();
     for (const char byte : bytes) transmitter_.queue(byte, bit_cycles_);
     while (cycles--) tick();
+    if (is_taken_over(top_)) {
+      std::puts("the ESP32 has replaced the bitstream, because its GPIO0 is low");
+      std::exit(EXIT_FAILURE);
+    }
     terminal_.give(receiver_.received);
     receiver_.received.clear();
     terminal_.show_time(rested_microseconds_ + cycle_ * 1e6 / CLOCK_HZ);

@@ -76,7 +76,10 @@ def test_a_campaign_in_batches(desk, model, protocol, armings):
     traces = d.run("aes/ise-masked", 12, campaign=BOTH, batch=5, protocol=protocol, gain=30)
     assert_aes(traces)
     assert d.scope.armings == armings
-    assert d.scope.clkgen_freq == d.board.clock_hz
+    assert d.scope.generator.hz == pytest.approx(d.board.clock_hz, rel=0.005)
+    assert (
+        f"at {d.scope.generator.hz:.0f} Hz, {4 * d.scope.generator.hz:.0f} samples" in traces.notes
+    )
     assert d.scope.gain.db == pytest.approx(30, abs=0.5)
     assert d.soc.baud == {"1.1": 38_400, "2.1": 230_400}[protocol]
     assert set(traces.fixed) == {False, True}
@@ -191,7 +194,9 @@ def test_a_board_with_its_own_clock_and_port(desk, monkeypatch, config, clock_hz
     arty = replace(d.board, name="arty-a7")
     monkeypatch.setattr(hardware, "open_port", lambda _: nullcontext(d.soc))
     record_traces(traces=2, window="100:300", out=d.out, **options_of(arty))
-    per_cycle = 4 * d.scope.clkgen_freq / clock_hz
+    per_cycle = 4 * d.scope.generator.hz / clock_hz
+    assert 2 <= per_cycle <= 105e6 / clock_hz
+    assert f"at {clock_hz} Hz, {4 * d.scope.generator.hz:.0f} samples" in read_traces(d.out).notes
     assert d.scope.adc.offset == pytest.approx(100 * per_cycle, abs=1)
     assert read_traces(d.out).samples.shape[1] == pytest.approx(200 * per_cycle, abs=1)
 

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+from contextlib import nullcontext
 from dataclasses import replace
 from importlib import import_module
 from types import SimpleNamespace
@@ -14,7 +15,7 @@ import pytest
 from tessera.boards import Board
 from tessera.fpga import bitstream as building
 from tessera.fpga import ecp5, flash, parts, project, xilinx
-from tessera.serial import scope
+from tessera.serial import port, scope
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.synthesis import fit
@@ -64,6 +65,20 @@ def test_a_boards_files_agree(name):
     assert (".ButtonActive(1)" in top) == (board.settings["BUTTON_ACTIVE"] == "1")
     assert board.settings["PART"] in board.settings["PARTS"].split()
     assert all(parts.capacity(part) for part in board.settings["PARTS"].split())
+
+
+def test_the_ulx3s_holds_the_esp32s_pin_of_every_version():
+    pins = (ROOT / "boards/ulx3s/pins.lpf").read_text()
+    placed = {site: port for port, site in re.findall(r'COMP "(\w+)" SITE "(\w+)"', pins)}
+    # The emulator ends if either of these is low.
+    assert (placed["L2"], placed["F1"]) == ("esp32_l2_o", "esp32_f1_o")
+
+
+def test_the_udev_rules_cover_every_adapter():
+    rules = (ROOT / "boards/60-tessera.rules").read_text()
+    for identity in filter(None, (Board(name).settings.get("USB_ID") for name in NAMES)):
+        vendor, product = identity.split(":")
+        assert re.search(rf'idVendor}}=="{vendor}".*idProduct}}=="[^"]*{product}', rules)
 
 
 def test_the_tops_hand_down_every_parameter():
@@ -186,6 +201,19 @@ def test_openfpgaloader_knows_the_board_and_gets_the_file(name, install, tmp_pat
     assert re.search(rf"^{known[1]} ", listing, re.MULTILINE)
 
 
+@pytest.mark.parametrize("returns", [True, False])
+def test_a_load_waits_for_the_serial_port(install, tmp_path, monkeypatch, returns):
+    install("openFPGALoader", "true")
+    adapter = SimpleNamespace(device=str(tmp_path / "openFPGALoader"), vid=0x0403, pid=0x6015)
+    listings = [[], [], [adapter] * returns]
+    monkeypatch.setattr(port.list_ports, "comports", lambda: listings.pop(0) if listings else [])
+    monkeypatch.setattr(port, "_RETURN_SECONDS", 60 if returns else 0.01)
+    with mock.patch.object(flash, "log") as log:
+        flash.load(Board("ulx3s"), tmp_path / "x.bit")
+    assert log.warning.called != returns
+    assert not (returns and listings)
+
+
 def test_a_board_without_a_programmer_says_what_to_do(tmp_path):
     with pytest.raises(TesseraError, match=r"JTAG cable, and load .*x\.bit"):
         flash.load(Board("sasebo-giii"), tmp_path / "x.bit")
@@ -234,6 +262,21 @@ def test_the_cw312s_clock_stops_for_loading_and_starts_even_if_that_fails(connec
             flash.load(Board("cw312-a35"), tmp_path / "x.bit")
     created.assert_called_once_with(connection.scope)
     assert connection.scope.io.hs2 == "clkgen"
+
+
+@pytest.mark.parametrize("done", [True, False])
+def test_the_cw312_is_loaded_only_if_done_rises(connection, tmp_path, done):
+    """NewAE's own class only logs that it did not."""
+    module = import_module("chipwhisperer.hardware.naeusb.programmer_targetfpga")
+    pins = connection.scope.io
+    pins.pdid_state, pins.tio_states = False, [1] * 4
+    (bits := tmp_path / "x.bit").write_bytes(b"bits")
+    with mock.patch.multiple(module, FPGA=mock.DEFAULT, util=mock.DEFAULT) as mocks:
+        sending = mocks["FPGA"].return_value.FPGAProgram
+        sending.side_effect = lambda *_, **__: setattr(pins, "pdid_state", done)
+        with nullcontext() if done else pytest.raises(TesseraError, match="DONE stayed low"):
+            flash.load(Board("cw312-a35"), bits)
+    sending.assert_called_once()
 
 
 @pytest.mark.slow

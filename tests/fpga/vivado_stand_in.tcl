@@ -3,6 +3,9 @@
 
 set calls [open calls.txt w]
 
+# Up to 2023.2, Vivado has Tcl 8.5, which lacks these.
+foreach name {coroutine lmap tailcall throw try yield yieldto zlib} { rename $name {} }
+
 proc command {name options body} {
     proc $name {args} [string map [list NAME_ $name OPTIONS_ $options BODY_ $body] {
         puts $::calls [list NAME_ {*}$args]

@@ -16,7 +16,7 @@ from tests.support.emulated import fast_board
 # For each assertion, the bug that breaks it and the instructions that show the bug
 BUGS = {
     "ram_output_returns_to_zero": (
-        ("soc/ram.sv", "words_q[address_i] : '0", "words_q[address_i] : read_data_o"),
+        ("soc/ram.sv", "read_data_o <= '0", "read_data_o <= read_data_o"),
         "auipc a0, 0; lw a1, 0(a0)",
     ),
     "divider_is_cleared": (

@@ -6,7 +6,9 @@ a trace begins.
 
 import inspect
 import re
+from fractions import Fraction
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 from chipwhisperer.capture.scopes import OpenADC, _OpenADCInterface
@@ -165,6 +167,29 @@ def level(pc):
     return (pc - RAM_BASE) / 2**19
 
 
+class Clock:
+    """A Lite's generator wakes at 96 MHz and makes fractions of that. Its ADC locks later."""
+
+    def __init__(self, scope):
+        self.scope, self.hz, self.adc_resets, self.adc_works = scope, 96e6, 0, True
+
+    @property
+    def clkgen_freq(self):
+        return self.hz
+
+    @clkgen_freq.setter
+    def clkgen_freq(self, hz):
+        self.hz, self.adc_resets = 96e6 * Fraction(hz / 96e6).limit_denominator(255), 0
+        self.scope.check_clock()
+
+    def reset_adc(self):
+        self.adc_resets += 1
+
+    @property
+    def adc_locked(self):
+        return self.adc_works and (self.scope._is_husky or self.adc_resets > 1)
+
+
 class Scope:
     """`miss_after` triggers the cable falls off. Above 40 dB the samples clip."""
 
@@ -182,7 +207,8 @@ class Scope:
         for name in ("hwMaxSamples", "hwMaxSegmentSamples"):
             assert name in assigned(_OpenADCInterface.OpenADCInterface)
         clock = ChipWhispererHuskyClock if husky else _OpenADCInterface.ClockSettings
-        self.clock, self.clkgen_freq = Like(clock, self, husky), None
+        self.generator, self.io = Clock(self), SimpleNamespace(hs2=None, pdid_state=True)
+        self.clock, self.locks, self.has_probe = Like(clock, self.generator, husky), True, True
         self._usart = Like(USART, Usart(port), husky)
 
     def open(self):
@@ -196,19 +222,24 @@ class Scope:
         self.opened = False
 
     def default_setup(self, verbose):
+        """The package's own order: HS2 comes on before the frequency is set."""
         self.set_up, self.gain.db, self.adc.samples, self.adc.offset = True, 25, 5000, 0
+        self.io.hs2 = "clkgen"
+        self.check_clock()
+        self.generator.clkgen_freq = OpenADC.DEFAULT_CLOCKGEN_FREQ
 
-    def reset_dcms(self):
-        pass
+    def check_clock(self):
+        assert not self.io.hs2 or self.generator.hz < 7.5e6, "HS2 overclocks the target"
 
     def try_wait_clkgen_locked(self, count, delay):
-        return True
+        return self.locks
 
     def _get_usart(self):
         assert self.set_up, "the target has no clock yet"
         return self._usart
 
     def arm(self):
+        assert self.generator.adc_locked, "the ADC has no clock"
         self.history = []
         self.armings.append(self.adc.segments if self._is_husky else 1)
         self.port.watch = lambda soc: self.history.append((soc.trigger, soc.pc))
@@ -230,7 +261,7 @@ class Scope:
         self.triggers += len(rises)
         if self.miss_after is not None and self.triggers > self.miss_after:
             return True
-        wave = np.repeat(levels, 4) + (self.gain.db > 40)
+        wave = np.repeat(levels * self.has_probe, 4) + (self.gain.db > 40)
         parts = [wave[4 * rise + adc.offset :][: adc.samples] for rise in rises]
         self.wave = np.clip(np.concatenate(parts), -0.5, 0.5 - 1 / 1024)
         return False

@@ -25,8 +25,9 @@ class Digitiser:
         self, connection: Connection, board: Board, settings: CaptureSettings, cycles: int
     ) -> None:
         self._scope = scope = connection.scope
-        self.rate = SAMPLES_PER_CLOCK * connection.clock_hz
-        per_cycle = self.rate / board.clock_hz
+        self.rate = round(SAMPLES_PER_CLOCK * connection.clock_hz)
+        self.clock_hz = round(connection.clock_hz) if connection.clocks_the_soc else board.clock_hz
+        per_cycle = SAMPLES_PER_CLOCK if connection.clocks_the_soc else self.rate / board.clock_hz
         window = settings.cycles(cycles)
         self.offset = math.floor(window.start * per_cycle)
         self.samples = settings.samples or math.ceil(len(window) * per_cycle)

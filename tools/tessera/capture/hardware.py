@@ -92,7 +92,7 @@ class Setup:
             yield
         except TesseraError as error:
             was_reset = False
-            if not isinstance(error, _MissedTriggerError):
+            if not isinstance(error, MissedTriggerError):
                 with suppress(TesseraError):
                     self.port.baud = self.board.baud_rate
                     was_reset = loader.attention(self.port).was_reset
@@ -101,7 +101,7 @@ class Setup:
             raise
 
 
-class _MissedTriggerError(TesseraError):
+class MissedTriggerError(TesseraError):
     """The firmware answered, and the scope did not see it run."""
 
 
@@ -122,7 +122,7 @@ class Measurement:
         self.notes = (
             f"{self._name}, cycles {adc.window.start}:{adc.window.stop}, "
             f"masks {'on' if settings.masks else 'off'}, seed {board.seed}, "
-            f"configuration {board.config}, board {board.name} at {board.clock_hz} Hz, "
+            f"configuration {board.config}, board {board.name} at {adc.clock_hz} Hz, "
             f"{adc.rate} samples a second, gain {adc.gain:.1f} dB, {settings.campaign}"
         )
 
@@ -155,7 +155,7 @@ class Measurement:
             fixed = batch.fixed[:done] if self._setup.settings.interleaved else None
             writer.append(labelled(queue.operation, np.array(recorded), inputs, outputs, fixed))
         if done < count:
-            raise _MissedTriggerError(
+            raise MissedTriggerError(
                 f"the scope missed a trigger after {writer.count:,} traces, though the firmware "
                 "ran. Check that the board's trigger pin reaches TIO4"
             )

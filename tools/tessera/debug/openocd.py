@@ -23,7 +23,7 @@ _EXAMINED = "Examined RISC-V core"
 # What OpenOCD's log says, and what that means; the first match counts.
 _CAUSES = {
     r"Can't find ": "OpenOCD cannot find a configuration file. Check JTAG_ADAPTER",
-    r"LIBUSB_ERROR_ACCESS": "you may not open the JTAG adapter. Install OpenOCD's udev rules",
+    r"LIBUSB_ERROR_ACCESS": "you may not open the JTAG adapter. Run `make udev`",
     r"no device found|unable to open|not found|unable to claim|[Ff]ailed to connect|'connect'": (
         "the JTAG adapter is not there, or is in use. Plug it in and close other programs; "
         "for another kind, name its OpenOCD file in JTAG_ADAPTER"

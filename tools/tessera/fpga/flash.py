@@ -8,12 +8,14 @@ from typing import Any
 from tessera.boards import Board
 from tessera.fpga.bitstream import bitstream
 from tessera.fpga.project import BITSTREAM
-from tessera.serial import scope
+from tessera.serial import port, scope
 from tessera.support import progress
 from tessera.support.errors import TesseraError
+from tessera.support.progress import log
 from tessera.toolchain import executables
 
 _SPI_HZ = 10e6
+_CW305_PRODUCT = 0xC305
 
 
 def flash(
@@ -35,7 +37,36 @@ def load(board: Board, bits: Path) -> None:
             "`openFPGALoader --list-cables` has the names"
         )
     with progress.working(f"Loading {board.name}", slow=True):
-        {"cw305": _cw305, "cw312": _cw312}.get(loader, _openfpgaloader)(board, bits)
+        _BUILT_IN.get(loader, _openfpgaloader)(board, bits)
+
+
+def loading_program(board: Board) -> str | None:
+    """Name the program that loads a board, if that takes one."""
+    loader = board.settings.get("LOADER")
+    return loader.split()[0] if loader and loader not in _BUILT_IN else None
+
+
+def is_loaded(board: Board) -> bool | None:
+    """Read the FPGA's DONE pin, on a board that shows it."""
+    loader = board.settings.get("LOADER")
+    if loader not in _BUILT_IN:
+        return None
+    with scope.explaining("reading the FPGA's DONE pin"):
+        if loader == "cw312":
+            opened = scope.package(board).scope()
+            try:
+                return bool(opened.io.pdid_state)
+            finally:
+                opened.dis()
+        from chipwhisperer.hardware.naeusb.fpga import FPGA
+        from chipwhisperer.hardware.naeusb.naeusb import NAEUSB
+
+        usb: Any = NAEUSB()
+        usb.con(idProduct=[_CW305_PRODUCT])
+        try:
+            return bool(FPGA(usb).isFPGAProgrammed())
+        finally:
+            usb.close()
 
 
 def _openfpgaloader(board: Board, bits: Path) -> None:
@@ -49,8 +80,10 @@ def _openfpgaloader(board: Board, bits: Path) -> None:
     if done.returncode:
         raise TesseraError(
             f"{program} could not load {board.name}. Is it plugged in, free of other programs, "
-            f"and yours to use (udev rules)?\n{done.stdout.strip()}"
+            f"and yours to use (`make udev`)?\n{done.stdout.strip()}"
         )
+    if "USB_ID" in board.settings and not port.await_adapter(board):
+        log.warning(f"{board.name} is loaded, but its serial port has not come back. {port.REBIND}")
 
 
 def _cw305(board: Board, bits: Path) -> None:
@@ -80,6 +113,16 @@ def _cw312(board: Board, bits: Path) -> None:
 
         connection.scope.io.hs2 = None
         try:
-            CW312T_XC7A35T(connection.scope).program(str(bits), sck_speed=_SPI_HZ)
+            programmer = CW312T_XC7A35T(connection.scope)
+            programmer.program(str(bits), sck_speed=_SPI_HZ)
+            # The package only logs this.
+            if not programmer.done_state():
+                raise TesseraError(
+                    "the CW312T-A35 did not take the bitstream: DONE stayed low. Check that it "
+                    "is seated and powered, and the 20-pin cable"
+                )
         finally:
             connection.scope.io.hs2 = "clkgen"
+
+
+_BUILT_IN = {"cw305": _cw305, "cw312": _cw312}

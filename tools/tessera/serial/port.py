@@ -1,11 +1,13 @@
 """Finds and opens a board's serial port."""
 
 import errno
+import os
 import select
 import termios
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import serial  # type: ignore[import-untyped]
 from serial.tools import list_ports  # type: ignore[import-untyped]
@@ -18,6 +20,8 @@ from tessera.support.errors import LinkError, TesseraError
 # An emulated board may be this many times slower than the real one before it counts as stuck.
 _EMULATED_PATIENCE = 1000.0
 _POLL_SECONDS = 0.005
+_RETURN_SECONDS = 5
+REBIND = "Reload its driver: sudo modprobe -r ftdi_sio && sudo modprobe ftdi_sio"
 
 
 class SerialPort(OpenPort):
@@ -113,14 +117,34 @@ def open_port(board: Board) -> OpenPort:
         return SerialPort(board.port or find_port(board), board.baud_rate)
     try:
         return scope.connect(board).port
+    except LinkError:
+        raise
     except TesseraError as error:
         raise LinkError(str(error)) from error
+
+
+def await_adapter(board: Board) -> bool:
+    """Say whether the board's port becomes usable soon.
+
+    A loader takes the adapter from its driver. The port then comes back, and udev opens it later.
+    """
+    deadline, wanted = time.monotonic() + _RETURN_SECONDS, board.settings["USB_ID"].lower()
+    while time.monotonic() < deadline:
+        found = [p.device for p in list_ports.comports() if _identity(p) == wanted]
+        if found and all(os.access(name, os.R_OK | os.W_OK) for name in found):
+            return True
+        time.sleep(20 * _POLL_SECONDS)
+    return False
+
+
+def _identity(port: Any) -> str | None:
+    return None if port.vid is None else f"{port.vid:04x}:{port.pid:04x}"
 
 
 def find_port(board: Board) -> str:
     """Return the one port whose adapter has the board's USB identity."""
     usb = {p.device: p for p in list_ports.comports() if p.vid is not None}
-    identities = {name: f"{p.vid:04x}:{p.pid:04x}" for name, p in sorted(usb.items())}
+    identities = {name: _identity(p) for name, p in sorted(usb.items())}
     wanted = board.settings.get("USB_ID", "").lower()
     found = [name for name, identity in identities.items() if identity == wanted]
     if len(found) == 2 and len({(usb[name].location or name).split(":")[0] for name in found}) == 1:
@@ -143,7 +167,7 @@ def _explain_open(name: str, error: Exception) -> str:
         case errno.ENOENT | errno.ENODEV | errno.ENXIO:
             return f"there is no serial port {name}: is the board plugged in?"
         case errno.EACCES | errno.EPERM:
-            return f"no permission to open {name}: join its group (often dialout) and log in again"
+            return f"no permission to open {name}: run `make udev`, or join the group dialout"
         case errno.EBUSY | errno.EAGAIN:
             return f"{name} is busy: close the program that has it open"
     return f"{name} is not a usable serial port: {error}"

@@ -7,11 +7,14 @@ from typing import Any, Self
 
 from tessera.boards import Board
 from tessera.serial.loader import OpenPort
-from tessera.support.errors import TesseraError
+from tessera.support.errors import LinkError, TesseraError
 
 SAMPLES_PER_CLOCK = 4
-_USUAL_HZ = 7_370_000
+_SAFE_HZ = 7_370_000
+# For a board with its own clock: the samples in a cycle, wanted and fewest, and a Lite's top rate
+_UNSYNCED_SAMPLES, _FEWEST_SAMPLES, _MOST_RATE = 2.5, 2, 105_000_000
 _LOCK_TRIES, _LOCK_SECONDS = 10, 0.05
+_REPLUG = "Unplug the scope, and plug it in again without a hub"
 # The scope buffers 128 received bytes, which last 5 ms.
 _POLL_SECONDS = 0.0005
 
@@ -69,16 +72,22 @@ class Uart(OpenPort):
             return bytes(self._usart.read(min(size, waiting)))
 
 
+class ClockError(LinkError):
+    """The scope cannot make the clock that a board needs."""
+
+
 class Connection:
-    """An open scope. Closing it leaves the clock running."""
+    """An open scope. Closing it leaves the clock running.
+
+    `clock_hz` is what its generator really makes, which is not quite what was asked of it.
+    """
 
     def __init__(self, scope: Any, board: Board) -> None:
         self.scope = scope
         self._open = True
         self.clocks_the_soc = board.settings["LINK"] == "chipwhisperer"
-        self.clock_hz = board.clock_hz if self.clocks_the_soc else _USUAL_HZ
         try:
-            self._set_up()
+            self.clock_hz = self._set_up(board)
             self.port = Uart(self, board.baud_rate)
         except BaseException:
             self.close()
@@ -90,18 +99,36 @@ class Connection:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _set_up(self) -> None:
-        scope = self.scope
+    def _wanted_hz(self, board: Board) -> float:
+        if self.clocks_the_soc:
+            return board.clock_hz
+        if _FEWEST_SAMPLES * board.clock_hz > _MOST_RATE:
+            raise ClockError(f"the scope cannot sample {board.clock_hz:,} Hz twice a cycle")
+        return min(_UNSYNCED_SAMPLES * board.clock_hz, _MOST_RATE) / SAMPLES_PER_CLOCK
+
+    def _set_up(self, board: Board) -> float:
+        scope, wanted = self.scope, self._wanted_hz(board)
         if not hasattr(scope, "clock"):
             raise TesseraError("this scope has no clock generator: use a Lite, a Pro or a Husky")
         with explaining("setting up its clock and pins"):
+            # default_setup turns on HS2 before it sets the frequency, which is 96 MHz or more on a
+            # Lite or a Pro that was just opened.
+            scope.clock.clkgen_freq = _SAFE_HZ
             # The clock on HS2, four samples a cycle, the UART on TIO1 and 2, the trigger on TIO4
             scope.default_setup(verbose=False)
-            scope.clock.clkgen_freq = self.clock_hz
-            if not scope._is_husky:
-                scope.clock.reset_dcms()
+            if not self.clocks_the_soc:
+                scope.io.hs2 = None
+            scope.clock.clkgen_freq = wanted
             if not scope.try_wait_clkgen_locked(_LOCK_TRIES, _LOCK_SECONDS):
-                raise TesseraError(f"the scope's clock does not lock at {self.clock_hz:,} Hz")
+                raise ClockError(f"the scope's clock does not lock at {wanted:,.0f} Hz. {_REPLUG}")
+            # The ADC's clock comes from the generator, so it can only lock after that has.
+            for _ in range(_LOCK_TRIES):
+                if not scope._is_husky:
+                    scope.clock.reset_adc()
+                time.sleep(_LOCK_SECONDS)
+                if scope.clock.adc_locked:
+                    return float(scope.clock.clkgen_freq)
+            raise ClockError(f"the clock of the scope's ADC does not lock. {_REPLUG}")
 
     def close(self) -> None:
         """Release the USB device."""
@@ -111,8 +138,8 @@ class Connection:
                 self.scope.dis()
 
 
-def connect(board: Board) -> Connection:
-    """Open the scope, and start the clock without which a target cannot answer."""
+def package(board: Board) -> Any:
+    """Import NewAE's package, which is optional."""
     try:
         import chipwhisperer
     except ImportError as error:
@@ -120,11 +147,17 @@ def connect(board: Board) -> Connection:
             f"the board {board.name} needs the chipwhisperer package for this: "
             "run `make setup`, or install tessera[chipwhisperer]"
         ) from error
+    return chipwhisperer
+
+
+def connect(board: Board) -> Connection:
+    """Open the scope, and start the clock without which a target cannot answer."""
+    chipwhisperer = package(board)
     try:
         scope = chipwhisperer.scope()
     except Exception as error:
         raise TesseraError(
             f"cannot open a ChipWhisperer scope ({error}). Plug in exactly one, close other "
-            "programs that use it, and check that its udev rules are installed"
+            "programs that use it, and run `make udev` if it is not yours to use"
         ) from error
     return Connection(scope, board)
