@@ -53,14 +53,14 @@ begun: $(filter boot_contents.sv,$(DESIGN)) $(if $(call changed,$(OUTPUT),$(SETT
 SLOW := Slow|Syms
 model.cpp start.cpp &: begun
 	rm -rf model
-	$(VERILATOR) --cc -O3 -fno-table --inline-mult 0 --Mdir model $(DESIGN)
+	$(VERILATOR) $(if $(TESSERA_STRICT),,-Wno-fatal) --cc -O3 -fno-table --inline-mult 0 --Mdir model $(DESIGN)
 	awk -f $(SIM)/genvars.awk model/*root.h $$(ls model/*.cpp | grep -E '$(SLOW)') > start.cpp
 	{ printf '#include <%s>\n' $$(cd model && ls *.cpp | grep -Ev '$(SLOW)'); \
 	  printf '#include "%s"\n' $(HARNESS); } > model.cpp
 
 COMPILE_MODEL = $(COMPILE) -isystem model -include $(SIM)/checks.h $(CXXFLAGS) -c
 model.o: model.cpp
-	$(COMPILE_MODEL) $(OPTIMISE) -fno-tree-pre -fno-code-hoisting -Wall -Wextra -Werror $<
+	$(COMPILE_MODEL) $(OPTIMISE) -fno-tree-pre -fno-code-hoisting $(WARNINGS) $<
 
 start.o: start.cpp
 	$(COMPILE_MODEL) -w $<

@@ -12,6 +12,7 @@ from tessera.target import trials
 
 BUILD = Path(os.environ.get("BUILD", ROOT / "build")).absolute()
 os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(BUILD / "cache" / "hypothesis"))
+os.environ["TESSERA_STRICT"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 # The compiler makes millions of small objects, and collecting after every 700 takes a quarter

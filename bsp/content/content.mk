@@ -7,7 +7,11 @@
 #                                      its tools listed in TARGET.d and TARGET.as.d. COMMAND has
 #                                      the options that say where they searched.
 #   $(call version,PROGRAM)            for SETTINGS
+#   $(WARNINGS)                        for the host's compiler. They fail the build only if
+#                                      TESSERA_STRICT is set, as by the tests, since every new
+#                                      compiler finds more to warn of.
 
+WARNINGS := -Wall -Wextra $(if $(TESSERA_STRICT),-Werror)
 CONTENT := sh $(TESSERA)/bsp/content/record.sh
 quoted = '$(subst ','\'',$(strip $(1)))'
 

@@ -5,7 +5,7 @@
 include $(TESSERA)/bsp/content/content.mk
 
 SOURCE := $(TESSERA)/sim/faults
-COMPILE := $(CXX) -std=c++17 -O3 -fPIC -fvisibility=hidden -Wall -Wextra -Werror
+COMPILE := $(CXX) -std=c++17 -O3 -fPIC -fvisibility=hidden
 INPUTS := $(MAKEFILE_LIST) $(wildcard $(SOURCE)/*.h $(SOURCE)/*.cpp) $(TESSERA)/sim/gates/tables.h
 SETTINGS := $(COMPILE) $(call version,$(CXX)) $(INPUTS)
 
@@ -20,4 +20,4 @@ begun: $(if $(call changed,faults.so,$(SETTINGS)),FORCE)
 	$(call begin,faults.so); touch $@
 
 %.o: begun
-	$(COMPILE) -c -o $@ $(SOURCE)/$*.cpp
+	$(COMPILE) $(WARNINGS) -c -o $@ $(SOURCE)/$*.cpp

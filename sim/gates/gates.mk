@@ -5,7 +5,7 @@
 include $(TESSERA)/bsp/content/content.mk
 
 SOURCE := $(TESSERA)/sim/gates
-COMPILE := $(CXX) -std=c++17 -O3 -fPIC -fvisibility=hidden -Wall -Wextra -Werror
+COMPILE := $(CXX) -std=c++17 -O3 -fPIC -fvisibility=hidden
 
 # The kernels are compiled for each instruction set, so one library suits every worker of a cluster.
 KERNELS := kPortable $(if $(findstring x86_64,$(shell $(CXX) -dumpmachine)),kAvx2 kAvx512)
@@ -25,9 +25,9 @@ begun: $(if $(call changed,gates.so,$(SETTINGS)),FORCE)
 	$(call begin,gates.so); touch $@
 
 %.o: begun
-	$(COMPILE) -c -o $@ $(SOURCE)/$*.cpp
+	$(COMPILE) $(WARNINGS) -c -o $@ $(SOURCE)/$*.cpp
 
 # Without contraction, every instruction set gives the same t.
 k%.o: begun
-	$(COMPILE) -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=off \
+	$(COMPILE) $(WARNINGS) -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=off \
 		$(FLAGS_k$*) -DKERNELS=k$* -c -o $@ $(SOURCE)/kernels.cpp

@@ -28,7 +28,8 @@ TESSERA_API void sim_write(Simulator *sim, size_t offset, const uint8_t *data, s
 TESSERA_API size_t sim_signal(Simulator *sim, const char *scope, const char *name, uint8_t *out,
                               size_t room) {
   if (!find_scope(sim->context, scope)) return 0;
-  const VerilatedVar &signal = find_variable(sim->context, scope, name);
+  const std::string path = scope;
+  const VerilatedVar &signal = find_variable(sim->context, path, name);
   std::copy_n(static_cast<const uint8_t *>(signal.datap()), std::min(room, signal.totalSize()),
               out);
   return signal.totalSize();

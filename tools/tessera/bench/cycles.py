@@ -1,6 +1,6 @@
 """Measures the cycles and sizes of implementations."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator, Iterator
 from functools import partial
 from itertools import pairwise
 from typing import Unpack
@@ -57,7 +57,7 @@ def measure(
     runs: int = _RUNS,
     *,
     without: Collection[str] = (),
-) -> Iterator[CycleResult]:
+) -> Generator[CycleResult, None, None]:
     """Yield a result for each operation, once its outputs have matched the host model.
 
     The operations named in `without` are left out.

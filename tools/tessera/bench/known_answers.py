@@ -19,7 +19,7 @@ from tessera.spec import Tests
 from tessera.support import options as o
 from tessera.support import progress
 from tessera.support.attempts import attempt_all
-from tessera.support.errors import LinkError, TesseraError
+from tessera.support.errors import FatalError, TesseraError
 from tessera.target.session import Session, WrongAnswerError
 
 
@@ -86,7 +86,7 @@ def _run(session: Session, tests: Tests) -> dict[Record, str]:
                     session.check(operation, answer.inputs, answer.outputs)
             except WrongAnswerError as error:
                 failures[record] = str(error)
-            except LinkError:
+            except FatalError:
                 raise
             except TesseraError as error:
                 raise record.error(str(error)) from error

@@ -8,7 +8,7 @@ from tessera.firmware.sliced.operations import as_item
 from tessera.formats.answers import Record
 from tessera.spec import Answer, Length, Operation, Tests, Values
 from tessera.support import progress
-from tessera.support.errors import LinkError, TesseraError
+from tessera.support.errors import FatalError, TesseraError
 from tessera.target.session import (
     Session,
     WrongAnswerError,
@@ -68,7 +68,7 @@ def _check(session: Session, operation: Operation, lanes: Sequence[_Lane]) -> di
         actual, _ = session.run(operation, inputs)
     except WrongAnswerError as error:
         return dict.fromkeys(range(len(lanes)), str(error))
-    except LinkError:
+    except FatalError:
         raise
     except TesseraError as error:
         raise lanes[0][0].error(str(error)) from error

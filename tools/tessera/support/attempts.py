@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from tessera.support.errors import LinkError, TesseraError
+from tessera.support.errors import FatalError, TesseraError
 
 Outcome = TypeVar("Outcome")
 
@@ -15,7 +15,7 @@ def attempt_all(jobs: Sequence[tuple[str, Callable[[], Iterable[Outcome]]]]) -> 
     for done, (name, job) in enumerate(jobs, start=1):
         try:
             results += job()
-        except LinkError as error:
+        except FatalError as error:
             untried = f"\nstopped with {len(jobs) - done} of {len(jobs)} not tried"
             failures[f"{error}{untried if done < len(jobs) else ''}"] = error
             break

@@ -13,5 +13,9 @@ class TesseraError(Exception):
     results: Sequence[Any] = ()
 
 
-class LinkError(TesseraError):
-    """The line to a board or a cluster has failed, so there is no point in trying more on it."""
+class FatalError(TesseraError):
+    """All the work that is left would fail in the same way."""
+
+
+class LinkError(FatalError):
+    """The line to a board or a cluster has failed."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tessera.support.errors import TesseraError
+from tessera.support.errors import FatalError, TesseraError
 from tessera.support.fingerprint import fingerprint
 from tessera.toolchain import executables
 from tessera.toolchain.make import Make
@@ -18,7 +18,12 @@ def build(what: str, makefile: str, directory: Path, simulators: Path, **variabl
     runtime = simulators.resolve() / "runtime"
     runtime.mkdir(parents=True, exist_ok=True)
     variables["VERILATOR_BUILD"] = fingerprint(executables.version("verilator"))
-    Make(makefile, directory, variables, {"runtime": runtime}).run(f"Building {what}", slow=True)
+    try:
+        Make(makefile, directory, variables, {"runtime": runtime}).run(
+            f"Building {what}", slow=True
+        )
+    except TesseraError as error:
+        raise FatalError(str(error)) from error
 
 
 @contextmanager
