@@ -10,6 +10,7 @@ exported := $(call from,environment)
 
 VENV := .venv/bin
 BUILD ?= build
+SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 export PYTHONDONTWRITEBYTECODE := 1
 
 # The options that each target takes
@@ -33,6 +34,7 @@ takes.faults := $(CAMPAIGNS) FAULTS INJECTIONS MODEL OUT REPLAY WAVES
 takes.bitstream := BAUD BOARD BUILD CONFIG DEBUG EVAL PART SEED
 takes.flash := $(takes.bitstream)
 takes.fit := $(takes.bitstream)
+takes.doctor := BAUD BOARD BUILD CONFIG PORT
 takes.emulate := $(takes.bitstream) TESSERA_ENTROPY
 takes.debug := BOARD BUILD CC CONFIG GDB JTAG_ADAPTER ONLY SEED SRC WITH
 takes.compile := BUILD ISA OUT SET SRC VARIANT
@@ -43,11 +45,11 @@ takes.glitch := BUILD ONLY SEED TRACES
 takes.area := BUILD ONLY
 takes.compare-arx := BUILD ONLY SEED
 takes.savings := BUILD
-takes.report := BOARD BUILD ONLY OUT
+takes.report := BOARD BUILD ONLY OUT WITH
 takes.baseline := BUILD
 takes.benchmark := BESIDE
 
-TARGETS := help setup bench profile sliced fused charts kat run leakage repair curve campaigns evaluate capture cpa faults compile arx-asm list prove glitch area fit compare-arx savings report baseline test lint format bitstream flash debug emulate test-slow benchmark reference
+TARGETS := help setup udev doctor bench profile sliced fused charts kat run leakage repair curve campaigns evaluate capture cpa faults compile arx-asm list prove glitch area fit compare-arx savings report baseline test lint format bitstream flash debug emulate test-slow benchmark reference
 .PHONY: $(TARGETS) installed
 
 # A mistake on the command line stops make before anything runs.
@@ -77,6 +79,14 @@ help: ## Show this list
 
 setup: ## Install the system and Python packages; safe to repeat
 	@tools/setup.sh
+
+udev: ## Let your user open the boards and the scope; it asks for sudo
+	$(SUDO) install -m 644 boards/60-tessera.rules /etc/udev/rules.d/
+	$(SUDO) udevadm control --reload
+	$(SUDO) udevadm trigger --subsystem-match=usb --subsystem-match=tty
+
+doctor: installed ## Check the chain from the tools to the scope, and name what is broken [BOARD= PORT=]
+	@$(VENV)/tessera doctor $(options)
 
 installed:
 	@test -x $(VENV)/tessera || { echo 'error: not installed yet: run `make setup`' >&2; exit 1; }

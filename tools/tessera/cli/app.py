@@ -38,7 +38,7 @@ _COMMANDS = (
     *(capture.capture, capture.cpa, programs.arx_asm, programs.debug, verification.prove),
     *(verification.glitch, boards.bitstream, boards.flash, boards.emulate, synthesis.area),
     *(synthesis.fit, synthesis.compare_arx, savings.savings, report.report, report.plot_transpose),
-    *(profile.profile, repair.repair, sources.root, sources.generate),
+    *(profile.profile, repair.repair, sources.root, sources.generate, boards.doctor),
 )
 _NAMED: dict[str, options.Command] = {
     **{each.__name__.replace("_", "-"): each for each in _COMMANDS},
@@ -50,6 +50,7 @@ _NAMED: dict[str, options.Command] = {
 # The board options that mean nothing to a command
 _WITHOUT = {
     "bitstream": ("cc", "core", "cycles", "port"),
+    "doctor": ("cc", "core", "cycles", "seed"),
     "flash": ("cc", "core", "cycles", "port"),
     "debug": ("baud", "core", "cycles", "port"),
 }

@@ -4,12 +4,13 @@ import sys
 from collections.abc import Sequence
 from typing import Annotated, Unpack
 
-from typer import Option
+from typer import Exit, Option
 
 from tessera import emulator
 from tessera.boards import Board, BoardOptions
 from tessera.cli import console
-from tessera.cli.verdicts import present
+from tessera.cli.verdicts import BAD_VERDICT, present
+from tessera.doctor import State, examine
 from tessera.fpga import bitstream as building
 from tessera.fpga import flash as flashing
 from tessera.fpga import parts
@@ -54,6 +55,14 @@ def flash(
     board = Board.chosen(**options)
     flashing.load(board, board.build / BITSTREAM)
     console.out.print(f"Loaded {board.build / BITSTREAM}")
+
+
+def doctor(**options: Unpack[BoardOptions]) -> None:
+    """Check each link from the tools to the scope, and name the first that fails."""
+    for link, state, detail in examine(Board.chosen(**options)):
+        console.out.print(f"{link:12} {state:8} {detail}")
+        if state is State.FAILED:
+            raise Exit(BAD_VERDICT)
 
 
 def emulate(
