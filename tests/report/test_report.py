@@ -104,16 +104,28 @@ def test_a_row_joins_all_files(page):
 
 
 @pytest.mark.parametrize("only", ["aes", "*/ise-masked", "aes/i*, "])
-def test_a_page_for_some_implementations_says_so(tmp_path, only):
+def test_an_assessment_has_only_what_was_asked_for(tmp_path, only):
     other = {"name": "sm4/plain"}
     both = {stem: [*ALL[stem], ALL[stem][0] | other] for stem in ("bench", "leakage", "faults")}
     store(tmp_path / "verilator", **ALL | both)
     assert tessera("report", f"--only={only}", build=tmp_path).returncode == 0
-    markup = (tmp_path / "verilator" / "report.html").read_text()
-    assert row(markup)["Hardware and area"].startswith("Xmask 50 kGE")
-    assert f"shown only for {only.strip()}" in words(markup)
-    assert not re.search("(?i)sm4/plain|<h3>SM4|Not measured: ", markup)
+    body = words((tmp_path / "verilator" / "report.html").read_text().partition("<body")[2])
+    assert "Assessment of aes/ise-masked Resistance" in body
+    assert not re.search(r"(?i)sm4|core\+xmask|b\.and|quad-64|Published", body)
     assert "'gift' matches no stored" in tessera("report", "--only=gift", build=tmp_path).stderr
+
+
+def test_an_assessment_leads_with_the_worst_and_says_what_is_untested(tmp_path):
+    leak = {"op": "<b id=op>", "verdict": "leaks", "leaks": [{"signal": "<u id=signal>"}]}
+    leakage = [LEAKAGE, LEAKAGE | OUTDATED | {"op": "expand"}, LEAKAGE | leak]
+    store(tmp_path / "verilator", bench=[BENCH | {"op": "decrypt"}], leakage=leakage)
+    markup = report(Board(build_root=tmp_path), only="aes").read_text()
+    assert not re.search(r"<\w id=(op|signal)", markup)
+    assert re.search(
+        r"Verdicts .* Leaks .* Outdated .* No leak found .* "
+        r"has no verdict on leakage in decrypt\. .* has no verdict on faults\. .* Evidence",
+        words(markup),
+    )
 
 
 def test_what_is_missing_comes_with_its_command(page):

@@ -11,12 +11,15 @@ from tessera.support import options as o
 
 def report(
     only: o.Only = None,
+    folder: o.With = None,
     out: Annotated[Path | None, "The page; beside bench.json by default."] = None,
     board: o.BoardName = "verilator",
     build: o.Build = "build",
 ) -> None:
-    """Write the results as one self-contained HTML page."""
-    console.out.print(f"See {page.write(Board.chosen(board=board, build=build), out, only)}")
+    """Write the results as one HTML page. With ONLY or WITH, it is one to hand over."""
+    console.out.print(
+        f"See {page.write(Board.chosen(board=board, build=build), out, only, folder)}"
+    )
 
 
 def plot_transpose(

@@ -1,6 +1,6 @@
 """The stored results that a page shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
@@ -23,11 +23,11 @@ class Results:
     bench: list[CycleResult]
     leakage: list[LeakageResult]
     faults: list[FaultResult]
-    area: list[AreaResult]
-    fit: list[FitResult]
-    arx: list[DatapathResult]
-    prove: list[ProofResult]
-    glitch: list[GlitchResult]
+    area: list[AreaResult] = field(default_factory=list)
+    fit: list[FitResult] = field(default_factory=list)
+    arx: list[DatapathResult] = field(default_factory=list)
+    prove: list[ProofResult] = field(default_factory=list)
+    glitch: list[GlitchResult] = field(default_factory=list)
 
     @property
     def every(self) -> list[Result]:

@@ -37,11 +37,31 @@ def bench(results: Sequence[CycleResult]) -> list[Table]:
             *cells.quoted(published.INSTRUCTIONS.get(key), "instr."),
         ]
         sizes = figures(r, r.bytes, r.code_bytes, r.data_bytes, r.stack_bytes, r.random_bits)
-        left = "not checked" if r.leftovers is None else ", ".join(r.leftovers) or "nothing"
-        measured = [*figures(r, r.cycles, r.instructions), theirs, *sizes, text(left)]
+        measured = [*figures(r, r.cycles, r.instructions), theirs, *sizes, _leftovers(r)]
         name = _name(r, when(r.emulated, "emulated"))
         rows.append([name, text(r.op), *(measured if r.verified else [_UNVERIFIED])])
     return _by_cipher(columns, rows)
+
+
+def cost(results: Sequence[CycleResult]) -> list[Table]:
+    """Tabulate the same without other people's figures."""
+    columns = "Implementation", "Operation", "Cycles", "Code", "Stack", "Random bits"
+    rows = [
+        [_name(r, when(r.emulated, "emulated")), text(r.op)]
+        + (
+            figures(r, r.cycles, r.code_bytes, r.stack_bytes, r.random_bits)
+            if r.verified
+            else [_UNVERIFIED]
+        )
+        + [_leftovers(r)] * r.verified
+        for r in results
+    ]
+    return [Table((*columns, "Secrets left in"), rows)] if rows else []
+
+
+def _leftovers(result: CycleResult) -> Cell:
+    left = result.leftovers
+    return text("not checked" if left is None else ", ".join(left) or "nothing")
 
 
 def leakage(results: Sequence[LeakageResult]) -> list[Table]:
