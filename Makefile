@@ -126,7 +126,7 @@ curve: installed ## Plot |t| against traces in both power models: ONLY= [OP= TRA
 campaigns: installed ## Repeat the long leakage and fault campaigns of the manual [ONLY=group]
 	@$(VENV)/tessera campaigns $(options)
 
-evaluate: installed ## Repeat every measurement and rewrite the manual's tables [ONLY=groups LIST=1 FACTOR= SCHEDULER= WORKERS=]
+evaluate: installed ## Repeat the manual's measurements and rewrite its tables [ONLY=groups LIST=1 FACTOR= SCHEDULER= WORKERS=]
 	@$(VENV)/tessera evaluate $(options)
 
 capture: installed ## Record power traces: [ONLY= OUT= TRACES= OP= CAMPAIGN= MASKS=off WINDOW= PROTOCOL= GAIN= SAMPLES= BATCH= NOISE=]
@@ -177,7 +177,7 @@ compare-arx: installed ## Compare the ARX element with fixed Pi-Cipher datapaths
 savings: installed ## Count the instructions and registers that Xskiva saves
 	@$(VENV)/tessera savings $(options)
 
-report: installed ## Gather all results in one HTML page [ONLY= BOARD= OUT=page.html]
+report: installed ## Write the results as one HTML page; to hand over, give ONLY= or WITH= [BOARD= OUT=page.html]
 	@$(VENV)/tessera report $(options)
 
 baseline: installed ## Record the present cycles as those that the tests expect

@@ -89,12 +89,19 @@ def test_every_step_is_a_command_with_its_options():
 
 def test_cheap_groups_come_first_and_steps_can_be_named():
     chosen = plan.select("boards/cw3*, savings,a?s", plan.STEPS, 1)
-    names = ["savings/all", "aes/all", "boards/cw305", "boards/cw312-a35"]
+    names = ["savings/all", "aes/long", "boards/cw305", "boards/cw312-a35"]
     assert [step.name for step in chosen] == names
     with pytest.raises(TesseraError, match=r"'area' matches no group.*fused-faults"):
         plan.select("area", campaigns.STEPS, 1)
     with pytest.raises(TesseraError, match=r"'fit/big' matches no step.*fit/arx"):
         plan.select("fit/big", plan.STEPS, 1)
+
+
+def test_long_groups_run_only_when_they_are_named(tmp_path):
+    assert set(plan.LONG_GROUPS) < {step.group for step in plan.STEPS}
+    assert "library/" not in tessera("evaluate", "--list=1", build=tmp_path).stdout
+    for command in (["evaluate", "--only=*"], ["campaigns"]):
+        assert "library/" in tessera(*command, "--list=1", build=tmp_path).stdout
 
 
 @pytest.mark.parametrize("text", ["0", "-1", "nan", "inf", "1e9", "twice", ""])

@@ -42,11 +42,12 @@ def _command(text: str, *, everything: bool) -> Callable[..., None]:
         o.require_within(1, WORKERS=workers)
         o.require_within(0, SEED=seed)
         ledger = Ledger(Path(build), execution.read_factor(factor), seed)
-        steps = plan.select(only, plan.STEPS if everything else long_campaigns.STEPS, ledger.factor)
+        known = (plan.STEPS if only else plan.USUAL_STEPS) if everything else long_campaigns.STEPS
+        steps = plan.select(only, known, ledger.factor)
         _check_sizes(steps, ledger.factor)
         if listing:
             digest = sources.digest()
-            rows = [(s.name, float(s.cost(ledger.factor)), ledger.state(s, digest)) for s in steps]
+            rows = [(s.name, ledger.minutes(s), ledger.state(s, digest)) for s in steps]
             console.print_table(["step", "minutes", "state"], rows)
             left = [minutes for _, minutes, state in rows if state != DONE]
             cost = f"roughly {sum(left):,.0f} processor minutes"
@@ -70,7 +71,5 @@ def _command(text: str, *, everything: bool) -> Callable[..., None]:
     return command
 
 
-evaluate = _command(
-    "Repeat every measurement of the manual, and rewrite its tables.", everything=True
-)
+evaluate = _command("Repeat the manual's measurements, and rewrite its tables.", everything=True)
 campaigns = _command("Repeat the long leakage and fault campaigns.", everything=False)

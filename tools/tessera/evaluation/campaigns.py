@@ -1,14 +1,16 @@
-"""The long leakage and fault campaigns: the steps of `make campaigns`."""
+"""The leakage and fault campaigns: the steps of `make campaigns`."""
 
 from tessera.evaluation.step import Control, Size, Step
 
 SLICED_CIPHERS = ("aes", "ascon", "gift")
 _CIPHERS = ("aes", "sm4", "speck", "sparx", "chacha20", "ascon", "gift")
-_VARIANTS = "plain", "isa-masked", "ise-masked", "ise2-masked"
+_MASKINGS = "ise2", "ise", "isa"
 _MAIN = "--op=encrypt,block,permute"
+_REST = "--op=expand,decrypt,seal,open-forged"
 _COVERED = "skip,core,pc,data,bits2,byte,halfword,word,stuck0,stuck1"
 _MILLION = 1_000_000
 _DEFAULT = Size("traces", 100_000, exhaustive=True)
+_EVERY = Size("injections", 10_000, exhaustive=True)
 
 
 def each(*variants: str, ciphers: tuple[str, ...] = SLICED_CIPHERS) -> str:
@@ -25,59 +27,75 @@ def leakage(
 
 
 def _faults(
-    name: str, minutes: float, injections: int, what: str, control: Control | None = None
+    name: str, minutes: float, injections: int | None, what: str, control: Control | None = None
 ) -> Step:
-    return Step(name, minutes, f"faults --only={what}", Size("injections", injections), control)
+    size = Size("injections", injections) if injections else _EVERY
+    return Step(name, minutes, f"faults --only={what}", size, control)
 
 
-def _every_skip(group: str, minutes: float, variant: str) -> list[Step]:
-    size = Size("injections", 40_000, exhaustive=True)
+def _masked(kind: str, traces: int | None, main: float, rest: float) -> list[Step]:
+    ciphers = each(f"{kind}-masked", ciphers=_CIPHERS)
     return [
-        Step(f"{group}/all-{cipher}-{variant}", minutes, f"faults --only={cipher}/{variant}", size)
-        for cipher in SLICED_CIPHERS
+        leakage(f"{kind}/main", main, traces, f"{ciphers} {_MAIN}"),
+        leakage(f"{kind}/rest", rest, 10_000, f"{ciphers} {_REST}"),
     ]
 
 
-def _long(kind: str) -> Step:
-    ciphers = each(f"{kind}-masked", ciphers=_CIPHERS)
-    return leakage(f"{kind}/long", 12, 10 * _MILLION, f"{ciphers} {_MAIN} --model=gates")
-
-
 def _bitsliced(kind: str) -> list[Step]:
-    first = "--op=encrypt,permute --window=:8000"
+    others = each(f"{kind}-d2r1t1", ciphers=SLICED_CIPHERS[1:])
+    first = "--op=encrypt --window=:8000"
     return [
-        leakage(f"{kind}/d2", 4, None, f"{each(f'{kind}-d2r1t1')} --op=encrypt,permute"),
-        leakage(f"{kind}/redundant", 2, 100_000, f"{each(f'{kind}-d2r2t2')} {first}"),
-        leakage(f"{kind}/d4", 3, 10_000, f"{each(f'{kind}-d4r1t1')} {first} --order=3"),
+        leakage(f"{kind}/d2", 3, 10_000, f"aes/{kind}-d2r1t1 --op=encrypt"),
+        leakage(f"{kind}/d2-others", 1, 10_000, f"{others} --op=encrypt,permute --model=gates"),
+        leakage(f"{kind}/redundant", 1, 10_000, f"aes/{kind}-d2r2t2 {first}"),
+        leakage(f"{kind}/d4", 1, 10_000, f"aes/{kind}-d4r1t1 {first} --order=3"),
     ]
 
 
 def _data(group: str, variant: str) -> list[Step]:
     return [
-        _faults(f"{group}/data-r2", 4, 100_000, f"aes/{variant}r2t1 --model=data"),
-        _faults(f"{group}/data-r4", 4, 100_000, f"aes/{variant}r4t1 --model=data"),
+        _faults(f"{group}/data", 1, 10_000, f"aes/{variant}r[24]t1 --model=data"),
         _faults(f"{group}/bits2", 0.5, 5_000, f"aes/{variant}r2t1 --model=bits2", Control(1)),
     ]
 
 
-def _coverage(name: str, variant: str) -> Step:
-    return _faults(name, 3, 100, f"aes/{variant}* --model={_COVERED}", Control(100, "*r1t1"))
+def _coverage(name: str, variant: str, *layouts: str) -> Step:
+    names = ",".join(f"aes/{variant}{layout}" for layout in layouts)
+    control = Control(len(layouts) * len(_COVERED.split(",")), "*r1t1")
+    return _faults(name, len(layouts), 200, f"{names} --model={_COVERED}", control)
+
+
+def _library(kind: str) -> list[Step]:
+    """What the modes and the longer keys add. `-check` and `-1024` run the same functions."""
+    modes, aeads = "ctr,cmac,cmac-forged", "seal-bytes,open-bytes-forged"
+    parts = {
+        **{name: (name, modes) for name in ("aes", "sm4", "speck", "sparx")},
+        "gift": ("gift", f"{modes},{aeads}"),
+        "ascon": ("ascon", f"{aeads},hash,xof"),
+        "aes-keys": ("aes", "expand???,encrypt???,decrypt???"),
+        "aes-192": ("aes", "ctr192,cmac192,cmac192-forged"),
+        "aes-256": ("aes", "ctr256,cmac256,cmac256-forged"),
+    }
+    minutes = 4 if kind == "isa" else 1
+    return [
+        leakage(f"library/{kind}-{part}", minutes, 4_000, f"{cipher}/{kind}-masked --op={ops}")
+        for part, (cipher, ops) in parts.items()
+    ]
 
 
 def _forgeries(variant: str) -> list[Step]:
-    skips, flips = Size("injections", 10_000, exhaustive=True), Size("injections", 200_000)
     return [
-        Step(
+        _faults(
             f"forgeries/{name}-{variant}-{model}",
-            5,
-            f"faults --only={each(variant, ciphers=ciphers)} --op={op} --model={model}",
-            size,
+            1,
+            injections,
+            f"{each(variant, ciphers=ciphers)} --op={op} --model={model}",
         )
         for name, ciphers, op in (
             ("open", ("ascon", "gift"), "open*-forged"),
             ("cmac", ("aes", "speck"), "cmac-forged"),
         )
-        for model, size in (("skip", skips), ("register", flips))
+        for model, injections in (("skip", None), ("register", 50_000))
     ]
 
 
@@ -85,19 +103,19 @@ _DUAL = each("ise-masked-lockstep2", ciphers=("aes", "ascon"))
 _BOTH = "--model=core,pc"
 
 STEPS = (
-    leakage("aes/all", 1, None, "aes/ise-masked"),
-    leakage("xmask/all", 1, None, "xmask,xmask2"),
-    leakage("gadgets/all", 1, None, "gadgets/isa-masked"),
-    *(leakage(f"ise/all-{name}", 1, None, f"{name}/ise-masked") for name in _CIPHERS[1:]),
-    _long("ise"),
-    *(leakage(f"ise2/all-{name}", 1, None, f"{name}/ise2-masked") for name in _CIPHERS),
-    _long("ise2"),
-    *(leakage(f"isa/all-{name}", 3, None, f"{name}/isa-masked") for name in _CIPHERS),
+    leakage(
+        "aes/long", 2, 10 * _MILLION, "aes/ise-masked,aes/ise2-masked --op=encrypt --model=gates"
+    ),
+    leakage("xmask/all", 4, None, "xmask,xmask2"),
+    leakage("gadgets/all", 2, None, "gadgets/isa-masked"),
+    *_masked("ise", None, 2, 2),
+    *_masked("ise2", None, 2, 2),
+    *_masked("isa", 100_000, 5, 5),
     leakage("slices/d2", 0.5, _MILLION, "slices/d2r1 --op=and,refresh"),
     leakage("slices/d2-nina", 0.5, _MILLION, "slices/d2r2* --op=nina"),
     leakage("slices/d4", 0.5, _MILLION, "slices/d4r1 --op=and,refresh --order=3"),
     leakage("slices/d4-nina", 0.5, _MILLION, "slices/d4r2* --op=nina --order=3"),
-    leakage("slices/order2", 0.5, _MILLION, "slices/d2r1 --op=and --order=2", Control(2)),
+    leakage("slices/order2", 0.5, 30_000, "slices/d2r1 --op=and --order=2", Control(2)),
     leakage("slices/order4", 0.5, _MILLION, "slices/d4r1 --op=and --order=4", Control(4)),
     *_bitsliced("sliced"),
     leakage("suband/d2", 0.5, _MILLION, "slices/fused-d2r1 --op=and"),
@@ -107,19 +125,24 @@ STEPS = (
     leakage("suband/order2", 0.3, 30_000, "slices/fused-d2r[14] --op=and --order=2", Control(4)),
     leakage("suband/order4", 0.7, 100_000, "slices/fused-d4r[12] --op=and --order=4", Control(8)),
     *_bitsliced("fused"),
-    *_every_skip("fused-faults", 4, "fused-d2r1t2"),
-    *_every_skip("fused-faults", 4, "fused-d2r2t2"),
+    _faults("fused-faults/skips", 2, 2_000, each("fused-d2r2t2")),
     _faults("fused-faults/unprotected", 0.3, 500, "aes/fused-d2r1t1", Control(1)),
     *_data("fused-faults", "fused-d2"),
-    _coverage("fused-faults/coverage", "fused-d2"),
-    *_every_skip("skips", 4, "sliced-d1r1t2"),
-    *_every_skip("skips", 10, "sliced-d2r2t2"),
-    _faults("skips/unprotected", 1, 500, each("sliced-d1r1t1"), Control(3)),
+    _coverage("fused-faults/coverage", "fused-d2", "r1t1", "r2t1", "r2t2"),
+    _faults("skips/all", 2.5, None, "aes/sliced-d1r1t2"),
+    _faults("skips/others", 1, 2_000, each("sliced-d1r1t2", ciphers=SLICED_CIPHERS[1:])),
+    _faults("skips/unprotected", 0.3, 500, "aes/sliced-d1r1t1", Control(1)),
     *_data("data", "sliced-d1"),
     _faults("lockstep/plain", 0.5, 10_000, f"aes/plain {_BOTH}", Control(2)),
-    _faults("lockstep/quad", 1, 10_000, f"aes/lockstep4 {_BOTH}"),
-    _faults("lockstep/dual", 1, 10_000, f"aes/ise-masked-lockstep2 {_BOTH}"),
-    leakage("lockstep/leakage", 3, None, _DUAL),
-    _coverage("coverage/all", "sliced-d1"),
-    *(step for variant in _VARIANTS for step in _forgeries(variant)),
+    _faults("lockstep/dual", 3, None, f"aes/ise-masked-lockstep2 {_BOTH}"),
+    leakage("lockstep/leakage", 3, 100_000, f"{_DUAL} {_MAIN}"),
+    _coverage("coverage/all", "sliced-d1", "r1t1", "r1t2", "r2t1", "r2t1-direct", "r2t2"),
+    *(step for kind in _MASKINGS for step in _library(kind)),
+    *(
+        leakage(f"library/{kind}", 6, 4_000, f"aes/{kind}-d2r1t1 --op=decrypt,ctr")
+        for kind in ("fused", "sliced")
+    ),
+    *_forgeries("plain"),
+    *(step for kind in _MASKINGS for step in _forgeries(f"{kind}-masked")),
+    _faults("every-skip/aes", 45, None, "aes/sliced-d2r2t2"),
 )

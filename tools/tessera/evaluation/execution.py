@@ -73,7 +73,7 @@ def _published(
     except TesseraError as error:
         failure = Failure(str(error), error=True)
     if failure:
-        ledger.finish(step, ledger.sources(step), failure.why)
+        ledger.finish(step, ledger.sources(step), failure.why, ledger.minutes(step))
     return failure
 
 

@@ -66,18 +66,23 @@ class Ledger:
         """Return the digest of the sources on which a finished step ran."""
         return str(self._entry(step)["sources"])
 
+    def minutes(self, step: Step) -> float:
+        """Return the processor time of a step's last run, or else an estimate."""
+        return float(self._entry(step).get("minutes", step.cost(self.factor)))
+
     def begin(self, step: Step) -> None:
         """Forget a step's last run. Its checkpoints stay, so a campaign goes on where it was."""
         (self.folder(step) / _ENTRY).unlink(missing_ok=True)
         for path in [*self.result_files(step), *self.folder(step).glob("*/*.csv")]:
             path.unlink()
 
-    def finish(self, step: Step, sources: str, failure: str | None) -> None:
-        """Record how a step ended."""
+    def finish(self, step: Step, sources: str, failure: str | None, minutes: float) -> None:
+        """Record how a step ended, and the processor time that it took on this machine."""
         entry = {
             "commands": [" ".join(command) for command in self.commands(step)],
             "sources": sources,
             "failure": failure,
+            "minutes": round(minutes, 2),
             "files": len(self.result_files(step)),
         }
         files.write_text(self.folder(step) / _ENTRY, json.dumps(entry, indent=2))

@@ -10,7 +10,7 @@ from tessera.firmware.catalog import TITLES
 from tessera.glitch import assessment
 from tessera.lab.glitches import USUAL_TRACES
 from tessera.support import patterns
-from tessera.synthesis import area, fit
+from tessera.synthesis import area
 
 BOARDS = ("ulx3s", "arty-a7", "cw305", "cw312-a35", "sasebo-giii")
 CIPHERS = tuple(TITLES)
@@ -69,12 +69,16 @@ STEPS = (
         for name in area.DESIGNS
     ),
     Step("compare-arx/all", 5, "compare-arx"),
-    *(Step(f"fit/{config}", 6, f"fit --config={config}") for config in fit.DESIGNS),
-    Step("boards/ulx3s-quad", 60, "fit --board=ulx3s --config=quad"),
+    # The ULX3S holds the default SoC to the same clock, on the same FPGA.
+    *(Step(f"fit/{config}", 13, f"fit --config={config}") for config in ("arx", "fused")),
     *(Step(f"boards/{n}", 8 if n == "ulx3s" else 2, f"fit --board={n}") for n in BOARDS),
     Step("prove/all", 5, "prove", seeded=False),
     Step("glitch/all", 3, "glitch", _OPEN),
 )
+
+# Groups that take long, and that `make evaluate` therefore runs only if they are named
+LONG_GROUPS = ("every-skip", "fit", "forgeries", "library", "variants")
+USUAL_STEPS = tuple(step for step in STEPS if step.group not in LONG_GROUPS)
 
 
 def select(only: str | None, steps: Sequence[Step], factor: float) -> list[Step]:

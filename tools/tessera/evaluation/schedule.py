@@ -1,6 +1,7 @@
 """Runs steps side by side, each as `tessera` commands in a build directory of its own."""
 
 import asyncio
+import os
 import subprocess
 import sys
 from collections import deque
@@ -46,20 +47,24 @@ async def _perform(
     progress.log.info(f"{step.name}: tessera {' '.join(first)}")
     ledger.begin(step)
     _prepare(ledger, step)
+    seconds = 0.0
     with ledger.log(step).open("wb") as log:
         streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
         for arguments in [[*first, *options], *others]:
             command = [*TESSERA, *arguments, "--build=."]
             with processes.child(command, cwd=ledger.folder(step), **streams) as process:
-                if status := await asyncio.to_thread(process.wait):
-                    break
+                _, ending, usage = await asyncio.to_thread(os.wait4, process.pid, 0)
+                process.returncode = status = os.waitstatus_to_exitcode(ending)
+            seconds += usage.ru_utime + usage.ru_stime
+            if status:
+                break
     try:
         failure = step.failure(status, ledger.results(step))
     except TesseraError as error:
         failure = Failure(str(error), error=True)
     if sources() != before:
         before, failure = "changing", Failure("the sources changed while it ran", error=True)
-    ledger.finish(step, before, failure.why if failure else None)
+    ledger.finish(step, before, failure.why if failure else None, seconds / 60)
     return failure
 
 

@@ -22,6 +22,8 @@ RENDERERS: dict[str, Renderer] = {
     "savings": cycles.savings,
     "leakage": attacks.leakage,
     "glitches": attacks.glitches,
+    "library": attacks.library,
+    "forgeries": attacks.forgeries,
     "faults": attacks.faults,
     "lockstep": attacks.lockstep,
     "coverage": attacks.coverage,
@@ -30,7 +32,6 @@ RENDERERS: dict[str, Renderer] = {
     "area": hardware.area,
     "fit": hardware.fit,
     "boards": hardware.boards,
-    "composition": hardware.composition,
     "arx-comparison": hardware.arx_comparison,
     "arx-slides": hardware.arx_slides,
 }

@@ -1,19 +1,23 @@
 """The tables of leakage, faults and key recovery."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from tessera.evaluation.evidence import Evidence
 from tessera.evaluation.manual import KEEP, Row
+from tessera.evaluation.plan import MASKINGS
 from tessera.results.faults import FaultResult
 from tessera.results.leakage import AttackResult, CurveResult, LeakageResult
 
+_MASKED = "ise", "ise2", "isa"
 _LEAKAGE_ROWS = (
-    *("xmask/*", "gadgets/*", "aes/*,ise/all-*", "ise/long", "ise2/all-*", "ise2/long"),
-    *("isa/*", "lockstep/leakage"),
-    *("slices/d2*", "slices/d4*", "sliced/d2", "suband/d2*", "suband/d4*", "fused/d2"),
+    *("xmask/*", "gadgets/*", "aes/long"),
+    *(f"{kind}/{part}" for kind in _MASKED for part in ("main", "rest")),
+    *("lockstep/leakage", "slices/d2*", "slices/d4*", "suband/d2*", "suband/d4*"),
+    *(f"sliced/{part},fused/{part}" for part in ("d2*", "redundant", "d4")),
 )
-_GLITCH_ROWS = "aes/*,ise/all-*", "ise2/all-*", "isa/*", "lockstep/leakage", "sliced/d2", "fused/d2"
+_GLITCH_ROWS = *(f"{kind}/*" for kind in _MASKED), "lockstep/leakage", "sliced/d2", "fused/d2"
+_LIBRARY_ROWS = *(f"library/{kind}-*" for kind in _MASKED), "library/sliced", "library/fused"
 _FAULT_STEPS = ("skips/*,data/*", "fused-faults/[!c]*")
 _OUTCOMES = ("no_effect", "detected", "crashed", "undetected_wrong")
 _CURVE_POINTS = 5  # a longer run has these, and more
@@ -36,7 +40,16 @@ def leakage(evidence: Evidence) -> Iterator[Row]:
 
 def glitches(evidence: Evidence) -> Iterator[Row]:
     """The operations of each set of campaigns, and the range of the probes that were proved."""
-    for steps in _GLITCH_ROWS:
+    return _glitches(evidence, _GLITCH_ROWS)
+
+
+def library(evidence: Evidence) -> Iterator[Row]:
+    """The same for the modes and the longer keys."""
+    return _glitches(evidence, _LIBRARY_ROWS)
+
+
+def _glitches(evidence: Evidence, rows: Sequence[str]) -> Iterator[Row]:
+    for steps in rows:
         found = evidence.results(LeakageResult, steps, model="glitch")
         shares = sorted(100 * (each.proved or 0) // each.probes for each in found)
         proved = " to ".join(f"{share}%" for share in dict.fromkeys([shares[0], shares[-1]]))
@@ -44,25 +57,34 @@ def glitches(evidence: Evidence) -> Iterator[Row]:
 
 
 def faults(evidence: Evidence) -> Iterator[Row]:
-    """The long campaigns on sliced and fused variants, and AES among their controls."""
+    """The campaigns on sliced and fused variants, with their controls."""
     for each in (
         result for steps in _FAULT_STEPS for result in evidence.results(FaultResult, steps)
     ):
-        sampled = each.model == "skip" and not each.exhaustive
-        if sampled and not each.name.startswith("aes/"):
-            continue
-        how = "all " if each.exhaustive else "a sample of " if sampled else ""
-        labels = f"`{each.name}`", f"`{each.model}`", f"{how}{each.injections:,}"
+        labels = f"`{each.name}`", f"`{each.model}`", _injections(each)
         yield [*labels, *(getattr(each, outcome) for outcome in _OUTCOMES)]
+
+
+def _injections(result: FaultResult) -> str:
+    return f"{'all ' * result.exhaustive}{result.injections:,}"
+
+
+def forgeries(evidence: Evidence) -> Iterator[Row]:
+    """The sums over the operations that verify, for each variant."""
+    for variant in MASKINGS:
+        found = evidence.results(FaultResult, f"forgeries/*-{variant}-*")
+        runs = (sum(r.injections for r in found if r.model == m) for m in ("skip", "register"))
+        through = (sum(getattr(r, field) for r in found) for field in ("accepted", "released"))
+        yield [f"`{variant}`", *runs, *through]
 
 
 def lockstep(evidence: Evidence) -> Iterator[Row]:
     """Redundant harts, and one hart as their control."""
-    for step in ("plain", "quad", "dual"):
+    for step in ("plain", "dual"):
         for row, each in enumerate(evidence.results(FaultResult, f"lockstep/{step}")):
             labels = ("", "") if row else (f"`{each.name}`", f"`{each.config}`")
-            counts = (getattr(each, field) for field in ("injections", *_OUTCOMES))
-            yield [*labels, f"`{each.model}`", *counts]
+            counts = (getattr(each, field) for field in _OUTCOMES)
+            yield [*labels, f"`{each.model}`", _injections(each), *counts]
 
 
 def coverage(evidence: Evidence) -> Iterator[Row]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tessera.evaluation.evidence import Evidence
-from tessera.evaluation.manual import KEEP, Row
+from tessera.evaluation.manual import Row
 from tessera.evaluation.plan import BOARDS
 from tessera.fpga import parts
 from tessera.results import published
@@ -51,16 +51,6 @@ def boards(evidence: Evidence) -> Iterator[Row]:
             f"{getattr(each, field):,} of {most[field]:,}" for field in ("luts", "ram_blocks")
         )
         yield [f"`{name}`", luts, each.flip_flops, blocks, each.dsps, _mhz(each)]
-
-
-def composition(evidence: Evidence) -> Iterator[Row]:
-    """Four composable cores against the sum of the single-core board and three more cores."""
-    quad, single = (evidence.one(FitResult, f"boards/{name}") for name in ("ulx3s-quad", "ulx3s"))
-    core = evidence.one(AreaResult, "area/core+xmask+xskiva")
-    luts, flip_flops = single.luts + 3 * core.luts, single.flip_flops + 3 * core.flip_flops
-    yield [KEEP, luts, flip_flops, ""]
-    yield [KEEP, quad.luts, quad.flip_flops, _mhz(quad)]
-    yield [KEEP, f"{quad.luts / luts:.2f}", f"{quad.flip_flops / flip_flops:.2f}", ""]
 
 
 def arx_comparison(evidence: Evidence) -> Iterator[Row]:
