@@ -37,18 +37,18 @@ def _masked(kind: str, traces: int | None, main: float, rest: float) -> list[Ste
     ciphers = each(f"{kind}-masked", ciphers=_CIPHERS)
     return [
         leakage(f"{kind}/main", main, traces, f"{ciphers} {_MAIN}"),
-        leakage(f"{kind}/rest", rest, 10_000, f"{ciphers} {_REST}"),
+        leakage(f"library/{kind}-rest", rest, 10_000, f"{ciphers} {_REST}"),
     ]
 
 
 def _bitsliced(kind: str) -> list[Step]:
     others = each(f"{kind}-d2r1t1", ciphers=SLICED_CIPHERS[1:])
-    first = "--op=encrypt --window=:8000"
+    first, more = "--op=encrypt --window=:8000", f"bitsliced/{kind}"
     return [
-        leakage(f"{kind}/d2", 3, 10_000, f"aes/{kind}-d2r1t1 --op=encrypt"),
-        leakage(f"{kind}/d2-others", 1, 10_000, f"{others} --op=encrypt,permute --model=gates"),
-        leakage(f"{kind}/redundant", 1, 10_000, f"aes/{kind}-d2r2t2 {first}"),
-        leakage(f"{kind}/d4", 1, 10_000, f"aes/{kind}-d4r1t1 {first} --order=3"),
+        leakage(f"{kind}/d2", 4, 10_000, f"aes/{kind}-d2r1t1 --op=encrypt"),
+        leakage(f"{more}-others", 2, 10_000, f"{others} --op=encrypt,permute --model=gates"),
+        leakage(f"{more}-redundant", 2, 10_000, f"aes/{kind}-d2r2t2 {first}"),
+        leakage(f"{more}-d4", 7, 10_000, f"aes/{kind}-d4r1t1 {first} --order=3"),
     ]
 
 
@@ -76,7 +76,7 @@ def _library(kind: str) -> list[Step]:
         "aes-192": ("aes", "ctr192,cmac192,cmac192-forged"),
         "aes-256": ("aes", "ctr256,cmac256,cmac256-forged"),
     }
-    minutes = 4 if kind == "isa" else 1
+    minutes = 6 if kind == "isa" else 1
     return [
         leakage(f"library/{kind}-{part}", minutes, 4_000, f"{cipher}/{kind}-masked --op={ops}")
         for part, (cipher, ops) in parts.items()
@@ -87,7 +87,7 @@ def _forgeries(variant: str) -> list[Step]:
     return [
         _faults(
             f"forgeries/{name}-{variant}-{model}",
-            1,
+            1.5,
             injections,
             f"{each(variant, ciphers=ciphers)} --op={op} --model={model}",
         )
@@ -104,25 +104,25 @@ _BOTH = "--model=core,pc"
 
 STEPS = (
     leakage(
-        "aes/long", 2, 10 * _MILLION, "aes/ise-masked,aes/ise2-masked --op=encrypt --model=gates"
+        "aes/long", 8, 10 * _MILLION, "aes/ise-masked,aes/ise2-masked --op=encrypt --model=gates"
     ),
-    leakage("xmask/all", 4, None, "xmask,xmask2"),
-    leakage("gadgets/all", 2, None, "gadgets/isa-masked"),
-    *_masked("ise", None, 2, 2),
-    *_masked("ise2", None, 2, 2),
-    *_masked("isa", 100_000, 5, 5),
+    leakage("xmask/all", 2, None, "xmask,xmask2"),
+    leakage("gadgets/all", 1, None, "gadgets/isa-masked"),
+    *_masked("ise", None, 4, 2),
+    *_masked("ise2", None, 5, 3),
+    *_masked("isa", 100_000, 7, 7),
     leakage("slices/d2", 0.5, _MILLION, "slices/d2r1 --op=and,refresh"),
     leakage("slices/d2-nina", 0.5, _MILLION, "slices/d2r2* --op=nina"),
     leakage("slices/d4", 0.5, _MILLION, "slices/d4r1 --op=and,refresh --order=3"),
     leakage("slices/d4-nina", 0.5, _MILLION, "slices/d4r2* --op=nina --order=3"),
-    leakage("slices/order2", 0.5, 30_000, "slices/d2r1 --op=and --order=2", Control(2)),
+    leakage("slices/order2", 0.5, 30_000, "slices/d2r1 --op=and --order=2", Control(3)),
     leakage("slices/order4", 0.5, _MILLION, "slices/d4r1 --op=and --order=4", Control(4)),
     *_bitsliced("sliced"),
     leakage("suband/d2", 0.5, _MILLION, "slices/fused-d2r1 --op=and"),
     leakage("suband/d2-chain", 0.5, _MILLION, "slices/fused-d2* --op=chain"),
     leakage("suband/d4", 0.5, _MILLION, "slices/fused-d4r1 --op=and --order=3"),
-    leakage("suband/d4-chain", 0.5, _MILLION, "slices/fused-d4* --op=chain --order=3"),
-    leakage("suband/order2", 0.3, 30_000, "slices/fused-d2r[14] --op=and --order=2", Control(4)),
+    leakage("suband/d4-chain", 3, _MILLION, "slices/fused-d4* --op=chain --order=3"),
+    leakage("suband/order2", 0.3, 30_000, "slices/fused-d2r[14] --op=and --order=2", Control(6)),
     leakage("suband/order4", 0.7, 100_000, "slices/fused-d4r[12] --op=and --order=4", Control(8)),
     *_bitsliced("fused"),
     _faults("fused-faults/skips", 2, 2_000, each("fused-d2r2t2")),
@@ -135,14 +135,14 @@ STEPS = (
     *_data("data", "sliced-d1"),
     _faults("lockstep/plain", 0.5, 10_000, f"aes/plain {_BOTH}", Control(2)),
     _faults("lockstep/dual", 3, None, f"aes/ise-masked-lockstep2 {_BOTH}"),
-    leakage("lockstep/leakage", 3, 100_000, f"{_DUAL} {_MAIN}"),
+    leakage("lockstep/leakage", 1, 100_000, f"{_DUAL} --op=encrypt,permute"),
     _coverage("coverage/all", "sliced-d1", "r1t1", "r1t2", "r2t1", "r2t1-direct", "r2t2"),
     *(step for kind in _MASKINGS for step in _library(kind)),
     *(
-        leakage(f"library/{kind}", 6, 4_000, f"aes/{kind}-d2r1t1 --op=decrypt,ctr")
+        leakage(f"library/{kind}", 7, 4_000, f"aes/{kind}-d2r1t1 --op=decrypt,ctr")
         for kind in ("fused", "sliced")
     ),
     *_forgeries("plain"),
     *(step for kind in _MASKINGS for step in _forgeries(f"{kind}-masked")),
-    _faults("every-skip/aes", 45, None, "aes/sliced-d2r2t2"),
+    _faults("every-skip/aes", 20, None, "aes/sliced-d2r2t2"),
 )

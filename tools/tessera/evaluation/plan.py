@@ -12,11 +12,13 @@ from tessera.lab.glitches import USUAL_TRACES
 from tessera.support import patterns
 from tessera.synthesis import area
 
-BOARDS = ("ulx3s", "arty-a7", "cw305", "cw312-a35", "sasebo-giii")
+# The other boards differ from the Arty only in their clock and pins, and none has a smaller FPGA.
+BOARDS = ("ulx3s", "arty-a7")
 CIPHERS = tuple(TITLES)
 MASKINGS = ("plain", "isa-masked", "ise-masked", "ise2-masked")
 
-_AREA_MINUTES = {"arx": 0.5, "tdma": 1, "soc-quad": 10}
+_AREA_MINUTES = {"arx": 0.2, "tdma": 0.5, "core": 1, "core+xskiva": 1}
+_QUAD = "soc-quad"
 _OPEN = Size("traces", USUAL_TRACES, parallel=False, fewest=assessment.FEWEST_TRACES)
 _REDUNDANT = "slices/d2r2* --op=and"
 
@@ -67,17 +69,19 @@ STEPS = (
     *(
         Step(f"area/{name}", _AREA_MINUTES.get(name, 2), f"area --only={name}", seeded=False)
         for name in area.DESIGNS
+        if name != _QUAD
     ),
+    Step("fit/quad", 10, f"area --only={_QUAD}", seeded=False),
     Step("compare-arx/all", 5, "compare-arx"),
     # The ULX3S holds the default SoC to the same clock, on the same FPGA.
-    *(Step(f"fit/{config}", 13, f"fit --config={config}") for config in ("arx", "fused")),
-    *(Step(f"boards/{n}", 8 if n == "ulx3s" else 2, f"fit --board={n}") for n in BOARDS),
+    *(Step(f"fit/{config}", 20, f"fit --config={config}") for config in ("arx", "fused")),
+    *(Step(f"boards/{n}", 21 if n == "ulx3s" else 2, f"fit --board={n}") for n in BOARDS),
     Step("prove/all", 5, "prove", seeded=False),
     Step("glitch/all", 3, "glitch", _OPEN),
 )
 
 # Groups that take long, and that `make evaluate` therefore runs only if they are named
-LONG_GROUPS = ("every-skip", "fit", "forgeries", "library", "variants")
+LONG_GROUPS = ("aes", "bitsliced", "every-skip", "fit", "forgeries", "library", "variants")
 USUAL_STEPS = tuple(step for step in STEPS if step.group not in LONG_GROUPS)
 
 

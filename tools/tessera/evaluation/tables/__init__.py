@@ -22,6 +22,7 @@ RENDERERS: dict[str, Renderer] = {
     "savings": cycles.savings,
     "leakage": attacks.leakage,
     "glitches": attacks.glitches,
+    "long-leakage": attacks.long_leakage,
     "library": attacks.library,
     "forgeries": attacks.forgeries,
     "faults": attacks.faults,

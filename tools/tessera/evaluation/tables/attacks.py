@@ -11,11 +11,10 @@ from tessera.results.leakage import AttackResult, CurveResult, LeakageResult
 
 _MASKED = "ise", "ise2", "isa"
 _LEAKAGE_ROWS = (
-    *("xmask/*", "gadgets/*", "aes/long"),
-    *(f"{kind}/{part}" for kind in _MASKED for part in ("main", "rest")),
-    *("lockstep/leakage", "slices/d2*", "slices/d4*", "suband/d2*", "suband/d4*"),
-    *(f"sliced/{part},fused/{part}" for part in ("d2*", "redundant", "d4")),
+    *("xmask/*", "gadgets/*", *(f"{kind}/*" for kind in _MASKED), "lockstep/leakage"),
+    *("slices/d2*", "slices/d4*", "sliced/*", "suband/d2*", "suband/d4*", "fused/*"),
 )
+_LONG_ROWS = "aes/*", *(f"bitsliced/*-{part}" for part in ("others", "redundant", "d4"))
 _GLITCH_ROWS = *(f"{kind}/*" for kind in _MASKED), "lockstep/leakage", "sliced/d2", "fused/d2"
 _LIBRARY_ROWS = *(f"library/{kind}-*" for kind in _MASKED), "library/sliced", "library/fused"
 _FAULT_STEPS = ("skips/*,data/*", "fused-faults/[!c]*")
@@ -25,7 +24,16 @@ _CURVE_POINTS = 5  # a longer run has these, and more
 
 def leakage(evidence: Evidence) -> Iterator[Row]:
     """The worst of each set of clean campaigns."""
-    for steps in _LEAKAGE_ROWS:
+    return _leakage(evidence, _LEAKAGE_ROWS)
+
+
+def long_leakage(evidence: Evidence) -> Iterator[Row]:
+    """The same for the long groups."""
+    return _leakage(evidence, _LONG_ROWS)
+
+
+def _leakage(evidence: Evidence, rows: Sequence[str]) -> Iterator[Row]:
+    for steps in rows:
         found = [r for r in evidence.results(LeakageResult, steps) if r.model != "glitch"]
         order = max(each.order for each in found)
         traces = sorted({min(each.traces for each in found), max(each.traces for each in found)})
@@ -44,7 +52,7 @@ def glitches(evidence: Evidence) -> Iterator[Row]:
 
 
 def library(evidence: Evidence) -> Iterator[Row]:
-    """The same for the modes and the longer keys."""
+    """The same for the other operations."""
     return _glitches(evidence, _LIBRARY_ROWS)
 
 

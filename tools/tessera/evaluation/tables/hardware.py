@@ -18,7 +18,6 @@ _REMARKS = {
     "core+xskiva+tdma": ", with the UART and without RAM",
     "arx": ", without its memories",
     "soc": ", without RAM",
-    "soc-quad": ", without RAM",
 }
 _SIZES = ("luts", "flip_flops", "ram_blocks")
 
