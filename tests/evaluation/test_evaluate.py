@@ -88,8 +88,8 @@ def test_every_step_is_a_command_with_its_options():
 
 
 def test_cheap_groups_come_first_and_steps_can_be_named():
-    chosen = plan.select("boards/cw3*, savings,a?s", plan.STEPS, 1)
-    names = ["savings/all", "aes/long", "boards/cw305", "boards/cw312-a35"]
+    chosen = plan.select("boards/art*, savings,a?s", plan.STEPS, 1)
+    names = ["savings/all", "boards/arty-a7", "aes/long"]
     assert [step.name for step in chosen] == names
     with pytest.raises(TesseraError, match=r"'area' matches no group.*fused-faults"):
         plan.select("area", campaigns.STEPS, 1)

@@ -62,7 +62,7 @@ def _data(group: str, variant: str) -> list[Step]:
 def _coverage(name: str, variant: str, *layouts: str) -> Step:
     names = ",".join(f"aes/{variant}{layout}" for layout in layouts)
     control = Control(len(layouts) * len(_COVERED.split(",")), "*r1t1")
-    return _faults(name, len(layouts), 200, f"{names} --model={_COVERED}", control)
+    return _faults(name, 2 * len(layouts), 200, f"{names} --model={_COVERED}", control)
 
 
 def _library(kind: str) -> list[Step]:
@@ -71,7 +71,7 @@ def _library(kind: str) -> list[Step]:
     parts = {
         **{name: (name, modes) for name in ("aes", "sm4", "speck", "sparx")},
         "gift": ("gift", f"{modes},{aeads}"),
-        "ascon": ("ascon", f"{aeads},hash,xof"),
+        "ascon": ("ascon", aeads),
         "aes-keys": ("aes", "expand???,encrypt???,decrypt???"),
         "aes-192": ("aes", "ctr192,cmac192,cmac192-forged"),
         "aes-256": ("aes", "ctr256,cmac256,cmac256-forged"),
@@ -128,7 +128,7 @@ STEPS = (
     _faults("fused-faults/skips", 2, 2_000, each("fused-d2r2t2")),
     _faults("fused-faults/unprotected", 0.3, 500, "aes/fused-d2r1t1", Control(1)),
     *_data("fused-faults", "fused-d2"),
-    _coverage("fused-faults/coverage", "fused-d2", "r1t1", "r2t1", "r2t2"),
+    _coverage("coverage/fused", "fused-d2", "r1t1", "r2t1", "r2t2"),
     _faults("skips/all", 2.5, None, "aes/sliced-d1r1t2"),
     _faults("skips/others", 1, 2_000, each("sliced-d1r1t2", ciphers=SLICED_CIPHERS[1:])),
     _faults("skips/unprotected", 0.3, 500, "aes/sliced-d1r1t1", Control(1)),
@@ -136,7 +136,7 @@ STEPS = (
     _faults("lockstep/plain", 0.5, 10_000, f"aes/plain {_BOTH}", Control(2)),
     _faults("lockstep/dual", 3, None, f"aes/ise-masked-lockstep2 {_BOTH}"),
     leakage("lockstep/leakage", 1, 100_000, f"{_DUAL} --op=encrypt,permute"),
-    _coverage("coverage/all", "sliced-d1", "r1t1", "r1t2", "r2t1", "r2t1-direct", "r2t2"),
+    _coverage("coverage/sliced", "sliced-d1", "r1t1", "r1t2", "r2t1", "r2t1-direct", "r2t2"),
     *(step for kind in _MASKINGS for step in _library(kind)),
     *(
         leakage(f"library/{kind}", 7, 4_000, f"aes/{kind}-d2r1t1 --op=decrypt,ctr")

@@ -18,7 +18,6 @@ CIPHERS = tuple(TITLES)
 MASKINGS = ("plain", "isa-masked", "ise-masked", "ise2-masked")
 
 _AREA_MINUTES = {"arx": 0.2, "tdma": 0.5, "core": 1, "core+xskiva": 1}
-_QUAD = "soc-quad"
 _OPEN = Size("traces", USUAL_TRACES, parallel=False, fewest=assessment.FEWEST_TRACES)
 _REDUNDANT = "slices/d2r2* --op=and"
 
@@ -69,9 +68,8 @@ STEPS = (
     *(
         Step(f"area/{name}", _AREA_MINUTES.get(name, 2), f"area --only={name}", seeded=False)
         for name in area.DESIGNS
-        if name != _QUAD
+        if name != "soc-quad"
     ),
-    Step("fit/quad", 10, f"area --only={_QUAD}", seeded=False),
     Step("compare-arx/all", 5, "compare-arx"),
     # The ULX3S holds the default SoC to the same clock, on the same FPGA.
     *(Step(f"fit/{config}", 20, f"fit --config={config}") for config in ("arx", "fused")),
@@ -81,7 +79,16 @@ STEPS = (
 )
 
 # Groups that take long, and that `make evaluate` therefore runs only if they are named
-LONG_GROUPS = ("aes", "bitsliced", "every-skip", "fit", "forgeries", "library", "variants")
+LONG_GROUPS = (
+    "aes",
+    "bitsliced",
+    "coverage",
+    "every-skip",
+    "fit",
+    "forgeries",
+    "library",
+    "variants",
+)
 USUAL_STEPS = tuple(step for step in STEPS if step.group not in LONG_GROUPS)
 
 

@@ -17,7 +17,7 @@ _LEAKAGE_ROWS = (
 _LONG_ROWS = "aes/*", *(f"bitsliced/*-{part}" for part in ("others", "redundant", "d4"))
 _GLITCH_ROWS = *(f"{kind}/*" for kind in _MASKED), "lockstep/leakage", "sliced/d2", "fused/d2"
 _LIBRARY_ROWS = *(f"library/{kind}-*" for kind in _MASKED), "library/sliced", "library/fused"
-_FAULT_STEPS = ("skips/*,data/*", "fused-faults/[!c]*")
+_FAULT_STEPS = "skips/*,data/*", "fused-faults/*"
 _OUTCOMES = ("no_effect", "detected", "crashed", "undetected_wrong")
 _CURVE_POINTS = 5  # a longer run has these, and more
 
@@ -97,7 +97,7 @@ def lockstep(evidence: Evidence) -> Iterator[Row]:
 
 def coverage(evidence: Evidence) -> Iterator[Row]:
     """The percentage of faults with no undetected wrong output, rounded down."""
-    found = evidence.results(FaultResult, "coverage/all,fused-faults/coverage")
+    found = evidence.results(FaultResult, "coverage/*")
     order = sorted(found, key=lambda each: ("fused" in each.name, each.name))
     for name, row in groupby(order, lambda each: each.name.removeprefix("aes/")):
         shares = (100 * (r.injections - r.undetected_wrong) // r.injections for r in row)
