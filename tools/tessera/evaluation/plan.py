@@ -74,7 +74,7 @@ STEPS = (
     # The ULX3S holds the default SoC to the same clock, on the same FPGA.
     *(Step(f"fit/{config}", 20, f"fit --config={config}") for config in ("arx", "fused")),
     *(Step(f"boards/{n}", 21 if n == "ulx3s" else 2, f"fit --board={n}") for n in BOARDS),
-    Step("prove/all", 5, "prove", seeded=False),
+    Step("prove/all", 10, "prove", seeded=False),
     Step("glitch/all", 3, "glitch", _OPEN),
 )
 
