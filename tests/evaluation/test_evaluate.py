@@ -16,7 +16,7 @@ from tessera.evaluation import campaigns, execution, manual, plan, schedule, sou
 from tessera.evaluation.evidence import Evidence, NoEvidenceError
 from tessera.evaluation.ledger import Ledger
 from tessera.evaluation.step import Control, Failure, Size, Step
-from tessera.evaluation.tables import RENDERERS
+from tessera.evaluation.tables import RENDERERS, cores
 from tessera.results.faults import FaultResult
 from tessera.results.leakage import AttackResult, LeakageResult
 from tessera.results.store import Store
@@ -295,6 +295,11 @@ def test_markers_and_renderers_agree(tmp_path):
     for name in set(RENDERERS) - {"arx-slides"}:
         with pytest.raises(NoEvidenceError, match="to do"):
             list(RENDERERS[name](nothing))
+
+
+def test_a_leak_in_an_unknown_part_of_a_core_is_not_dropped():
+    signals = {"u.mac_res", "u.mac_res_d", "a gate ahead of u.register_file_b", "u.shifter"}
+    assert cores.parts(signals) == "read ports, multiplier, u.shifter"
 
 
 class Baseline(Evidence):

@@ -251,6 +251,18 @@ def test_the_cw305_is_loaded_by_newaes_own_class(tmp_path, done):
     usb.close.assert_called_once()
 
 
+@pytest.mark.parametrize(("status", "done"), [([1, 0, 0, 0], True), ([0, 1, 0, 0], False)])
+def test_the_cw305s_done_pin_is_read_without_loading_it(status, done):
+    """NewAE's own class reads the status, whose second byte is INITB."""
+    with mock.patch("chipwhisperer.hardware.naeusb.naeusb.NAEUSB", autospec=True) as created:
+        usb = created.return_value
+        usb.readCtrl.return_value = status
+        assert flash.is_loaded(Board("cw305")) is done
+    usb.con.assert_called_once_with(idProduct=[0xC305])
+    usb.sendCtrl.assert_not_called()
+    usb.close.assert_called_once()
+
+
 def test_the_cw312s_clock_stops_for_loading_and_starts_even_if_that_fails(connection, tmp_path):
     def program(*_, **__):
         raise OSError(f"no INITB with hs2={connection.scope.io.hs2}")

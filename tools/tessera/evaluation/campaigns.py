@@ -3,9 +3,11 @@
 from tessera.evaluation.step import Control, Size, Step
 
 SLICED_CIPHERS = ("aes", "ascon", "gift")
+# Each other core, and the cycles of a call that are tested on it
+OTHER_CORES = {"ibex": 3_000, "picorv32": 10_000}
 _CIPHERS = ("aes", "sm4", "speck", "sparx", "chacha20", "ascon", "gift")
 _MASKINGS = "ise2", "ise", "isa"
-_MAIN = "--op=encrypt,block,permute"
+MAIN = "--op=encrypt,block,permute"
 _REST = "--op=expand,decrypt,seal,open-forged"
 _COVERED = "skip,core,pc,data,bits2,byte,halfword,word,stuck0,stuck1"
 _MILLION = 1_000_000
@@ -36,7 +38,7 @@ def _faults(
 def _masked(kind: str, traces: int | None, main: float, rest: float) -> list[Step]:
     ciphers = each(f"{kind}-masked", ciphers=_CIPHERS)
     return [
-        leakage(f"{kind}/main", main, traces, f"{ciphers} {_MAIN}"),
+        leakage(f"{kind}/main", main, traces, f"{ciphers} {MAIN}"),
         leakage(f"library/{kind}-rest", rest, 10_000, f"{ciphers} {_REST}"),
     ]
 
@@ -99,6 +101,12 @@ def _forgeries(variant: str) -> list[Step]:
     ]
 
 
+def _other_core(core: str, cycles: int) -> Step:
+    what = f"{IN_SOFTWARE} {MAIN} --core={core} --window=:{cycles}"
+    return leakage(f"cores/{core}-leakage", 5, 4_000, what, Control(len(_CIPHERS)))
+
+
+IN_SOFTWARE = each("isa-masked", ciphers=_CIPHERS)
 _DUAL = each("ise-masked-lockstep2", ciphers=("aes", "ascon"))
 _BOTH = "--model=core,pc"
 
@@ -144,5 +152,6 @@ STEPS = (
     ),
     *_forgeries("plain"),
     *(step for kind in _MASKINGS for step in _forgeries(f"{kind}-masked")),
+    *(_other_core(core, cycles) for core, cycles in OTHER_CORES.items()),
     _faults("every-skip/aes", 20, None, "aes/sliced-d2r2t2"),
 )

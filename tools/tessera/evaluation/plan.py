@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tessera.evaluation import campaigns
-from tessera.evaluation.campaigns import SLICED_CIPHERS, each
+from tessera.evaluation.campaigns import IN_SOFTWARE, MAIN, OTHER_CORES, SLICED_CIPHERS, each
 from tessera.evaluation.step import Size, Step
 from tessera.firmware.catalog import TITLES
 from tessera.glitch import assessment
@@ -64,6 +64,10 @@ STEPS = (
     _curve("all", "*"),
     *_variants("sliced", "d1r1t1"),
     *_variants("fused", "d4r1t1"),
+    *(
+        _bench(f"cores/{core}-bench", 0.4, f"{IN_SOFTWARE} {MAIN} --core={core}")
+        for core in ("tessera", *OTHER_CORES)
+    ),
     *campaigns.STEPS,
     *(
         Step(f"area/{name}", _AREA_MINUTES.get(name, 2), f"area --only={name}", seeded=False)
@@ -82,6 +86,7 @@ STEPS = (
 LONG_GROUPS = (
     "aes",
     "bitsliced",
+    "cores",
     "coverage",
     "every-skip",
     "fit",

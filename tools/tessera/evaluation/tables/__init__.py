@@ -3,7 +3,7 @@
 from functools import partial
 
 from tessera.evaluation.manual import Renderer
-from tessera.evaluation.tables import attacks, cycles, hardware
+from tessera.evaluation.tables import attacks, cores, cycles, hardware
 
 RENDERERS: dict[str, Renderer] = {
     "headline": cycles.headline,
@@ -24,6 +24,7 @@ RENDERERS: dict[str, Renderer] = {
     "glitches": attacks.glitches,
     "long-leakage": attacks.long_leakage,
     "library": attacks.library,
+    "cores": cores.compared,
     "forgeries": attacks.forgeries,
     "faults": attacks.faults,
     "lockstep": attacks.lockstep,
