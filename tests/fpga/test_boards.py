@@ -19,7 +19,7 @@ from tessera.serial import port, scope
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.synthesis import fit
-from tessera.toolchain import executables, netlist, rtl
+from tessera.toolchain import executables, netlist, rtl, yosys
 from tests.support.helpers import assert_refused, tessera
 
 NAMES = sorted(path.parent.name for path in ROOT.glob("boards/*/top.sv"))
@@ -181,6 +181,31 @@ def test_nextpnrs_report_is_held_to_the_socs_clock():
     assert not ecp5.timing(report(34.9, 35.0), 35)["timing_met"]
     with pytest.raises(TesseraError, match="no clock of 35 MHz"):
         ecp5.timing(report(30.0, 12.0), 35)
+
+
+@pytest.mark.parametrize(
+    ("seed", "reached", "seeds", "ok"),
+    [(0, [36], [1], True), (0, [34, 36], [1, 2], True), (1, [34, 33, 34], [4, 5, 6], False)],
+)
+def test_a_placement_that_is_too_slow_is_tried_again(tmp_path, seed, reached, seeds, ok):
+    tried = []
+
+    def tool(package, arguments, directory, _):
+        if package == yosys.ECPPACK:
+            (directory / project.BITSTREAM).write_text(str(tried[-1]))
+            return
+        clock = {"achieved": reached[len(tried)], "constraint": 35}
+        (directory / "report.json").write_text(json.dumps({"fmax": {"clk": clock}}))
+        tried.append(int(arguments[-1]))
+
+    board = Board("ulx3s", tmp_path, seed=seed)
+    with (
+        mock.patch.object(netlist, "build", return_value=netlist.Netlist({"LUT4": 9}, {}, {})),
+        mock.patch.object(yosys, "run_tool", tool),
+    ):
+        result = building.bitstream(board)
+    assert (tried, result.ok, result.fmax_mhz) == (seeds, ok, reached[-1])
+    assert [path.read_text() for path in board.build.glob("*.bit")] == [str(seeds[-1])] * ok
 
 
 def test_memories_and_shift_registers_count_as_luts():

@@ -8,26 +8,33 @@ from tessera.fpga import parts
 from tessera.fpga.project import BITSTREAM, OUTCOME, Project
 from tessera.support import files
 from tessera.support.errors import TesseraError
+from tessera.support.progress import log
 from tessera.toolchain import netlist, yosys
 
+# The critical path runs from the RAM through the forwarding paths, and is mostly wire. It misses
+# 35 MHz with wide LUTs, which spread the core out, and with the placer's usual weights for timing.
+SYNTHESIS = "synth_ecp5 -nowidelut"
+PLACING = "--placer-heap-timingweight 60 --placer-heap-critexp 4"
+# The margin is about as large as the difference between two placements.
+_PLACEMENTS = 3
+_SCRIPT = f"{SYNTHESIS} -top top -json netlist.json"
 # The loops are the ring oscillators. The clock has its frequency from pins.lpf and the PLL.
-# With its usual weights for timing, the placer misses 35 MHz.
 _ROUTING = (
     "--json netlist.json --lpf pins.lpf --textcfg routed.config --report report.json "
-    "--ignore-loops --timing-allow-fail --placer-heap-timingweight 30 --placer-heap-critexp 4"
+    f"--ignore-loops --timing-allow-fail {PLACING}"
 )
 _PACKING = f"--compress routed.config {BITSTREAM}"
 
 
 def inputs(project: Project) -> str:
     """Sum up all that decides the bitstream."""
-    return project.digest(_synthesis(project), _routing(project), _PACKING, _tools())
+    return project.digest(_SCRIPT, _routings(project), _PACKING, _tools())
 
 
 def build(project: Project) -> None:
     """Write the outcome, and the bitstream if timing is met."""
     directory = project.directory
-    cells = netlist.build(project.design, [_synthesis(project)], directory)
+    cells = netlist.build(project.design, [_SCRIPT], directory)
     used = {
         "luts": cells.luts,
         "flip_flops": cells.count("TRELLIS_FF"),
@@ -36,10 +43,13 @@ def build(project: Project) -> None:
     }
     if excess := parts.excess(used, project.part):
         raise TesseraError(excess)
-    yosys.run_tool(yosys.NEXTPNR, _routing(project), directory, "Placing and routing")
-    speed = timing(json.loads((directory / "report.json").read_text()), project.clock_mhz)
-    if speed["timing_met"]:
-        yosys.run_tool(yosys.ECPPACK, _PACKING.split(), directory, "Packing the bitstream")
+    for arguments in _routings(project):
+        yosys.run_tool(yosys.NEXTPNR, arguments, directory, "Placing and routing")
+        speed = timing(json.loads((directory / "report.json").read_text()), project.clock_mhz)
+        if speed["timing_met"]:
+            yosys.run_tool(yosys.ECPPACK, _PACKING.split(), directory, "Packing the bitstream")
+            break
+        log.info(f"This placement misses its timing, at {speed['fmax_mhz']} MHz")
     outcome = {"inputs": inputs(project), "tools": _tools()} | used | speed
     files.write_text(directory / OUTCOME, json.dumps(outcome))
 
@@ -56,15 +66,11 @@ def timing(report: dict[str, Any], clock_mhz: float) -> dict[str, Any]:
     }
 
 
-def _synthesis(project: Project) -> str:
-    """Wide LUTs are faster, but several harts need the room."""
-    narrow = " -nowidelut" if project.design.parameters["Harts"] > 1 else ""
-    return f"synth_ecp5{narrow} -top top -json netlist.json"
-
-
-def _routing(project: Project) -> list[str]:
+def _routings(project: Project) -> list[list[str]]:
+    """The placements to try in turn. No two values of SEED share one."""
     board = project.board
-    return f"{_ROUTING} {board.settings['NEXTPNR_PART']} --seed {board.seed + 1}".split()
+    seeds = (_PLACEMENTS * board.seed + 1 + n for n in range(_PLACEMENTS))
+    return [f"{_ROUTING} {board.settings['NEXTPNR_PART']} --seed {n}".split() for n in seeds]
 
 
 def _tools() -> dict[str, str]:

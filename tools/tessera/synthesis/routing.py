@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import TypedDict
 
+from tessera.fpga import ecp5
 from tessera.support import files
 from tessera.toolchain import netlist, yosys
 
@@ -19,13 +20,13 @@ class Routed(TypedDict):
 
 def options(mhz: int) -> str:
     """Tell nextpnr the part, and the frequency to aim for."""
-    return f"--85k --package CABGA381 --speed 6 --freq {mhz}"
+    return f"--85k --package CABGA381 --speed 6 --freq {mhz} {ecp5.PLACING}"
 
 
 def route(design: yosys.Design, directory: Path, mhz: int, seed: int) -> Routed:
     """Place and route a design. A `fit_chain` round it is not counted."""
     with files.locked(directory):
-        script = [f"synth_ecp5 -top {design.top} -json netlist.json"]
+        script = [f"{ecp5.SYNTHESIS} -top {design.top} -json netlist.json"]
         cells = netlist.build(design, script, directory).without("fit_chain")
         arguments = "--json netlist.json --report report.json --timing-allow-fail"
         arguments += f" {options(mhz)} --seed {seed + 1}"
