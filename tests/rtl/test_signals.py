@@ -28,7 +28,8 @@ def test_every_probe_has_a_stage(board, config):
 
 @pytest.mark.slow
 def test_every_role_names_a_probe_in_the_first_scope_and_the_next(board):
-    names = {name.removesuffix("[stored]") for name in probes(board, "dual")}
+    names = set(probes(board, "dual"))
+    names |= {re.sub(r"\[\w+\]$", "", name) for name in names}  # a role may be a whole array
     for role in tomllib.loads((rtl.FOLDER / "signals.toml").read_text())["roles"]:
         kind = "ram" if role.startswith("ram_") else "hart"
         indices = {"bank": 1, "port": 1 if role == "next_source" else "b", "pair": 3, "slot": 1}

@@ -57,4 +57,4 @@ def test_no_flip_of_control_stores_a_wrong_word(board, tmp_path):
 
 @pytest.mark.slow
 def test_without_lockstep_some_do(board, tmp_path):
-    assert wrong_runs(board, tmp_path, "", r"u_core\.u_control\.execute_rd_q")
+    assert wrong_runs(board, tmp_path, "", r"u_core\.u_control\.u_selects\.execute_rd_q")
