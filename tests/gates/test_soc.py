@@ -17,7 +17,7 @@ from tests.rtl.core.model import MASKS_OFF
 from tests.rtl.core.random_programs import generate, jal, op
 from tests.rtl.core.tracing import run
 
-OFTEN = ("default", "fused")
+OFTEN = ("default", "fused", "dual")
 CONFIGS = [c if c in OFTEN else pytest.param(c, marks=pytest.mark.slow) for c in rtl.configs()]
 # Verilator's board passes the reset through a register, so its cycles are that far ahead.
 LAG = 1

@@ -112,7 +112,7 @@ class Board:
         name = built_in.folder.name
         if self.core:
             return built_in.config == "default" and not name.startswith("ise")
-        return "ise2" not in name or rtl.config(self.config or "default").has_xmask2
+        return "ise2" not in name or bool(rtl.config(self.config or "default").parameters["Xmask2"])
 
     def soc(self, usual: str) -> str | Core:
         """Return its core if that is another, and otherwise the name of its configuration."""

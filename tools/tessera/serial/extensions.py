@@ -35,7 +35,6 @@ def reported(config: rtl.Config) -> tuple[int, int]:
     """Return the extension bits and the RAM bytes that a configuration's boot ROM reports."""
     built = dict(config.parameters)
     built["XmaskField"] &= built["Xmask"]
-    built["Xmask2"] = config.has_xmask2
     bits = sum(bit for name, (bit, _) in _EXTENSIONS.items() if built[name])
     if built["XmaskField"] and not built["Blinding"]:
         bits |= _NO_BLINDING

@@ -23,12 +23,6 @@ class Config:
     max_clock_hz: int | None
 
     @property
-    def has_xmask2(self) -> bool:
-        """Whether the parameter takes effect; see config_pkg.sv."""
-        built = self.parameters
-        return bool(built["Xmask"] and built["Xmask2"] and built["Harts"] == 1)
-
-    @property
     def assignments(self) -> str:
         """The parameters as the makefiles take them."""
         return " ".join(f"{name}={value}" for name, value in self.parameters.items())
@@ -64,12 +58,16 @@ def copy(lists: Sequence[str], directory: Path, folder: Path | None = None) -> l
 
 def configs() -> dict[str, Config]:
     """Return every configuration, by name."""
-    tables = table("configs.toml")
-    default = tables["default"]["parameters"]
     return {
-        name: Config(default | each["parameters"], each.get("max_clock_hz"))
-        for name, each in tables.items()
+        name: Config(completed(each["parameters"]), each.get("max_clock_hz"))
+        for name, each in table("configs.toml").items()
     }
+
+
+def completed(parameters: Mapping[str, int]) -> dict[str, int]:
+    """Add the defaults, and turn off what cannot be built, as a top does by config_pkg.sv."""
+    built: dict[str, int] = {**table("configs.toml")["default"]["parameters"], **parameters}
+    return built | {"Xmask2": int(bool(built["Xmask"] and built["Xmask2"] and built["Harts"] == 1))}
 
 
 def gadgets(parameters: Mapping[str, int]) -> list[str]:

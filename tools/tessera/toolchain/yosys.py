@@ -94,5 +94,5 @@ def synthesise(
 def _overrides(design: Design) -> list[str]:
     if design.top not in _TAKE_A_CONFIG:
         return [f"-G {name}={value}" for name, value in design.parameters.items()]
-    fields = {**rtl.config("default").parameters, **design.parameters, "default": 0}
+    fields = {**rtl.completed(design.parameters), "default": 0}
     return ["-G Config='{" + ",".join(f"{name}:{value}" for name, value in fields.items()) + "}"]
