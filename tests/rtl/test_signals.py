@@ -30,7 +30,11 @@ def test_every_probe_has_a_stage(board, config):
 def test_every_role_names_a_probe_in_the_first_scope_and_the_next(board):
     names = set(probes(board, "dual"))
     names |= {re.sub(r"\[\w+\]$", "", name) for name in names}  # a role may be a whole array
-    for role in tomllib.loads((rtl.FOLDER / "signals.toml").read_text())["roles"]:
+    roles = tomllib.loads((rtl.FOLDER / "signals.toml").read_text())["roles"]
+    generator = roles.pop("generator")
+    assert any(re.fullmatch(generator, name) for name in names)
+    assert {roles.pop("differs"), roles.pop("mismatch")} <= names
+    for role in roles:
         kind = "ram" if role.startswith("ram_") else "hart"
         indices = {"bank": 1, "port": 1 if role == "next_source" else "b", "pair": 3, "slot": 1}
         for number in (0, 1):
