@@ -1,5 +1,6 @@
 """The synthesis flow on small designs. `make area` and `make fit` run it on the whole SoC."""
 
+import json
 import shutil
 
 import pytest
@@ -8,7 +9,7 @@ from tessera.results.hardware import AreaResult
 from tessera.support.errors import TesseraError
 from tessera.support.sources import ROOT
 from tessera.synthesis import area, routing
-from tessera.toolchain import liberty, netlist
+from tessera.toolchain import liberty, netlist, yosys
 from tessera.toolchain.yosys import Design
 from tests.support.helpers import assert_bad_verdict, assert_refused, tessera
 
@@ -65,6 +66,19 @@ def test_the_soc_must_reach_its_clock(tmp_path, monkeypatch):
     assert tessera("fit", build=tmp_path).returncode == 0
     routed["fmax_mhz"] = 34.9
     assert_bad_verdict(tessera("fit", build=tmp_path), "34.9 MHz, not 35")
+
+
+@pytest.mark.parametrize(("mhz", "last"), [(30, 0), (35, 1), (40, 2)])
+def test_placements_are_tried_until_one_is_fast_enough(tmp_path, monkeypatch, mhz, last):
+    reached = [34.0, 35.0, 33.0]
+
+    def place(_, arguments, *__):
+        clock = {"achieved": reached[int(arguments[-1])]}
+        (tmp_path / "report.json").write_text(json.dumps({"fmax": {"clk": clock}}))
+
+    monkeypatch.setattr(netlist, "build", lambda *_: netlist.Netlist({"LUT4": 9}, {}, {}))
+    monkeypatch.setattr(yosys, "run_tool", place)
+    assert routing.route(ADDER, tmp_path, mhz, range(3))["fmax_mhz"] == reached[last]
 
 
 def test_unknown_design():

@@ -11,8 +11,8 @@ from tessera.support.errors import TesseraError
 from tessera.support.progress import log
 from tessera.toolchain import netlist, yosys
 
-# The critical path runs from the RAM through the forwarding paths, and is mostly wire. It misses
-# 35 MHz with wide LUTs, which spread the core out, and with the placer's usual weights for timing.
+# The critical path runs from the RAM through the forwarding paths, and is mostly wire. Wide LUTs
+# would spread the core out, and the placer's usual weights for timing miss 35 MHz.
 SYNTHESIS = "synth_ecp5 -nowidelut"
 PLACING = "--placer-heap-timingweight 60 --placer-heap-critexp 4"
 # The margin is about as large as the difference between two placements.
@@ -54,6 +54,11 @@ def build(project: Project) -> None:
     files.write_text(directory / OUTCOME, json.dumps(outcome))
 
 
+def placements(seed: int) -> range:
+    """Return nextpnr's seeds, to try in turn. No two values of SEED share one."""
+    return range(_PLACEMENTS * seed + 1, _PLACEMENTS * (seed + 1) + 1)
+
+
 def timing(report: dict[str, Any], clock_mhz: float) -> dict[str, Any]:
     """Read from nextpnr's report how fast the SoC may run, and whether every clock is met."""
     clocks = report["fmax"].values()
@@ -67,10 +72,8 @@ def timing(report: dict[str, Any], clock_mhz: float) -> dict[str, Any]:
 
 
 def _routings(project: Project) -> list[list[str]]:
-    """The placements to try in turn. No two values of SEED share one."""
-    board = project.board
-    seeds = (_PLACEMENTS * board.seed + 1 + n for n in range(_PLACEMENTS))
-    return [f"{_ROUTING} {board.settings['NEXTPNR_PART']} --seed {n}".split() for n in seeds]
+    part, seeds = project.board.settings["NEXTPNR_PART"], placements(project.board.seed)
+    return [f"{_ROUTING} {part} --seed {seed}".split() for seed in seeds]
 
 
 def _tools() -> dict[str, str]:

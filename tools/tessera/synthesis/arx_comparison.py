@@ -38,7 +38,7 @@ def compare(board: Board, datapaths: Sequence[Datapath]) -> list[DatapathResult]
         design, bits = datapath.design, 4 * datapath.width
         if design.name not in routed:
             directory = board.build / "synthesis" / "compare-arx" / design.name
-            routed[design.name] = routing.route(design, directory, _AIM_MHZ, board.seed)
+            routed[design.name] = routing.route(design, directory, _AIM_MHZ, [board.seed + 1])
         size = routed[design.name]
         throughput = bits / cycles.dependent * size["fmax_mhz"]
         result = DatapathResult(

@@ -1,7 +1,7 @@
 """Checks the size and the frequency of the SoC on an ECP5-85F, or of a board's design."""
 
 from tessera.boards import Board
-from tessera.fpga import bitstream, project, xilinx
+from tessera.fpga import bitstream, ecp5, project, xilinx
 from tessera.results.hardware import FitResult
 from tessera.results.identity import identify
 from tessera.results.result import origin
@@ -18,7 +18,8 @@ def fit(board: Board) -> FitResult:
     config = board.config or "default"
     design, store = DESIGNS[config], Store(FitResult, board.build)
     identity = identify([yosys.YOSYS, yosys.NEXTPNR], "rtl")
-    routed = routing.route(design, board.build / "synthesis" / "fit", REQUIRED_MHZ, board.seed)
+    directory = board.build / "synthesis" / "fit"
+    routed = routing.route(design, directory, REQUIRED_MHZ, ecp5.placements(board.seed))
     tools, flags = yosys.versions(yosys.YOSYS, yosys.NEXTPNR), routing.options(REQUIRED_MHZ)
     result = FitResult(
         name=design.name, identity=identity, **routed, **origin(tools, flags, config, board.seed)

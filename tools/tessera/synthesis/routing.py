@@ -1,6 +1,7 @@
 """Places and routes a design without a board, on an ECP5-85F of speed grade 6."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TypedDict
 
@@ -23,19 +24,22 @@ def options(mhz: int) -> str:
     return f"--85k --package CABGA381 --speed 6 --freq {mhz} {ecp5.PLACING}"
 
 
-def route(design: yosys.Design, directory: Path, mhz: int, seed: int) -> Routed:
-    """Place and route a design. A `fit_chain` round it is not counted."""
+def route(design: yosys.Design, directory: Path, mhz: int, seeds: Sequence[int]) -> Routed:
+    """Place and route with each seed, until one reaches `mhz`. A `fit_chain` is not counted."""
     with files.locked(directory):
         script = [f"{ecp5.SYNTHESIS} -top {design.top} -json netlist.json"]
         cells = netlist.build(design, script, directory).without("fit_chain")
-        arguments = "--json netlist.json --report report.json --timing-allow-fail"
-        arguments += f" {options(mhz)} --seed {seed + 1}"
+        arguments = f"--json netlist.json --report report.json --timing-allow-fail {options(mhz)}"
         what = f"Placing and routing {design.name}"
-        yosys.run_tool(yosys.NEXTPNR, arguments.split(), directory, what)
-        report = json.loads((directory / "report.json").read_text())
+        for seed in seeds:
+            yosys.run_tool(yosys.NEXTPNR, f"{arguments} --seed {seed}".split(), directory, what)
+            clocks = json.loads((directory / "report.json").read_text())["fmax"].values()
+            reached = round(min(clock["achieved"] for clock in clocks), 2)
+            if reached >= mhz:
+                break
     return {
         "luts": cells.luts,
         "flip_flops": cells.count("TRELLIS_FF"),
         "ram_blocks": cells.count("DP16KD"),
-        "fmax_mhz": round(min(clock["achieved"] for clock in report["fmax"].values()), 2),
+        "fmax_mhz": reached,
     }
