@@ -76,8 +76,8 @@ STEPS = (
     ),
     Step("compare-arx/all", 5, "compare-arx"),
     # The ULX3S holds the default SoC to the same clock, on the same FPGA.
-    *(Step(f"fit/{config}", 20, f"fit --config={config}") for config in ("arx", "fused")),
-    *(Step(f"boards/{n}", 21 if n == "ulx3s" else 2, f"fit --board={n}") for n in BOARDS),
+    *(Step(f"fit/{config}", 15, f"fit --config={config}") for config in ("arx", "fused")),
+    *(Step(f"boards/{n}", 12 if n == "ulx3s" else 2, f"fit --board={n}") for n in BOARDS),
     Step("prove/all", 10, "prove", seeded=False),
     Step("glitch/all", 3, "glitch", _OPEN),
 )
