@@ -9,6 +9,7 @@ import pytest
 
 from tessera import assess_leakage, record_traces
 from tessera.bench import baseline, cycles, known_answers
+from tessera.firmware import catalog
 from tessera.formats.answers import read_records
 from tessera.lab.experiment import Experiment
 from tessera.lab.stimuli import Fill
@@ -228,3 +229,10 @@ def test_an_own_makefile_links_a_variant_and_errors_release_nothing(tmp_path, pr
         *time_copies,
         "misaligned: 1, 1 2 4 8",
     ]
+
+
+@pytest.mark.parametrize(("layout", "limit"), [("d4r4t2", 80_000_000), ("d2r2t2", 0)])
+def test_a_long_text_on_few_lanes_gets_the_cycles_that_it_needs(board, layout, limit):
+    """On its one lane, GIFT takes over 20,000,000."""
+    (gift,) = catalog.select(board.build, f"gift/sliced-{layout}", None)
+    assert gift.cipher.operation("ctr-1024").cycle_limit == limit

@@ -1,11 +1,15 @@
 """Gives a sliced block cipher CTR over all its lanes, from modes/mode_lanes.inc."""
 
+from dataclasses import replace
+
 from tessera.compiler.protection import Protection
 from tessera.firmware.sliced import glue
 from tessera.firmware.sliced.signature import Signatures
 from tessera.spec import Cipher, Operation
 
 _BITS = 128
+# With few lanes, a long text takes more calls of the cipher than the usual cycle limit allows for.
+_USUAL_CALLS, _CYCLES_A_CALL = 16, 1_250_000
 
 
 def _suits(name: str, signatures: Signatures) -> bool:
@@ -21,10 +25,16 @@ def _suits(name: str, signatures: Signatures) -> bool:
     ]
 
 
-def operations(name: str, cipher: Cipher, signatures: Signatures) -> list[Operation]:
+def operations(name: str, cipher: Cipher, signatures: Signatures, lanes: int) -> list[Operation]:
     """Return those of a description that call `<name>_ctr`, if the circuit can have that."""
     calling = [each for each in cipher.operations if each.call.function == f"{name}_ctr"]
-    return calling if _suits(name, signatures) else []
+    return [_patient(each, lanes) for each in calling] if _suits(name, signatures) else []
+
+
+def _patient(operation: Operation, lanes: int) -> Operation:
+    calls = 8 * operation.bytes // (_BITS * lanes)
+    needed = calls * _CYCLES_A_CALL if calls > _USUAL_CALLS else 0
+    return replace(operation, cycle_limit=max(operation.cycle_limit, needed))
 
 
 def sources(name: str, signatures: Signatures, protection: Protection) -> dict[str, str]:

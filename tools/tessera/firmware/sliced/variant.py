@@ -54,7 +54,8 @@ class CompiledVariant:
             return replace(cipher, operations=[*cipher.operations, *self._modes(signatures)])
 
     def _modes(self, signatures: Signatures) -> list[Operation]:
-        return counter_mode.operations(self._prefix, self.description, signatures)
+        lanes = self.protection.lanes
+        return counter_mode.operations(self._prefix, self.description, signatures, lanes)
 
     def operation_names(self) -> list[str]:
         """Name its operations, without compiling it."""
